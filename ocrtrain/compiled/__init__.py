@@ -1,0 +1,1 @@
+"""What the numba kernels are built from: the decorator, SIMD vectors, matrix products."""

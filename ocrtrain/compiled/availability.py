@@ -1,0 +1,41 @@
+"""Finds out whether numba works here, so that everything else can do without it."""
+
+import functools
+import importlib
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+log = logging.getLogger(__name__)
+
+
+@functools.cache
+def numba_problem() -> str | None:
+    try:
+        if importlib.import_module("numba").config.DISABLE_JIT:
+            return "NUMBA_DISABLE_JIT is set"
+        importlib.import_module("ocrtrain.compiled.matmul")
+    except Exception as error:  # A broken native library can raise anything.
+        return f"{type(error).__name__}: {error}"
+    return None
+
+
+@functools.cache
+def kernels_work() -> bool:
+    if problem := numba_problem():
+        log.warning(
+            "numba does not work (%s). Carrying on with plain numpy, which is far slower, "
+            "does not augment, and runs int models as float ones. "
+            "To mend it: pip install --force-reinstall numba",
+            problem,
+        )
+    return problem is None
+
+
+def kernel_if_possible(function: Function) -> Function:
+    """For functions that are bearable as plain Python."""
+    if not kernels_work():
+        return function
+    return cast(Function, importlib.import_module("ocrtrain.compiled.jit").kernel(function))

@@ -1,0 +1,98 @@
+"""Matrix products on weights that are packed once per update instead of once per call.
+
+Unlike BLAS these reach the processor's peak with only four rows, which is what an LSTM step has.
+The width of every result is a whole number of vectors.
+"""
+
+import math
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled.jit import inlined, shared_kernel
+from ocrtrain.compiled.simd import LANES, load, padded, store
+from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
+
+PANEL_WIDTH = TILE_VECTORS * LANES
+# Rows that are taken at a time, so that they stay in the cache while all panels go by.
+_ROW_BLOCK = 8 * TILE_ROWS
+STAGING_SHAPE = (192, PANEL_WIDTH)
+
+
+def aligned_empty(*shape: int) -> Floats:
+    """float32 that starts on a cache line, so that no vector straddles two."""
+    count = math.prod(shape)
+    spare = np.empty(count + 16, np.float32)
+    start = -spare.ctypes.data % 64 // 4
+    return spare[start : start + count].reshape(shape)
+
+
+def pack(matrix: Floats) -> Floats:
+    """(k, n) to (panels, k, width): strips of columns, each contiguous, padded with zeros."""
+    rows, columns = matrix.shape
+    count = -(-columns // PANEL_WIDTH)
+    panels = aligned_empty(count, rows, padded(-(-columns // count)))
+    _fill_panels(panels, matrix)
+    return panels
+
+
+@shared_kernel("void(f4[:, :, ::1], Array(f4, 2, 'A', readonly=True))")
+def _fill_panels(panels: Floats, matrix: Floats) -> None:
+    count, rows, width = panels.shape
+    for panel in range(count):
+        filled = min(width, matrix.shape[1] - panel * width)
+        for k in range(rows):
+            for j in range(filled):
+                panels[panel, k, j] = matrix[k, panel * width + j]
+            for j in range(filled, width):
+                panels[panel, k, j] = 0
+
+
+@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], b1)")
+def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
+    first, left = 0, a.shape[0]
+    while left:
+        # Two tiles of four rows are faster than one of six and one of two.
+        rows = TILE_ROWS if left >= 2 * TILE_ROWS else left if left <= TILE_ROWS else left // 2
+        multiply_tile(c, a, panel, first, rows, add)
+        first, left = first + rows, left - rows
+
+
+@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :, ::1], b1, b1)")
+def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) -> None:
+    """c = or += a @ b, where `panels` is pack(b).
+
+    `last_first` changes no result. Alternating it between the steps of an LSTM starts each step
+    on the panels that are still in the cache.
+    """
+    count, _, width = panels.shape
+    for top in range(0, a.shape[0], _ROW_BLOCK):
+        rows = slice(top, top + _ROW_BLOCK)
+        for turn in range(count):
+            panel = count - 1 - turn if last_first else turn
+            columns = slice(panel * width, (panel + 1) * width)
+            _multiply_panel(c[rows, columns], a[rows], panels[panel], add)
+
+
+@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], f4[:, ::1])")
+def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
+    """c += a.T @ b, the gradient of a weight matrix. `staging` is scratch of STAGING_SHAPE."""
+    depth, width = staging.shape
+    for top in range(0, a.shape[0], depth):
+        block = a[top : top + depth]
+        for left in range(0, c.shape[1], width):
+            strip = c[:, left : left + width]
+            for k in range(block.shape[0]):
+                for j in range(0, strip.shape[1], LANES):
+                    store(staging, k, j, load(b, top + k, left + j))
+            _multiply_panel(strip, block.T, staging, True)
+
+
+@inlined
+def copy_row(to: Floats, to_row: int, to_left: int, source: Floats, row: int, count: int) -> None:
+    """to[to_row, to_left : to_left + count] = source[row, :count], for any count."""
+    whole = count - count % LANES
+    for j in range(0, whole, LANES):
+        store(to, to_row, to_left + j, load(source, row, j))
+    for j in range(whole, count):
+        to[to_row, to_left + j] = source[row, j]

@@ -1,0 +1,201 @@
+"""A vector of float32 as wide as the processor's registers, for use inside kernels.
+
+Vectors take + - * / with each other and with numbers. LLVM maps them to AVX-512, AVX2 or NEON.
+"""
+
+import operator
+import platform
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding
+import numba
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils
+
+from ocrtrain.compiled.jit import hot_kernel
+
+Vector = Any
+
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+
+
+def _lanes_and_registers() -> tuple[int, int]:
+    features = numba.config.CPU_FEATURES
+    if features is None:
+        features = llvmlite.binding.get_host_cpu_features().flatten()
+    present = features.split(",")
+    if "+avx512f" in present:
+        return 16, 32
+    if "+avx" in present:
+        return 8, 16
+    return 4, 16 if _IS_X86 else 32
+
+
+LANES, REGISTERS = _lanes_and_registers()
+FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INT32 = ir.IntType(32)
+_INT_VECTOR = ir.VectorType(_INT32, LANES)
+
+
+def padded(count: int) -> int:
+    """The least whole number of vectors that holds `count` floats, in floats."""
+    return -(-count // LANES) * LANES
+
+
+class _VectorType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(name=f"float32x{LANES}")
+
+
+_vector = _VectorType()
+extending.register_model(_VectorType)(
+    lambda manager, kind: extending.models.PrimitiveModel(manager, kind, FLOAT_VECTOR)
+)
+
+
+def intrinsic(function: Callable[..., Any]) -> Any:
+    """numba's decorator for functions that emit LLVM code, with a type that mypy accepts."""
+    return extending.intrinsic(function)
+
+
+def emit_broadcast(builder: Any, number: Any) -> Any:
+    blank = ir.Constant(FLOAT_VECTOR, ir.Undefined)
+    first = builder.insert_element(blank, number, _INT32(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(_INT_VECTOR, None))
+
+
+def emit_call(builder: Any, name: str, *vectors: Any) -> Any:
+    kind = ir.FunctionType(FLOAT_VECTOR, [FLOAT_VECTOR] * len(vectors))
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
+    return builder.call(function, vectors)
+
+
+def _lanewise(emit: Callable[..., Any], *kinds: Any) -> Any:
+    """Type and code for an operation whose arguments are vectors or numbers to broadcast."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vectors = [
+            value
+            if kind == _vector
+            else emit_broadcast(builder, context.cast(builder, value, kind, types.float32))
+            for kind, value in zip(signature.args, values, strict=True)
+        ]
+        return emit(builder, *vectors)
+
+    return _vector(*kinds), generate
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    def emit(builder: Any, left: Any, right: Any) -> Any:
+        # "contract" lets LLVM fuse a product and a sum into one instruction.
+        return getattr(builder, instruction)(left, right, flags=["contract"])
+
+    apply = intrinsic(lambda _, left, right: _lanewise(emit, left, right))
+    extending.overload(symbol)(
+        lambda left, right: (
+            (lambda left, right: apply(left, right)) if _vector in (left, right) else None
+        )
+    )
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
+
+
+def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
+    array = context.make_array(kind)(context, builder, values[0])
+    item = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
+    return builder.bitcast(item, FLOAT_VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """matrix[row, column : column + LANES]"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, matrix, values), align=4)
+
+    return _vector(matrix, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
+    """matrix[row, column : column + LANES] = value"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.store(values[3], _address(context, builder, matrix, values), align=4)
+
+    return types.void(matrix, types.intp, types.intp, _vector), generate
+
+
+@intrinsic
+def broadcast(_: Any, number: Any) -> Any:
+    return _lanewise(lambda builder, vector: vector, number)
+
+
+def _choice(comparison: str) -> Any:
+    def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(comparison, left, right), then, otherwise)
+
+    return intrinsic(lambda _, a, b, then, otherwise: _lanewise(emit, a, b, then, otherwise))
+
+
+# where_greater(a, b, then, otherwise) is `then if a > b else otherwise`, lane by lane.
+where_greater = _choice(">")
+where_equal = _choice("==")
+
+
+@intrinsic
+def floor(_: Any, vector: Any) -> Any:
+    return _lanewise(lambda builder, value: emit_call(builder, "floor", value), vector)
+
+
+@intrinsic
+def power_of_two(_: Any, whole_numbers: Any) -> Any:
+    """2 ** n for whole n from -126 to 127, made by writing the exponent bits."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        biased = builder.add(builder.fptosi(value, _INT_VECTOR), _INT_VECTOR([127] * LANES))
+        return builder.bitcast(builder.shl(biased, _INT_VECTOR([23] * LANES)), FLOAT_VECTOR)
+
+    return _lanewise(emit, whole_numbers)
+
+
+@intrinsic
+def exponent(_: Any, positive: Any) -> Any:
+    """floor(log2(x)), made by reading the exponent bits."""
+
+    def emit(builder: Any, value: Any) -> Any:
+        biased = builder.lshr(builder.bitcast(value, _INT_VECTOR), _INT_VECTOR([23] * LANES))
+        return builder.sitofp(builder.sub(biased, _INT_VECTOR([127] * LANES)), FLOAT_VECTOR)
+
+    return _lanewise(emit, positive)
+
+
+@intrinsic
+def _set_flush_to_zero(_: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        if not _IS_X86:
+            return
+        slot = cgutils.alloca_once(builder, _INT32)
+        address = builder.bitcast(slot, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+        read, write = (
+            cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.sse.{name}")
+            for name in ("stmxcsr", "ldmxcsr")
+        )
+        builder.call(read, [address])
+        builder.store(builder.or_(builder.load(slot), _INT32(0x8040)), slot)
+        builder.call(write, [address])
+
+    return types.void(), generate
+
+
+@hot_kernel
+def flush_denormals() -> None:
+    """Make this thread treat denormals as zero: fading gradients make many, and x86 crawls."""
+    _set_flush_to_zero()

@@ -1,0 +1,89 @@
+"""The innermost loop of every matrix product, written as LLVM code.
+
+A tile of the result stays in registers while the shared dimension goes by:
+
+    for k in range(a.shape[1]):
+        for row in range(rows):
+            for column in range(0, width, LANES):
+                total[row][column] += a[first + row, k] * b[k, column : column + LANES]
+
+Registers cannot be indexed, so the two inner loops are unrolled for each size of tile.
+"""
+
+import itertools
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+
+from ocrtrain.compiled.simd import (
+    FLOAT_VECTOR,
+    LANES,
+    REGISTERS,
+    emit_broadcast,
+    emit_call,
+    intrinsic,
+)
+
+# The totals, one row of b and one item of a must fit the registers together.
+TILE_ROWS = 6
+TILE_VECTORS = 4 if REGISTERS >= 32 else 2
+
+
+@intrinsic
+def multiply_tile(_: Any, c: Any, a: Any, b: Any, first: Any, rows: Any, add: Any) -> Any:
+    """c[first : first + rows] = or += a[first : first + rows] @ b, for c of one tile's width."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        arrays = [
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip((c, a, b), values, strict=False)
+        ]
+        start, height, adding = values[3:]
+        width = builder.extract_value(arrays[0].shape, 1)
+        done = builder.append_basic_block("done")
+        switch = builder.switch(builder.add(builder.mul(width, width.type(8)), height), done)
+        for m, n in itertools.product(range(1, TILE_ROWS + 1), range(1, TILE_VECTORS + 1)):
+            case = builder.append_basic_block(f"tile_{m}x{n}")
+            switch.add_case(n * LANES * 8 + m, case)
+            builder.position_at_end(case)
+            _emit_tile(builder, arrays, start, adding, m, n)
+            builder.branch(done)
+        builder.position_at_end(done)
+
+    return types.void(c, a, b, types.intp, types.intp, types.boolean), generate
+
+
+def _emit_tile(builder: Any, arrays: Any, first: Any, adding: Any, m: int, n: int) -> None:
+    c, a, b = arrays
+    index = first.type
+
+    def item(array: Any, row: Any, column: Any) -> Any:
+        down, across = cgutils.unpack_tuple(builder, array.strides, 2)
+        offset = builder.add(builder.mul(row, down), builder.mul(column, across))
+        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        return builder.bitcast(address, ir.FloatType().as_pointer())
+
+    def vector(array: Any, row: Any, number: int) -> Any:
+        start = builder.bitcast(item(array, row, index(0)), FLOAT_VECTOR.as_pointer())
+        return builder.gep(start, [index(number)])
+
+    rows = [builder.add(first, index(i)) for i in range(m)]
+    places = list(itertools.product(range(m), range(n)))
+    totals = {place: cgutils.alloca_once_value(builder, FLOAT_VECTOR(None)) for place in places}
+    with cgutils.for_range(builder, builder.extract_value(a.shape, 1)) as loop:
+        weights = [builder.load(vector(b, loop.index, j), align=4) for j in range(n)]
+        for i in range(m):
+            factor = emit_broadcast(builder, builder.load(item(a, rows[i], loop.index)))
+            for j in range(n):
+                total = builder.load(totals[i, j])
+                builder.store(
+                    emit_call(builder, "fmuladd", factor, weights[j], total), totals[i, j]
+                )
+    with builder.if_then(adding):
+        for i, j in places:
+            before = builder.load(vector(c, rows[i], j), align=4)
+            builder.store(builder.fadd(builder.load(totals[i, j]), before), totals[i, j])
+    for i, j in places:
+        builder.store(builder.load(totals[i, j]), vector(c, rows[i], j), align=4)

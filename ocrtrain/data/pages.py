@@ -1,0 +1,79 @@
+"""Lines from whole pages: PAGE or ALTO files, and images with box files."""
+
+import itertools
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.spool import Spool
+from ocrtrain.errors import DataError
+from ocrtrain.files import read_bytes, read_text
+from ocrtrain.formats.layout import Layout, Points
+from ocrtrain.formats.tesseract.box import parse_box_lines
+from ocrtrain.images.cutting import cut_box, cut_outline
+from ocrtrain.images.loading import as_png, decode
+
+_NO_PLACE = "no usable outline", "its coordinates are missing, malformed or off the page"
+
+log = logging.getLogger(__name__)
+
+
+def layout_lines(
+    layout: Layout, path: Path, image: Path, spool: Spool
+) -> Iterator[LineRef | Rejection]:
+    page = decode(read_bytes(image), image, page=0)
+    across, down = _scale(layout, page, path, image)
+
+    def scaled(points: Points) -> Points:
+        return [(x * across, y * down) for x, y in points]
+
+    if not layout.lines:
+        yield Rejection(str(path), "page without lines")
+    for line in layout.lines:
+        source = f"{path}#{line.name}"
+        pixels = cut_outline(page, scaled(line.outline), scaled(line.baseline))
+        if pixels is None:
+            yield Rejection(source, *_NO_PLACE)
+        else:
+            yield LineRef(
+                spool.keep(as_png(pixels, source)), line.text, source, path.stem, path.stem
+            )
+
+
+def _scale(layout: Layout, page: Pixels, path: Path, image: Path) -> tuple[float, float]:
+    (width, height), found = layout.size, f"{page.shape[1]} x {page.shape[0]}"
+    if min(width, height) < 1:
+        if layout.in_pixels:
+            return 1, 1
+        raise DataError(
+            f"{path}: its unit is not pixels and it gives no page size. Export it in pixels."
+        )
+    across, down = page.shape[1] / width, page.shape[0] / height
+    if abs(across / down - 1) > 0.02:
+        raise DataError(
+            f"{path}: it describes a page of {width:g} x {height:g}, but {image} is {found}. "
+            "Supply the image that was transcribed."
+        )
+    if layout.in_pixels and abs(across - 1) > 0.002:
+        log.warning("%s: coordinates are scaled from %g x %g to %s.", path, width, height, found)
+    return across, down
+
+
+def box_lines(path: Path, image: Path, spool: Spool) -> Iterator[LineRef | Rejection]:
+    data, boxes = read_bytes(image), parse_box_lines(read_text(path), path)
+    if not boxes:
+        yield Rejection(str(path), "page without lines")
+    for number, lines in itertools.groupby(enumerate(boxes, 1), lambda item: item[1].page):
+        page = decode(data, f"{image}, page {number + 1}", page=number)
+        for position, box in lines:
+            source = f"{path}#{position}"
+            pixels = cut_box(page, box.left, len(page) - box.top, box.right, len(page) - box.bottom)
+            if not pixels.size:
+                yield Rejection(source, *_NO_PLACE)
+                continue
+            picture = spool.keep(as_png(pixels, source))
+            yield LineRef(
+                picture, box.text, source, path.stem, f"{path.stem}#{number}"
+            ).from_visual()

@@ -1,0 +1,61 @@
+"""Which files in a folder belong together."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrtrain.images.loading import IMAGE_SUFFIXES
+
+TEXT_SUFFIX = ".gt.txt"
+# `ocrtrain draft` writes these. They count as ground truth once a person has renamed them.
+DRAFT_SUFFIX = ".draft.txt"
+# ocropy's variants of one line, in order of preference.
+_VARIANTS = (".nrm", ".raw", ".bin")
+_JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
+
+
+class Siblings(NamedTuple):
+    """The files of one stem."""
+
+    images: list[Path]
+    others: dict[str, Path]  # by suffix
+
+
+def is_junk(name: str) -> bool:
+    """What operating systems and editors leave in folders."""
+    return name.startswith(".") or name.lower() in _JUNK
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """("a.b", ".png") for a.b.bin.png. macOS decomposes accents in names, so stems are NFC."""
+    double = next((end for end in (TEXT_SUFFIX, DRAFT_SUFFIX) if name.lower().endswith(end)), None)
+    suffix = double or os.path.splitext(name)[1].lower()  # noqa: PTH122
+    stem = name[: len(name) - len(suffix)]
+    if suffix in IMAGE_SUFFIXES and stem.lower().endswith(_VARIANTS):
+        stem = stem[:-4]
+    return unicodedata.normalize("NFC", stem), suffix
+
+
+def group_files(files: Iterable[Path]) -> dict[str, Siblings]:
+    groups: defaultdict[str, Siblings] = defaultdict(lambda: Siblings([], {}))
+    for file in sorted(files, key=lambda file: unicodedata.normalize("NFC", file.name)):
+        stem, suffix = split_name(file.name)
+        if suffix in IMAGE_SUFFIXES:
+            groups[stem].images.append(file)
+            continue
+        # a.bin.gt.txt is the text of a.bin.png.
+        if stem.lower().endswith(_VARIANTS) and suffix not in groups[stem[:-4]].others:
+            stem = stem[:-4]
+        groups[stem].others[suffix] = file
+    for siblings in groups.values():
+        siblings.images.sort(key=_preference)
+    return dict(groups)
+
+
+def _preference(image: Path) -> tuple[int, int]:
+    variant = image.stem[-4:].lower()
+    rank = _VARIANTS.index(variant) if variant in _VARIANTS else -1
+    return rank, IMAGE_SUFFIXES.index(image.suffix.lower())

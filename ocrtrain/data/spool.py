@@ -1,0 +1,31 @@
+"""A temporary file for lines cut from pages, so that they take no memory."""
+
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+
+from ocrtrain.files import writing_errors
+
+
+class Spool:
+    def __init__(self) -> None:
+        with writing_errors(Path(tempfile.gettempdir())):
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+        self._lock = threading.Lock()
+
+    def keep(self, data: bytes) -> Callable[[], bytes]:
+        """Returns a function that reads `data` back."""
+        with self._lock, writing_errors(Path(tempfile.gettempdir())):
+            offset, length = self._file.seek(0, 2), len(data)
+            self._file.write(data)
+            self._file.flush()
+
+        def read() -> bytes:
+            with self._lock:
+                self._file.seek(offset)
+                return self._file.read(length)
+
+        return read

@@ -1,0 +1,153 @@
+"""The endless, shuffled and augmented order in which lines are trained on.
+
+Sample n depends only on the seed and on n, so a resumed run continues the same stream.
+"""
+
+import functools
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.data.audit import input_form
+from ocrtrain.data.batch import Sample
+from ocrtrain.data.corpus import Corpus
+from ocrtrain.errors import DataError
+from ocrtrain.images.loading import to_grey
+from ocrtrain.images.preparation import prepare
+from ocrtrain.network.layers import Layer, strides
+from ocrtrain.rendering.generator import LineGenerator
+from ocrtrain.text.alphabet import Alphabet, steps_needed
+from ocrtrain.text.order import to_visual
+from ocrtrain.tune import T
+from ocrtrain.workers import Workers
+
+# Batches are made from windows of about this many samples, sorted by width.
+_WINDOW = T("win", 32)
+# A larger batch is prepared, and its gradient summed, in parts of this size.
+_LARGEST_PART = 64
+_SHUFFLE, _SAMPLE, _ARRANGE = range(3)
+
+
+class Example(NamedTuple):
+    sample: Sample
+    text: str
+    source: str
+
+
+class Part(NamedTuple):
+    """A batch or a piece of one: the stream up to position `end`, or one rank's share of that."""
+
+    examples: dict[int, Example]  # by position
+    end: int
+
+    def before(self, limit: int) -> list[Example]:
+        return [example for position, example in self.examples.items() if position < limit]
+
+
+@dataclass(frozen=True)
+class Stream:
+    network: Layer
+    alphabet: Alphabet
+    seed: int
+    corpus: Corpus | None
+    # `rendered_share` of the samples come fresh from this.
+    generator: LineGenerator | None = None
+    rendered_share: float = 0
+    augment: bool = True
+    shuffle: bool = True
+    rotate: bool = False
+
+    def parts(
+        self, start: int, batch_size: int, workers: Workers, rank: int = 0, ranks: int = 1
+    ) -> Iterator[Part]:
+        def windows() -> Iterator[list[range]]:
+            for cuts in _windows(start, batch_size):
+                yield [range(a + (rank - a) % ranks, b, ranks) for a, b in itertools.pairwise(cuts)]
+
+        numbers = (number for window in windows() for part in window for number in part)
+        examples = workers.ahead(self.example, numbers, depth=_LARGEST_PART)
+        for window, cuts in zip(windows(), _windows(start, batch_size), strict=True):
+            pool = list(itertools.islice(examples, sum(map(len, window))))
+            # An LSTM step is fastest when all its lines are still running.
+            pool.sort(key=lambda example: example.sample.image.shape[1])
+            arrangement = self._random(_ARRANGE, cuts[0]).permutation(len(window))
+            dealt = dict(zip((n for i in arrangement for n in window[i]), pool, strict=True))
+            for positions, end in zip(window, cuts[1:], strict=True):
+                if end > start:
+                    yield Part({n: dealt[n] for n in positions if n >= start}, end)
+
+    def example(self, number: int) -> Example:
+        random = self._random(_SAMPLE, number)
+        object.__setattr__(self, "_n", number)
+        # Rendered samples are spread evenly, so that passes over the real lines stay whole.
+        rendered_before = int(number * self.rendered_share)
+        if self.generator and (
+            not self.corpus or int((number + 1) * self.rendered_share) > rendered_before
+        ):
+            return self._rendered(self.generator, random)
+        if not self.corpus:
+            raise ValueError("a stream needs lines or a renderer")
+        epoch, position = divmod(number - rendered_before, len(self.corpus))
+        index = _order(self.seed, epoch, len(self.corpus))[position] if self.shuffle else position
+        line, pixels = self.corpus.line(index), self.corpus.pixels(index)
+        if self.corpus.table["light_on_dark"][index]:
+            pixels = 255 - pixels
+        labels = self.alphabet.encode(line.visual()) or []
+        sample = self._sample(pixels, labels, random, self.augment)
+        # The audit has shown that the unchanged image has room for its text.
+        sample = sample or self._sample(pixels, labels, random, augmented=False)
+        if not sample:
+            raise ValueError(f"{line.source} passed the audit but has no room for its text")
+        return Example(sample, line.text, line.source)
+
+    def _rendered(self, generator: LineGenerator, random: np.random.Generator) -> Example:
+        for _ in range(100):
+            pixels, text, font = generator.line(random)
+            labels = self.alphabet.encode(to_visual(text))
+            if labels and (sample := self._sample(pixels, labels, random, self.augment)):
+                return Example(sample, text, font)
+        raise DataError(
+            "Rendered lines have too few steps for their text: the network pools too hard, or is "
+            "too low. Use a --net_spec with less pooling across, such as Mp3,2."
+        )
+
+    def _sample(
+        self, pixels: Pixels, labels: list[int], random: np.random.Generator, augmented: bool
+    ) -> Sample | None:
+        form, (down, across) = input_form(self.network), strides(self.network)
+        if augmented:
+            from ocrtrain.images.augmentation import augment  # needs numba
+
+            if random.random() < T("pa", 0.85) * min(1, (self._n + 1) / T("ramp", 1)):
+                height = form.scaled_height(len(pixels))
+                pixels = augment(pixels if form.colour else to_grey(pixels), height, random)
+        if self.rotate and random.random() < 0.5:
+            pixels = pixels[::-1, ::-1]
+        image = prepare(pixels, form)
+        if image.shape[1] // across < steps_needed(labels) or len(image) < down:
+            return None
+        return Sample(image, int(random.integers(2**31)), np.array(labels))
+
+    def _random(self, purpose: int, number: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, purpose, number])
+
+
+@functools.lru_cache(maxsize=4)
+def _order(seed: int, epoch: int, count: int) -> Integers:
+    return np.random.default_rng([seed, _SHUFFLE, epoch]).permutation(count)
+
+
+def _windows(start: int, batch_size: int) -> Iterator[list[int]]:
+    """From the window that holds `start` on: the positions at which each is cut into parts."""
+    span = batch_size * max(1, _WINDOW // batch_size)
+    for first in itertools.count(start - start % span, span):
+        if batch_size <= _LARGEST_PART:
+            yield list(range(first, first + span + 1, batch_size))
+            continue
+        for begin in range(first, first + span, _LARGEST_PART):
+            if (end := min(begin + _LARGEST_PART, first + span)) > start:
+                yield [begin, end]

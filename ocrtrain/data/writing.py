@@ -1,0 +1,92 @@
+"""Writes lines as a .records file, an .lstmf file, or a folder of pairs."""
+
+import contextlib
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PureWindowsPath
+
+from ocrtrain.data.line import LineRef
+from ocrtrain.data.pairs import TEXT_SUFFIX, is_junk, split_name
+from ocrtrain.errors import DataError
+from ocrtrain.files import writing_errors
+from ocrtrain.formats.records import Record, write_records
+from ocrtrain.formats.tesseract.lstmf import write_lstmf
+from ocrtrain.images.loading import ImageFacts, as_png, decode, facts_of
+
+Encoded = tuple[LineRef, ImageFacts, bytes]
+
+
+def encode(line: LineRef) -> Encoded:
+    picture = line.picture()
+    return line, line.facts or facts_of(decode(picture, line.source)), as_png(picture, line.source)
+
+
+def write_lines(lines: Iterable[Encoded], output: Path, text_suffix: str = TEXT_SUFFIX) -> int:
+    """Returns how many were written. If anything fails, `output` stays as it was."""
+    count = 0
+    with _writer(output, text_suffix) as add:
+        for line in lines:
+            add(*line)
+            count += 1
+        if not count:
+            raise DataError(f"{output}: there is no line to write. See the notices above.")
+    return count
+
+
+@contextlib.contextmanager
+def _writer(
+    output: Path, text_suffix: str
+) -> Iterator[Callable[[LineRef, ImageFacts, bytes], None]]:
+    if output.suffix.lower() == ".records":
+        with write_records(output) as add_record:
+            yield lambda line, facts, png: add_record(
+                Record(line.text, line.source, line.group, line.page, facts), png
+            )
+    elif output.suffix.lower() == ".lstmf":
+        with write_lstmf(output) as add_line:
+            yield lambda line, facts, png: add_line(_stem(line), png, facts[:2], line.visual())
+    else:
+        with _new_folder(output) as folder:
+
+            def add(line: LineRef, _: ImageFacts, png: bytes) -> None:
+                stem, copy = _stem(line), 1
+                while (folder / f"{stem}.png").exists():
+                    copy += 1
+                    stem = f"{_stem(line)}-{copy}"
+                (folder / f"{stem}.png").write_bytes(png)
+                (folder / (stem + text_suffix)).write_bytes(f"{line.text}\n".encode())
+
+            yield add
+
+
+def _stem(line: LineRef) -> str:
+    """A name that is safe on every system. A source can come from a stranger's records file."""
+    file, _, place = PureWindowsPath(line.source).name.partition("#")
+    stem = "_".join(filter(None, [split_name(file)[0], place.zfill(4) if place else ""]))
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ")
+    stem = stem.encode(errors="replace")[:200].decode(errors="ignore").replace("?", "_")
+    reserved = re.fullmatch(r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
+    return f"line_{stem}" if reserved else stem
+
+
+@contextlib.contextmanager
+def _new_folder(output: Path) -> Iterator[Path]:
+    with writing_errors(output):
+        existed = output.exists()
+        if existed and not (output.is_dir() and all(is_junk(e.name) for e in output.iterdir())):
+            raise DataError(
+                f"{output}: it exists and is not an empty folder. Name a new folder, or a file "
+                "ending in .records or .lstmf."
+            )
+        # Intake passes over hidden folders, so a killed run leaves no half set of lines.
+        aside = output / f".partial-{os.getpid()}"
+        aside.mkdir(parents=True)
+        try:
+            yield aside
+            for file in aside.iterdir():
+                file.rename(output / file.name)
+            existed = True
+        finally:
+            shutil.rmtree(aside if existed else output)

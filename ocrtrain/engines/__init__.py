@@ -1,0 +1,1 @@
+"""Engines turn weights and a batch into outputs, losses and gradients."""

@@ -1,0 +1,1 @@
+"""The default engine: compiled kernels, and the numpy reference that they must match."""

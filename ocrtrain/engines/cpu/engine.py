@@ -1,0 +1,153 @@
+"""The CPU engine: each thread takes its share of a batch through the whole network."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Integers, Weights
+from ocrtrain.data.batch import Batch
+from ocrtrain.engines.cpu.layers import STEM, Pass, stem_layers
+from ocrtrain.engines.cpu.operations import Operations
+from ocrtrain.engines.interface import Gradients, Item
+from ocrtrain.network.layers import LSTMS, Layer, Shape, activation_count, walk
+from ocrtrain.workers import Workers
+
+# The activations that one thread may hold, as counted by `activation_count`.
+VALUE_BUDGET = 40_000_000
+
+_LineResult = tuple[float, Integers, float, float]
+
+
+class CpuEngine:
+    def __init__(
+        self,
+        network: Layer,
+        null: int,
+        operations: Operations,
+        workers: Workers,
+        first_trained: int = 0,
+        minstd: bool = False,
+    ) -> None:
+        """The root's children before `first_trained` get no gradients. For `minstd` see noise.py."""
+        self._network, self._null, self._operations = network, null, operations
+        self._workers, self._first_trained, self._minstd = workers, first_trained, minstd
+        self._layers = dict(walk(network))
+        self._prepared: dict[str, Any] = {}
+
+    def array(self, values: Floats) -> Floats:
+        return values.copy()
+
+    def numpy(self, array: Floats) -> Floats:
+        return array.copy()
+
+    def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
+        self._workers.map(function, items)
+
+    def load(self, weights: Mapping[str, Floats]) -> None:
+        def prepare(name: str) -> None:
+            operations = self._operations
+            factory = operations.lstm if self._layers[name].kind in LSTMS else operations.dense
+            self._prepared[name] = factory(name, weights[name])
+            if name == STEM and (stem := stem_layers(self._network)):
+                self._prepared["stem"] = operations.stem(name, weights[name], stem[0], stem[2])
+
+        self.each(prepare, sorted(weights, key=lambda name: -weights[name].size))
+
+    def probabilities(self, batch: Batch) -> list[Floats]:
+        def run(lines: list[int]) -> dict[int, Floats]:
+            with self._pass(batch, lines) as trip:
+                output = trip.forward()
+                return {i: output.values[c[0]] for i, c in zip(lines, output.cells, strict=True)}
+
+        results: dict[int, Floats] = {}
+        for part in self._workers.map(run, self._portions(batch, _widest_first(batch), most=6)):
+            results |= part
+        return [results[index] for index in range(len(batch))]
+
+    def gradients(self, batch: Batch) -> Gradients:
+        results: dict[int, _LineResult] = {}
+
+        def run(share: list[int]) -> Weights:
+            return _total(
+                self._learn(batch, lines, results) for lines in self._portions(batch, share)
+            )
+
+        # Shares are fixed and summed in order, so timing cannot change a single bit.
+        matrices = _total(self._workers.map(run, _shares(batch, self._workers.count)))
+        losses, codes, rms, delta = zip(*(results[i] for i in range(len(batch))), strict=True)
+        return Gradients(matrices, list(losses), list(codes), list(rms), list(delta))
+
+    def _portions(self, batch: Batch, lines: list[int], most: int = 12) -> Iterator[list[int]]:
+        """Cut `lines` into runs within the budget, so that no batch size exhausts memory."""
+        portion: list[int] = []
+        total = 0
+        for index in lines:
+            height, width, depth = batch[index].image.shape
+            cost = width * _cost_per_column(self._network, height, depth)
+            if portion and (total + cost > VALUE_BUDGET or len(portion) == most):
+                yield portion
+                portion, total = [], 0
+            portion.append(index)
+            total += cost
+        if portion:
+            yield portion
+
+    @contextlib.contextmanager
+    def _pass(self, batch: Batch, lines: list[int]) -> Iterator[Pass]:
+        chosen = [batch[index] for index in lines]
+        trip = Pass(self._network, self._operations, self._prepared, chosen, self._minstd)
+        try:
+            with np.errstate(all="ignore"):  # The training loop deals with divergence.
+                yield trip
+        finally:
+            trip.release()
+
+    def _learn(self, batch: Batch, lines: list[int], results: dict[int, _LineResult]) -> Weights:
+        with self._pass(batch, lines) as trip:
+            output = trip.forward()
+            for index, cells in zip(lines, output.cells, strict=True):
+                steps = output.values[cells[0, 0] : cells[0, -1] + 1]
+                best_codes = steps.argmax(axis=1)
+                loss = self._operations.ctc(steps, batch[index].labels, self._null)
+                rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
+                delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
+                results[index] = loss, best_codes, rms, float(delta)
+            return trip.backward(output.values, self._first_trained)
+
+
+@functools.lru_cache(maxsize=64)
+def _cost_per_column(network: Layer, height: int, depth: int) -> int:
+    return activation_count(network, Shape(height, 1000, depth)) // 1000
+
+
+def _pixels(batch: Batch, index: int) -> int:
+    return int(batch[index].image.size)
+
+
+def _widest_first(batch: Batch) -> list[int]:
+    return sorted(range(len(batch)), key=lambda index: -_pixels(batch, index))
+
+
+def _shares(batch: Batch, threads: int) -> list[list[int]]:
+    """Deal the lines out so that the threads have about the same work."""
+    shares: list[list[int]] = [[] for _ in range(min(threads, len(batch)))]
+    loads = [0] * len(shares)
+    for index in _widest_first(batch):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(index)
+        loads[lightest] += _pixels(batch, index)
+    return shares
+
+
+def _total(parts: Iterable[Weights]) -> Weights:
+    total: Weights = {}
+    for part in parts:
+        for name, gradient in part.items():
+            if name in total:
+                total[name] += gradient
+            else:
+                total[name] = gradient
+    return total

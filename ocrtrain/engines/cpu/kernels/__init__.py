@@ -1,0 +1,1 @@
+"""Compiled counterparts of the operations in reference.py."""

@@ -1,0 +1,90 @@
+"""CTC in the log domain, vectorised across the states of the label sequence.
+
+Each row is shifted so that its best state is near 0, which keeps float32 precise on long lines.
+Rows have a vector of impossible states on either side, so that neighbours need no bounds checks.
+"""
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Integers
+from ocrtrain.compiled.functions import exp, log, maximum
+from ocrtrain.compiled.jit import inlined, kernel
+from ocrtrain.compiled.simd import LANES, Vector, broadcast, load, padded, store
+
+_IMPOSSIBLE = -1e30
+
+
+def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
+    states = np.full(2 * len(labels) + 1, null)
+    states[1::2] = labels
+    shape = len(probabilities), padded(len(states)) + 2 * LANES
+    # Adding skips[0, s] forbids or allows the jump into state s over the null before it.
+    skips = np.full((1, shape[1]), _IMPOSSIBLE, np.float32)
+    skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
+    emitted, forward = np.full((2, *shape), _IMPOSSIBLE, np.float32)
+    spare = np.full((4, shape[1]), _IMPOSSIBLE, np.float32)
+    with np.errstate(divide="ignore"):
+        emitted[:, LANES : LANES + len(states)] = np.log(probabilities[:, states])
+    return float(_loss_and_gradient(probabilities, states, skips, emitted, forward, spare))
+
+
+@inlined
+def _log_sum(a: Vector, b: Vector, c: Vector) -> Vector:
+    top = maximum(maximum(a, b), c)
+    return top + log(exp(a - top) + exp(b - top) + exp(c - top))
+
+
+@inlined
+def _largest(rows: Floats, row: int, spare: Floats) -> float:
+    best = broadcast(_IMPOSSIBLE)
+    for s in range(LANES, rows.shape[1] - LANES, LANES):
+        best = maximum(best, load(rows, row, s))
+    store(spare, 3, 0, best)
+    result: float = spare[3, 0]
+    for lane in range(1, LANES):
+        result = max(result, spare[3, lane])
+    return result
+
+
+@kernel
+def _loss_and_gradient(
+    probabilities: Floats,
+    states: Integers,
+    skips: Floats,
+    emitted: Floats,
+    forward: Floats,
+    spare: Floats,
+) -> float:
+    steps, end = len(probabilities), emitted.shape[1] - LANES
+    last = LANES + len(states) - 1
+    forward[0, LANES], forward[0, LANES + 1] = emitted[0, LANES], emitted[0, LANES + 1]
+    likelihood = 0.0
+    for t in range(1, steps):
+        shift = _largest(forward, t - 1, spare)
+        likelihood += shift
+        for s in range(LANES, end, LANES):
+            skipping = load(forward, t - 1, s - 2) + load(skips, 0, s)
+            paths = _log_sum(load(forward, t - 1, s), load(forward, t - 1, s - 1), skipping)
+            store(forward, t, s, paths - shift + load(emitted, t, s))
+    likelihood += float(np.logaddexp(forward[steps - 1, last], forward[steps - 1, last - 1]))
+
+    # spare[0]: paths from after step t to the end. spare[1]: the same with step t's output.
+    spare[0, last] = spare[0, last - 1] = 0
+    for t in range(steps - 1, -1, -1):
+        for s in range(LANES, end, LANES):
+            store(spare, 1, s, load(spare, 0, s) + load(emitted, t, s))
+            store(spare, 2, s, load(spare, 0, s) + load(forward, t, s))
+        peak, shift = _largest(spare, 2, spare), _largest(spare, 1, spare)
+        for s in range(LANES, end, LANES):
+            store(spare, 2, s, exp(load(spare, 2, s) - peak))
+            skipping = load(spare, 1, s + 2) + load(skips, 0, s + 2)
+            store(spare, 0, s, _log_sum(load(spare, 1, s), load(spare, 1, s + 1), skipping) - shift)
+        nulls = labels = np.float32(0)
+        for s in range(0, len(states), 2):
+            nulls += spare[2, LANES + s]
+            labels += spare[2, LANES + s + 1]
+        scale = np.float32(1) / (nulls + labels)
+        probabilities[t, states[0]] -= nulls * scale
+        for s in range(1, len(states), 2):
+            probabilities[t, states[s]] -= spare[2, LANES + s] * scale
+    return -likelihood

@@ -1,0 +1,34 @@
+"""A dense layer on packed weights."""
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, multiply, pack
+from ocrtrain.compiled.simd import padded
+from ocrtrain.engines.cpu.kernels.scratch import Scratch
+from ocrtrain.engines.cpu.operations import Backward
+
+
+class CompiledDense:
+    def __init__(self, weights: Floats, scratch: Scratch) -> None:
+        self._inputs, self._outputs = weights.shape[0] - 1, weights.shape[1]
+        self._forward, self._backward = pack(weights), pack(weights[1:].T)
+        self._scratch = scratch
+
+    def __call__(self, values: Floats) -> tuple[Floats, Backward]:
+        rows, inputs, outputs, scratch = len(values), self._inputs, self._outputs, self._scratch
+        sources = scratch.empty(rows, 1 + inputs)
+        sources[:, 0], sources[:, 1:] = 1, values
+        totals = scratch.empty(rows, padded(outputs))
+        multiply(totals, sources, self._forward, False, False)
+
+        def backward(d_output: Floats) -> tuple[Floats, Floats]:
+            d_totals = scratch.empty(rows, padded(outputs))
+            d_totals[:, :outputs], d_totals[:, outputs:] = d_output, 0
+            d_input = scratch.empty(rows, padded(inputs))
+            multiply(d_input, d_totals[:, :outputs], self._backward, False, False)
+            d_weights = np.zeros((1 + inputs, padded(outputs)), np.float32)
+            add_outer_products(d_weights, sources, d_totals, scratch.empty(*STAGING_SHAPE))
+            return d_input[:, :inputs], d_weights[:, :outputs]
+
+        return totals[:, :outputs], backward

@@ -1,0 +1,151 @@
+"""The first convolution and its pooling in one, a strip of rows at a time.
+
+The full-size output of the convolution would be the largest array of a pass. Here it never
+leaves the cache. For a strip as high as the pool:
+
+    patches  (1 + window places * channels, strip cells)  ones, then shifted copies of the strip
+    totals   (strip cells, filters)                       before the pooling
+    winners  (pooled cells, filters)                      which place in its pool was largest
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled.jit import hot_kernel
+from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, multiply, pack
+from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, where_equal, where_greater
+from ocrtrain.engines.cpu.grid import Grid
+from ocrtrain.engines.cpu.kernels.scratch import Scratch
+from ocrtrain.network.layers import Layer
+
+Size = tuple[int, int]
+
+
+class CompiledStem:
+    def __init__(self, weights: Floats, window: Layer, pool: Layer, scratch: Scratch) -> None:
+        self._panels, self._shape, self._scratch = pack(weights), weights.shape, scratch
+        self._window, self._pool = (window.height, window.width), (pool.height, pool.width)
+
+    def __call__(
+        self, images: Sequence[Floats], noise: Sequence[Floats]
+    ) -> tuple[Grid, Callable[[Floats], Floats]]:
+        (places, filters), (down, across), scratch = self._shape, self._pool, self._scratch
+        shapes = [(image.shape[0] // down, image.shape[1] // across) for image in images]
+        ends = np.cumsum([height * width for height, width in shapes])
+        pooled, winners = (scratch.empty(ends[-1], padded(filters)) for _ in range(2))
+        strip_cells = down * max(image.shape[1] for image in images)
+        spare = scratch.empty(places, strip_cells), scratch.empty(strip_cells, padded(filters))
+        lines = [
+            (np.ascontiguousarray(image.transpose(2, 0, 1)), edge, self._window, self._pool, *spare)
+            for image, edge in zip(images, noise, strict=True)
+        ]
+        spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+        for line, span in zip(lines, spans, strict=True):
+            _forward(*line, self._panels, pooled[span], winners[span])
+
+        def backward(d_output: Floats) -> Floats:
+            d_pooled = np.pad(d_output, ((0, 0), (0, padded(filters) - filters)))
+            d_weights = np.zeros((places, padded(filters)), np.float32)
+            staging = scratch.empty(*STAGING_SHAPE)
+            for line, span in zip(lines, spans, strict=True):
+                _backward(*line, d_pooled[span], winners[span], d_weights, staging)
+            return d_weights[:, :filters]
+
+        return Grid.in_order(pooled[:, :filters], shapes), backward
+
+
+@hot_kernel
+def _fill_patches(
+    patches: Floats, image: Floats, top: int, rows: int, window: Size, noise: Floats, drawn: int
+) -> int:
+    """Lay out the windows of `rows` rows from `top`. Returns how much noise is now used."""
+    channels, height, width = image.shape
+    half_y, half_x = window[0] // 2, window[1] // 2
+    patches[0, :] = 1
+    for y in range(top, top + rows):
+        left = (y - top) * width
+        for dx in range(-half_x, half_x + 1):
+            for dy in range(max(-half_y, -y), min(half_y + 1, height - y)):
+                for channel in range(channels):
+                    place = 1 + ((dx + half_x) * window[0] + dy + half_y) * channels + channel
+                    source = image[channel, y + dy, max(0, dx) :]
+                    target = patches[place, left + max(0, -dx) :]
+                    for x in range(width - abs(dx)):
+                        target[x] = source[x]
+        # Tesseract draws the noise cell by cell, so the order of these loops matters.
+        x = 0
+        while x < width:
+            if half_y <= y < height - half_y and half_x <= x < width - half_x:
+                x = width - half_x
+                continue
+            place = 1
+            for near_x in range(x - half_x, x + half_x + 1):
+                for near_y in range(y - half_y, y + half_y + 1):
+                    if not (0 <= near_x < width and 0 <= near_y < height):
+                        for channel in range(channels):
+                            patches[place + channel, left + x] = noise[drawn + channel]
+                        drawn += channels
+                    place += channels
+            x += 1
+    return drawn
+
+
+@hot_kernel
+def _forward(
+    image: Floats,
+    noise: Floats,
+    window: Size,
+    pool: Size,
+    patches: Floats,
+    totals: Floats,
+    panels: Floats,
+    pooled: Floats,
+    winners: Floats,
+) -> None:
+    _, height, width = image.shape
+    (down, across), drawn, cell = pool, 0, 0
+    for top in range(0, height - down + 1, down):
+        drawn = _fill_patches(patches, image, top, down, window, noise, drawn)
+        multiply(totals[: down * width], patches[:, : down * width].T, panels, False, False)
+        for left in range(0, width - across + 1, across):
+            for j in range(0, totals.shape[1], LANES):
+                best, winner = load(totals, left, j), broadcast(0.0)
+                for x in range(across):
+                    for y in range(down):
+                        value = load(totals, y * width + left + x, j)
+                        winner = where_greater(value, best, x * down + y, winner)
+                        best = where_greater(value, best, value, best)
+                store(pooled, cell, j, best)
+                store(winners, cell, j, winner)
+            cell += 1
+
+
+@hot_kernel
+def _backward(
+    image: Floats,
+    noise: Floats,
+    window: Size,
+    pool: Size,
+    patches: Floats,
+    d_totals: Floats,
+    d_pooled: Floats,
+    winners: Floats,
+    d_weights: Floats,
+    staging: Floats,
+) -> None:
+    _, height, width = image.shape
+    (down, across), drawn, cell = pool, 0, 0
+    d_totals[:] = 0  # For the columns left over by the pooling.
+    for top in range(0, height - down + 1, down):
+        drawn = _fill_patches(patches, image, top, down, window, noise, drawn)
+        for left in range(0, width - across + 1, across):
+            for j in range(0, d_totals.shape[1], LANES):
+                gradient, winner = load(d_pooled, cell, j), load(winners, cell, j)
+                for x in range(across):
+                    for y in range(down):
+                        share = where_equal(winner, x * down + y, gradient, 0.0)
+                        store(d_totals, y * width + left + x, j, share)
+            cell += 1
+        add_outer_products(d_weights, patches[:, : down * width].T, d_totals, staging)

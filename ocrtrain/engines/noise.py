@@ -1,0 +1,58 @@
+"""The noise with which Tesseract's convolution fills the cells beyond an image's edge."""
+
+import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ocrtrain.arrays import Floats
+from ocrtrain.network.layers import Layer
+
+_MODULUS = 2**31 - 1
+
+
+class EdgeNoise:
+    """One line's stream of values from -1 to 1.
+
+    The generator is that of Tesseract 4.1 and of 5.5.1 and later. `minstd` selects the one
+    of 5.0.0 to 5.5.0.
+    """
+
+    def __init__(self, sample_iteration: int, minstd: bool = False) -> None:
+        self._seed = sample_iteration * 0x10000001 % 2**64
+        self._minstd = minstd
+        self._drawn = 1  # Tesseract throws the first value away.
+
+    def take(self, count: int) -> Floats:
+        span = slice(self._drawn, self._drawn + count)
+        self._drawn += count
+        factors, terms = _jumps(span.stop.bit_length(), self._minstd)
+        if self._minstd:
+            values = factors[span] * np.uint64(self._seed % _MODULUS or 1) % np.uint64(_MODULUS)
+        else:
+            values = (factors[span] * np.uint64(self._seed) + terms[span]) >> np.uint64(33)
+        return (values * (2 / _MODULUS) - 1).astype(np.float32)
+
+
+@functools.cache
+def _jumps(bits: int, minstd: bool) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """The state after n + 1 steps is factors[n] * seed + terms[n], so no loop is needed."""
+    factors = np.array([48271 if minstd else 6364136223846793005], np.uint64)
+    terms = np.array([0 if minstd else 1442695040888963407], np.uint64)
+    for _ in range(bits):
+        terms = np.concatenate([terms, factors * terms[-1] + terms])
+        factors = np.concatenate([factors, factors * factors[-1]])
+        if minstd:
+            factors %= np.uint64(_MODULUS)
+    return factors, terms
+
+
+def cells_outside(size: Sequence[int], window: Layer) -> int:
+    """How many values in all the windows over an image of `size` lie beyond its edge."""
+
+    def inside(extent: int, span: int) -> int:
+        return sum(max(0, extent - abs(shift - span // 2)) for shift in range(span))
+
+    everything = size[0] * window.height * size[1] * window.width
+    return window.inputs * (everything - inside(size[0], window.height) * inside(size[1], window.width))

@@ -1,0 +1,114 @@
+"""The torch engine. Weights and gradients stay on the device."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+
+from ocrtrain.arrays import Floats
+from ocrtrain.data.batch import Batch
+from ocrtrain.engines.interface import Gradients, Item
+from ocrtrain.engines.noise import EdgeNoise
+from ocrtrain.engines.torch.layers import Network, Padded, Tensor
+from ocrtrain.network.layers import Shape, activation_count
+from ocrtrain.network.model import Model
+
+# Activations per pass, as counted by `activation_count`, where the device's memory is unknown.
+_HOST_BUDGET = 100_000_000
+_BYTES_PER_VALUE = 16
+
+
+class TorchEngine:
+    def __init__(
+        self, model: Model, device: Any, threads: int, first_trained: int = 0, bf16: bool = False
+    ) -> None:
+        torch.set_num_threads(threads)
+        self._network, self._null, self._device, self._bf16 = (
+            model.network,
+            model.alphabet.null,
+            device,
+            bf16,
+        )
+        self._trained = [n for n in model.weights if int(n.partition(".")[0]) >= first_trained]
+        self._budget = _HOST_BUDGET
+        if device.type == "cuda":
+            self._budget = torch.cuda.get_device_properties(device).total_memory // _BYTES_PER_VALUE
+        self._weights = {name: self.array(matrix) for name, matrix in model.weights.items()}
+
+    def array(self, values: Floats) -> Tensor:
+        return torch.tensor(np.ascontiguousarray(values), device=self._device)
+
+    def numpy(self, array: Tensor) -> Floats:
+        return np.array(array.detach().cpu().numpy())
+
+    def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
+        for item in items:
+            function(item)
+
+    def load(self, weights: Mapping[str, Tensor]) -> None:
+        self._weights.update(weights)
+
+    def probabilities(self, batch: Batch) -> list[Floats]:
+        results = {}
+        for lines in self._portions(batch):
+            with torch.no_grad():  # Always in float32, as Tesseract will run it.
+                logits = self._logits([batch[i] for i in lines], self._weights)
+            outputs = logits.values[:, 0].softmax(-1).cpu().numpy()
+            for index, output, steps in zip(lines, outputs, logits.sizes[:, 1], strict=True):
+                results[index] = output[:steps].copy()
+        return [results[index] for index in range(len(batch))]
+
+    def gradients(self, batch: Batch) -> Gradients:
+        leaves = {name: self._weights[name].detach().requires_grad_() for name in self._trained}
+        results = {}
+        for lines in self._portions(batch):
+            samples = [batch[index] for index in lines]
+            with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
+                logits = self._logits(samples, self._weights | leaves)
+            scores, steps = logits.values[:, 0].float(), logits.sizes[:, 1]
+            scores.retain_grad()
+            losses = self._ctc(scores, steps.tolist(), samples)
+            losses.sum().backward()
+            squares = scores.grad.square().mean(dim=2).sum(dim=1)
+            large = (scores.grad.abs() >= 0.5).sum(dim=(1, 2)).float()
+            figures = torch.stack([losses.detach().to(squares), squares, large], dim=1).tolist()
+            best = scores.argmax(dim=2).cpu().numpy()
+            for index, (loss, square, count), codes, n in zip(
+                lines, figures, best, steps.tolist(), strict=True
+            ):
+                results[index] = loss, codes[:n], (square / n) ** 0.5, count / n
+        columns = map(list, zip(*(results[index] for index in range(len(batch))), strict=True))
+        return Gradients({name: leaf.grad for name, leaf in leaves.items()}, *columns)
+
+    def _ctc(self, scores: Tensor, steps: list[int], samples: Batch) -> Tensor:
+        if self._device.type == "mps":  # which has neither CTC nor float64
+            scores = scores.cpu()
+        # Log probabilities of a long line run into the thousands, too coarse in float32.
+        log_probabilities = scores.double().log_softmax(-1).transpose(0, 1)
+        labels = torch.from_numpy(np.concatenate([s.labels for s in samples])).to(scores.device)
+        lengths = [len(sample.labels) for sample in samples]
+        return torch.nn.functional.ctc_loss(
+            log_probabilities, labels, steps, lengths, self._null, "none"
+        )
+
+    def _logits(self, samples: Batch, weights: Mapping[str, Tensor]) -> Padded:
+        sizes = np.array([sample.image.shape[:2] for sample in samples])
+        images = np.zeros((len(samples), *sizes.max(axis=0), samples[0].image.shape[2]), np.float32)
+        for padded, sample, (height, width) in zip(images, samples, sizes, strict=True):
+            padded[:height, :width] = sample.image
+        noise = [EdgeNoise(sample.noise_seed) for sample in samples]
+        values = torch.from_numpy(images).to(self._device, non_blocking=True)
+        return Network(self._network, weights, noise).logits(Padded(values, sizes))
+
+    def _portions(self, batch: Batch) -> Iterator[list[int]]:
+        """Lines of similar width, as many as the budget allows once they are padded."""
+        order = sorted(range(len(batch)), key=lambda index: -batch[index].image.shape[1])
+        height = max((len(sample.image) for sample in batch), default=0)
+        while order:
+            _, width, depth = batch[order[0]].image.shape
+            count = max(
+                1, self._budget // activation_count(self._network, Shape(height, width, depth))
+            )
+            yield order[:count]
+            order = order[count:]

@@ -1,0 +1,125 @@
+"""File access that fails with a typed error and never leaves half a file behind."""
+
+import codecs
+import contextlib
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from ocrtrain.errors import DataError, FileAccessError, FormatError, UsageError
+
+PathLike = str | os.PathLike[str]
+
+MAX_WHOLE_FILE_BYTES = 2 << 30
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[BinaryIO]:
+    try:
+        if path.exists() and not path.is_file():
+            # Opening a pipe that nobody writes to would wait for ever.
+            raise FileAccessError(f"{path}: this is a folder or a device. Name a regular file.")
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise FileAccessError(
+            f"{path}: cannot be read: {error.strerror or error}. Check the path and permissions."
+        ) from error
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > MAX_WHOLE_FILE_BYTES:
+            raise FormatError(
+                f"{path}: {size:,} bytes is over the limit of {MAX_WHOLE_FILE_BYTES:,} for this "
+                "kind of file. Check that it is the file you meant."
+            )
+        return file.read()
+
+
+def read_start(path: Path, count: int = 512) -> bytes:
+    with reading(path) as file:
+        return file.read(count)
+
+
+def text_encoding(start: bytes) -> str:
+    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), "utf-8")
+
+
+def decode_text(data: bytes, name: object) -> str:
+    """Decode UTF-8, or UTF-16 or -32 with a byte order mark."""
+    encoding = text_encoding(data)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise DataError(
+            f"{name}: byte 0x{data[error.start]:02X} at offset {error.start} is not valid "
+            f"{encoding.upper()}. Save the file as UTF-8."
+        ) from error
+    if "\0" in text:
+        raise DataError(
+            f"{name}: it holds zero bytes, so it is binary, or UTF-16 without a byte order mark. "
+            "Save the text as UTF-8."
+        )
+    return text.removeprefix("\ufeff")
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_bytes(path), path)
+
+
+@contextlib.contextmanager
+def writing_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileAccessError(
+            f"{path}: cannot be written: {error.strerror or error}. "
+            "Check the free space and the folder's permissions."
+        ) from error
+
+
+@contextlib.contextmanager
+def replacing(path: Path, keep_old_as: Path | None = None) -> Iterator[BinaryIO]:
+    """Write aside, flush and rename, so that `path` is either the old file or the new one."""
+    with writing_errors(path):
+        if path.is_symlink():
+            path = path.resolve()
+        if path.exists() and not path.is_file():
+            raise FileAccessError(f"{path}: this is a folder or a device. Name a regular file.")
+        aside = path.with_name(f".{path.name}.partial")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with aside.open("w+b") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            if keep_old_as and path.exists():
+                path.replace(keep_old_as)
+            aside.replace(path)
+        finally:
+            aside.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
+def same_file(first: Path, second: Path) -> bool:
+    return first.exists() and second.exists() and first.samefile(second)
+
+
+def require_not_input(output: Path, inputs: Iterable[PathLike]) -> None:
+    if output.exists() and any(same_file(output, Path(path)) for path in inputs):
+        raise UsageError(
+            f"{output}: it is an input, and would be overwritten. Name another output."
+        )

@@ -1,0 +1,1 @@
+"""Tesseract's formats, one module each. docs/formats.md gives the layouts."""

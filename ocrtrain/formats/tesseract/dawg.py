@@ -1,0 +1,110 @@
+"""A dawg: a dictionary as a graph whose edges carry unichar ids.
+
+With k the bit length of the unicharset's size, an edge holds, from its low end: k bits of id,
+the three flags below, and the index of the first edge of the node that it leads to (0: none).
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ocrtrain.arrays import Integers
+from ocrtrain.errors import FormatError
+from ocrtrain.formats.binary import COPY_AGAIN, Reader, Writer
+
+Word = tuple[int, ...]
+
+MAX_WORDS = 20_000_000
+_MAX_WORD_LENGTH = 1000
+_MAGIC = 42
+_LAST_EDGE, _WORD_END = 1, 4
+
+
+def looks_like_dawg(start: bytes) -> bool:
+    return start[:2] in (b"\x2a\0", b"\0\x2a")
+
+
+@dataclass(frozen=True, eq=False)
+class Dawg:
+    symbol_count: int
+    ids: Integers
+    flags: Integers
+    targets: Integers
+
+    def to_bytes(self, order: str = "<") -> bytes:
+        bits, writer = self.symbol_count.bit_length(), Writer(order)
+        writer.fields("hi", _MAGIC, self.symbol_count)
+        writer.vector("u8", self.ids | self.flags << bits | self.targets << bits + 3)
+        return writer.result()
+
+    def renumbered(self, new_ids: Sequence[int], symbol_count: int) -> "Dawg":
+        """The same words under another unicharset, which has all of this one's symbols."""
+        ids, last = np.asarray(new_ids, np.int64)[self.ids], self.flags & _LAST_EDGE
+        # Tesseract searches a node by id, so each node's edges are sorted again.
+        order = np.lexsort((ids, np.cumsum(last) - last))
+        flags = self.flags[order] & ~_LAST_EDGE | last
+        return Dawg(symbol_count, ids[order], flags, self.targets[order])
+
+    def words(self, name: object) -> Iterator[Word]:
+        ids, flags, targets = self.ids.tolist(), self.flags.tolist(), self.targets.tolist()
+        pending: list[tuple[int, Word]] = [(0, ())]
+        for _ in range(10 * MAX_WORDS):
+            if not pending:
+                return
+            edge, prefix = pending.pop()
+            word = (*prefix, ids[edge])
+            if len(word) > min(_MAX_WORD_LENGTH, len(ids)):
+                break
+            if flags[edge] & _WORD_END:
+                yield word
+            if not flags[edge] & _LAST_EDGE:
+                pending.append((edge + 1, prefix))
+            if targets[edge]:
+                pending.append((targets[edge], word))
+        raise FormatError(f"{name}: the dictionary is damaged: its words never end. {COPY_AGAIN}")
+
+
+def parse_dawg(data: bytes, name: object) -> Dawg:
+    reader = Reader(data, name, ">" if data[:2] == b"\0\x2a" else "<")
+    magic, symbol_count = reader.fields("hi", "the dictionary's header")
+    if magic != _MAGIC or symbol_count < 1:
+        reader.fail("it is not a dawg")
+    edges = reader.vector("i8", "the dictionary's edges").astype(np.int64)
+    reader.expect_end()
+    bits = symbol_count.bit_length()
+    dawg = Dawg(symbol_count, edges & (1 << bits) - 1, edges >> bits & 7, edges >> bits + 3)
+    if not len(edges) or edges.min() < 0 or not dawg.flags[-1] & _LAST_EDGE:
+        reader.fail("the dictionary is damaged: its last node does not end")
+    if dawg.ids.max() >= symbol_count or dawg.targets.max() >= len(edges):
+        reader.fail("the dictionary is damaged: an edge leads outside it")
+    return dawg
+
+
+def build_dawg(words: Iterable[Word], symbol_count: int) -> Dawg:
+    """The smallest graph that spells `words`, of which there is at least one."""
+    Edge = tuple[int, bool, int]  # id, whether a word ends here, number of the next node
+    nodes: dict[tuple[Edge, ...], int] = {(): 0}
+    # Sorted words share their start with the one before. Nodes past that start are complete, and
+    # equal ones are stored once.
+    path: list[list[Edge]] = [[]]
+
+    def close_from(depth: int) -> None:
+        while len(path) > depth + 1:
+            number = nodes.setdefault(tuple(path.pop()), len(nodes))
+            path[-1][-1] = (*path[-1][-1][:2], number)
+
+    for previous, word in itertools.pairwise([(), *sorted(set(words))]):
+        shared = next((i for i, old in enumerate(previous) if old != word[i]), len(previous))
+        close_from(shared)
+        for position in range(shared, len(word)):
+            path[-1].append((word[position], position == len(word) - 1, 0))
+            path.append([])
+    close_from(0)
+    ordered = [tuple(path[0]), *list(nodes)[1:]]  # The root takes the place of "no node".
+    sizes = np.array([len(node) for node in ordered])
+    ids, ends, following = np.array([edge for node in ordered for edge in node], np.int64).T
+    flags = ends * _WORD_END
+    flags[np.cumsum(sizes) - 1] |= _LAST_EDGE
+    return Dawg(symbol_count, ids, flags, (np.cumsum(sizes) - sizes)[following])

@@ -1,0 +1,92 @@
+"""The kernels behind augmentation."""
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.compiled.functions import to_byte
+from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
+
+TEXTURE_SIZE = 256
+
+
+@inlined
+def _between(source: Pixels, y: np.float32, x: np.float32) -> np.float32:
+    """Bilinear, for a point whose four neighbours exist."""
+    row, column = np.uint32(y), np.uint32(x)
+    below, beside = np.uint32(row + 1), np.uint32(column + 1)
+    a, b = np.float32(source[row, column]), np.float32(source[row, beside])
+    c, d = np.float32(source[below, column]), np.float32(source[below, beside])
+    across = x - np.float32(column)
+    upper, lower = a + (b - a) * across, c + (d - c) * across
+    return upper + (lower - upper) * (y - np.float32(row))
+
+
+@typed_kernel("(Array(u1, 2, 'C', readonly=True), i8, f4[:, ::1], f4, f4, f4, f4, f4)")
+def warp(
+    source: Pixels,
+    rows: int,
+    curves: Floats,
+    slant: float,
+    fill: float,
+    pitch_above: float,
+    pitch_below: float,
+    neighbour_shift: float,
+) -> Floats:
+    """Column j shows source column curves[0, j], from row curves[1, j] in steps of curves[2, j].
+
+    Outside the source there is `fill` or, where a pitch is not 0, another part of the source.
+    """
+    result = np.empty((rows, curves.shape[1]), np.float32)
+    last_y, last_x = np.float32(source.shape[0] - 1), np.float32(source.shape[1] - 1)
+    for i in range(rows):
+        lean = slant * np.float32(i - rows / 2)
+        for j in range(curves.shape[1]):
+            x, y = curves[0, j] + lean, curves[1, j] + np.float32(i) * curves[2, j]
+            if y < 0 or y >= last_y:
+                y += pitch_above if y < 0 else -pitch_below
+                x += neighbour_shift if x + neighbour_shift < last_x else neighbour_shift - last_x
+            inside = 0 <= y < last_y and 0 <= x < last_x
+            result[i, j] = _between(source, y, x) if inside else fill
+    return result
+
+
+@typed_kernel("(f4[:, ::1], f4)")
+def blur(canvas: Floats, side: float) -> None:
+    """In place, with weights (side, 1 - 2 side, side) in both directions."""
+    height, width = canvas.shape
+    centre = np.float32(1 - 2 * side)
+    above, mixed = canvas[0].copy(), np.empty(width + 2, np.float32)
+    for y in range(height):
+        row, below = canvas[y], canvas[min(y + 1, height - 1)]
+        for x in range(width):
+            mixed[x + 1] = centre * row[x] + side * (above[x] + below[x])
+            above[x] = row[x]
+        mixed[0], mixed[width + 1] = mixed[1], mixed[width]
+        for x in range(width):
+            row[x] = centre * mixed[x + 1] + side * (mixed[x] + mixed[x + 2])
+
+
+@kernel
+def shade(
+    canvas: Floats,
+    textures: Floats,
+    down: int,
+    across: int,
+    blotches: float,
+    grain: float,
+    middle: float,
+    gain: float,
+) -> Pixels:
+    """Add the two textures, then stretch the greys around `middle` by `gain`."""
+    result = np.empty(canvas.shape, np.uint8)
+    weights = np.float32(gain), np.float32(gain * blotches), np.float32(gain * grain)
+    offset = np.float32(128 - gain * middle)
+    for y in range(canvas.shape[0]):
+        for left in range(0, canvas.shape[1], TEXTURE_SIZE):
+            row = (y + down + left // 4) % TEXTURE_SIZE
+            smooth, white = textures[0, row, across:], textures[1, row, across:]
+            source, target = canvas[y, left : left + TEXTURE_SIZE], result[y, left:]
+            for x in range(len(source)):
+                value = weights[0] * source[x] + weights[1] * smooth[x] + weights[2] * white[x]
+                target[x] = to_byte(value + offset)
+    return result

@@ -1,0 +1,48 @@
+"""Leptonica's resampling in plain numpy. Tests hold kernels.py to it, and both to Leptonica.
+
+Source positions are whole sixteenths of a pixel.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ocrtrain.arrays import Integers, Pixels
+
+
+def area_mean(
+    source: Pixels, tops: Integers, bottoms: Integers, lefts: Integers, rights: Integers
+) -> Pixels:
+    def sums(values: Integers, starts: Integers, ends: Integers) -> Integers:
+        fine = np.cumsum(np.repeat(np.pad(values, ((0, 1), (0, 0))), 16, axis=0), axis=0)
+        running = np.pad(fine, ((1, 0), (0, 0)))
+        between: Integers = running[ends] - running[starts]
+        return between
+
+    totals = sums(sums(source.astype(np.int64), tops, bottoms).T, lefts, rights).T
+    means = (totals + 128) // np.outer(bottoms - tops, rights - lefts)
+    at_edge = (bottoms[:, None] // 16 >= source.shape[0] - 1) | (
+        rights // 16 >= source.shape[1] - 1
+    )
+    result: Pixels = np.where(at_edge, source[np.ix_(tops // 16, lefts // 16)], means).astype(np.uint8)
+    return result
+
+
+def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -> Pixels:
+    def blend(values: Integers, positions: Integers) -> Integers:
+        first, share = positions // 16, positions[:, None] % 16
+        second = np.minimum(first + 1, len(values) - 1)
+        blended: Integers = (16 - share) * values[first] + share * values[second]
+        return blended
+
+    totals = blend(blend(source.astype(np.int64), rows).T, columns).T
+    result: Pixels = ((totals + rounding) // 256).astype(np.uint8)
+    return result
+
+
+def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
+    result, side = source.copy(), 2 * half + 1
+    if min(source.shape) >= side:
+        inner = source[half:-half, half:-half].astype(np.float64)
+        mean = sliding_window_view(source, (side, side)).mean(axis=(2, 3))
+        result[half:-half, half:-half] = np.clip(inner + amount * (inner - mean) + 0.5, 0, 255)
+    return result

@@ -1,0 +1,1 @@
+"""Networks as plain data: layers, weights, and the model that joins them to an alphabet."""

@@ -1,0 +1,51 @@
+"""Weights to start training from."""
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Weights
+from ocrtrain.network.layers import LSTMS, Layer, walk
+from ocrtrain.tune import T
+
+
+def initial_weights(
+    network: Layer, random: np.random.Generator, weight_range: float | None = None
+) -> Weights:
+    """Scaled to each layer, or uniform in ±`weight_range` as in Tesseract if that is given."""
+    weights = {}
+    previous = network
+    for name, layer in walk(network):
+        if shape := layer.matrix_shape:
+            if weight_range is not None:
+                matrix = random.uniform(-weight_range, weight_range, shape)
+            elif layer.kind in LSTMS:
+                matrix = _lstm(layer, shape, random)
+            else:
+                matrix = _dense(layer, previous, random)
+            weights[name] = matrix.astype(np.float32)
+        previous = layer
+    return weights
+
+
+def _lstm(layer: Layer, shape: tuple[int, int], random: np.random.Generator) -> Floats:
+    matrix = random.standard_normal(shape)
+    matrix[0] = 0
+    matrix[1 : 1 + layer.inputs] *= T("wi", 2.0) / np.sqrt(layer.inputs)
+    matrix[1 + layer.inputs :] *= T("wh", 0.5) / np.sqrt(layer.states)
+    matrix[0, layer.states : 2 * layer.states] = T("ib", 0.0)
+    matrix[0, 3 * layer.states :] = T("ob", 0.0)
+    matrix[1 : 1 + layer.inputs, : layer.states] *= T("wg", 1.0)
+    # The top of a column must be remembered until its bottom is reached.
+    matrix[0, 2 * layer.states : 3 * layer.states] = (
+        T("fb", 1.5) if layer.kind == "SummLSTM" else T("fbx", 0.0)
+    )
+    return matrix
+
+
+def _dense(layer: Layer, previous: Layer, random: np.random.Generator) -> Floats:
+    matrix = random.standard_normal((layer.inputs, layer.outputs)) / np.sqrt(layer.inputs)
+    if previous.kind == "Convolve":
+        # Filters that ignore plain paper respond to edges from the first step.
+        matrix = T("wc", 1.5) * (matrix - T("cm", 0.8) * matrix.mean(axis=0))
+    else:
+        matrix *= T("wo", 5.0)
+    return np.vstack([np.zeros(layer.outputs), matrix])

@@ -1,0 +1,43 @@
+"""Changing a trained model: another alphabet, or new layers on top."""
+
+import numpy as np
+
+from ocrtrain.arrays import Weights
+from ocrtrain.errors import UsageError
+from ocrtrain.network import vgsl
+from ocrtrain.network.layers import Layer, group, output_layer
+from ocrtrain.network.model import Model
+from ocrtrain.text.alphabet import Alphabet
+
+
+def with_outputs_for(model: Model, alphabet: Alphabet) -> tuple[Layer, Weights]:
+    """Each code keeps the weights of the code at the same place in the same character."""
+    name, old = output_layer(model.network)[0], model.alphabet
+    sources = {alphabet.null: old.null}
+    for number, symbol in alphabet.readable.items():
+        code, old_code = alphabet.codes[number], old.encode(symbol) or []
+        if len(code) == len(old_code):
+            for new_part, old_part in zip(code, old_code, strict=True):
+                sources.setdefault(new_part, old_part)
+    before = model.weights[name]
+    # A new code starts as the average one, which never wins but is never far from it.
+    after = np.repeat(before.mean(axis=1, keepdims=True), alphabet.classes, axis=1)
+    after[:, list(sources)] = before[:, list(sources.values())]
+    return _with_classes(model.network, alphabet.classes), model.weights | {name: after}
+
+
+def _with_classes(layer: Layer, classes: int) -> Layer:
+    if layer.kind != "Series":
+        return Layer(layer.kind, layer.inputs, classes)
+    return group("Series", *layer.children[:-1], _with_classes(layer.children[-1], classes))
+
+
+def lower_layers(network: Layer, index: int, flag: str) -> Layer:
+    """The root's children up to and including `index`, which leaves at least the output above."""
+    if not 0 <= index < len(network.children) - 1:
+        layers = "".join(f"\n  {i}  {vgsl.describe(c)}" for i, c in enumerate(network.children))
+        raise UsageError(
+            f"{flag} must be from 0 to {len(network.children) - 2}, not {index}. "
+            f"The layers are:{layers}"
+        )
+    return group("Series", *network.children[: index + 1])

@@ -1,0 +1,1 @@
+"""From text and fonts to line images."""

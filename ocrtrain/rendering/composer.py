@@ -1,0 +1,138 @@
+"""Composes endless varied lines in a language."""
+
+import random as standard_random
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import regex
+
+from ocrtrain.rendering.language import Language
+from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH, printed_length, wrap
+from ocrtrain.text.normalise import normalise
+
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff01-\uff60]")
+_EDGE_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$")
+_CHAIN_WORDS = 20_000
+_CASES: list[Callable[[str], str]] = [str, str.upper, str.title]
+
+
+class Composer:
+    """Uses only `characters`, and each of them often enough to be learnt."""
+
+    def __init__(
+        self, language: Language, characters: set[str], length: int = DEFAULT_LINE_LENGTH
+    ) -> None:
+        def usable(items: Sequence[str]) -> list[str]:
+            return [item for item in items if item and characters.issuperset(item)]
+
+        self._characters, self._length = characters, length
+        self._inked = sorted(characters - {" ", "\u200c", "\u200d"})
+        self._prose = usable(language.prose)
+        bare = dict.fromkeys(_EDGE_PUNCTUATION.sub("", word) for word in self._prose)
+        self._words = usable(language.words) + usable(list(bare)) or self._inked
+        self._numbers = [p for p in language.numbers if characters.issuperset(p.replace(" ", "0"))]
+        self._punctuation = [p for p in usable(language.punctuation) if p.count(" ") == 1]
+        spread = self._words[:: len(self._words) // _CHAIN_WORDS + 1]
+        self._unspaced = len(_UNSPACED.findall("".join(spread))) > len("".join(spread)) / 2
+        self._following: defaultdict[str, list[str]] = defaultdict(list)
+        for word in spread:
+            for i, character in enumerate([*word, ""]):
+                self._following[word[max(0, i - 2) : i]].append(character)
+
+    def compose(self, seed: np.random.Generator) -> str:
+        # Python's generator is several times faster than numpy's for single draws.
+        random = standard_random.Random(int(seed.integers(2**63)))
+        length = self._length * (
+            random.uniform(0.55, 1) if random.random() < 0.85 else random.uniform(0.02, 0.55)
+        )
+        position = (
+            random.randrange(len(self._prose)) if self._prose and random.random() < 0.4 else None
+        )
+        case = random.choices(_CASES, [0.87, 0.07, 0.06])[0]
+        line = ""
+        while printed_length(line) < length:
+            if position is None:
+                token = self._token(random)
+            else:
+                token, position = self._prose[position % len(self._prose)], position + 1
+            token = self._if_usable(case(token), token)
+            joined = self._unspaced and _UNSPACED.search(line[-1:] + token[0])
+            line += token if joined or not line else f" {token}"
+        return next(wrap(normalise(line), self._length))
+
+    def _if_usable(self, text: str, otherwise: str) -> str:
+        return (
+            text if self._characters.issuperset(unicodedata.normalize("NFC", text)) else otherwise
+        )
+
+    def _token(self, random: standard_random.Random) -> str:
+        kind = random.random()
+        if kind < 0.1 and self._numbers:
+            word = "".join(_digit_like(c, random) for c in _common(self._numbers, random))
+        elif kind < 0.3:
+            word = self._invented(random)
+        else:
+            word = _common(self._words, random)
+        if random.random() < (0.5 if self._unspaced else 0.15):
+            word = self._with(random.choice(self._inked), word, random)
+        case = random.random()
+        word = self._if_usable(
+            word.upper() if case < 0.03 else word[0].upper() + word[1:] if case < 0.13 else word,
+            word,
+        )
+        if self._punctuation and random.random() < 0.25:
+            return _common(self._punctuation, random).replace(" ", word)
+        return word
+
+    def _invented(self, random: standard_random.Random) -> str:
+        """A word that could be, so that a small vocabulary is not simply learnt by heart."""
+        word = ""
+        while len(word) < 14 and (character := random.choice(self._following[word[-2:]])):
+            word += character
+        return word
+
+    def _with(self, character: str, word: str, random: standard_random.Random) -> str:
+        """`word` with `character` in a place where it could stand."""
+        category = unicodedata.category(character)
+        kinds = [unicodedata.category(other) for other in word]
+        if category[0] == "M":
+            # After a letter that has no mark yet.
+            places = [
+                i + 1
+                for i, pair in enumerate(zip(kinds, [*kinds[1:], "L"], strict=True))
+                if pair[0][0] == pair[1][0] == "L"
+            ]
+            place = random.choice(places) if places else None
+            return (
+                word
+                if place is None
+                else self._if_usable(word[:place] + character + word[place:], word)
+            )
+        if category == "Lu":
+            return self._if_usable(character + word[1:], character)
+        # Not before a mark, which may not suit the new letter.
+        places = [
+            i
+            for i, kind in enumerate(kinds)
+            if kind == category and not "".join(kinds[i + 1 : i + 2]).startswith("M")
+        ]
+        if category[0] in "LN" and places:
+            place = random.choice(places)
+            return word[:place] + character + word[place + 1 :]
+        return random.choice([character, character + word, word + character])
+
+
+def _common(items: Sequence[str], random: standard_random.Random) -> str:
+    """Lists tend to start with their commonest entries."""
+    return items[int(len(items) * random.random() ** 2)]
+
+
+def _digit_like(character: str, random: standard_random.Random) -> str:
+    character = character.replace(" ", "0")
+    return (
+        chr(ord(character) - int(character) + random.randrange(10))
+        if character.isdecimal()
+        else character
+    )

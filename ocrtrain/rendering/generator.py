@@ -1,0 +1,112 @@
+"""Joins text and fonts into a supply of rendered lines."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.errors import DataError
+from ocrtrain.files import PathLike
+from ocrtrain.rendering.composer import Composer
+from ocrtrain.rendering.fonts import Font, find_fonts, fonts_named, installed_fonts, undrawable
+from ocrtrain.rendering.language import Language
+from ocrtrain.rendering.renderer import Renderer, Style
+from ocrtrain.rendering.shaping import MissingGlyphs
+from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH
+from ocrtrain.text.normalise import name_characters
+
+_MOST_AUTOMATIC_FONTS = 60
+
+log = logging.getLogger(__name__)
+
+
+def choose_fonts(names: Sequence[PathLike], language: Language) -> list[Font]:
+    """Those named; else the language's suggestions; else installed ones that have its letters."""
+    if names:
+        return find_fonts([names] if isinstance(names, str) else names)
+    installed = installed_fonts()
+    letters = Counter(
+        filter(str.isalpha, "".join([*language.prose, *language.words, *language.characters]))
+    )
+    suggested = [font for name in language.fonts for font in fonts_named(name, installed)]
+    for candidates in (suggested, installed):
+        fit = [
+            f
+            for f in candidates
+            if sum(letters[c] for c in f.lacks(letters)) <= 0.1 * letters.total()
+        ]
+        if fit:
+            break
+    else:
+        raise DataError(
+            "No installed font can draw this text. Install one or give it with --font. The "
+            f"commonest letters are:{name_characters(dict(letters.most_common(5)))}"
+        )
+    fonts = list(dict.fromkeys(fit))[:: -(-len(fit) // _MOST_AUTOMATIC_FONTS)]
+    # Fonts for one script often lack brackets and Latin letters.
+    lacking = undrawable(language.all_characters(), fonts)
+    for font in (*suggested, *installed):
+        if lacking and font.lacks(lacking) < lacking and font.is_regular:
+            fonts.append(font)
+            lacking = font.lacks(lacking)
+    log.info(
+        "No --font is given. Using %s.", ", ".join(dict.fromkeys(font.family for font in fonts))
+    )
+    return fonts
+
+
+def require_some_letters(characters: set[str], lacking: set[str], fonts: Sequence[Font]) -> None:
+    wanted = set(filter(str.isalpha, characters)) or characters - {" "}
+    if wanted <= lacking:
+        names = ", ".join(dict.fromkeys(font.family for font in fonts))
+        raise DataError(
+            f"{names} can draw none of the text. `ocrtrain fonts --text FILE` finds fonts that "
+            f"have:{name_characters(lacking, 12)}"
+        )
+
+
+class LineGenerator:
+    def __init__(
+        self,
+        language: Language,
+        fonts: Sequence[Font],
+        style: Style,
+        length: int = DEFAULT_LINE_LENGTH,
+    ) -> None:
+        wanted = language.all_characters() | {" "}
+        lacking = undrawable(wanted, fonts)
+        require_some_letters(wanted, lacking, fonts)
+        if lacking:
+            log.warning(
+                "No font has these, so words with them are left out:%s", name_characters(lacking)
+            )
+        self.characters = wanted - lacking
+        self.renderer = Renderer(fonts, style)
+        self._composer = Composer(language, self.characters, length)
+        description = [language.prose, language.words, language.numbers, language.punctuation]
+        description += [
+            sorted(self.characters),
+            [font.name for font in fonts],
+            [str(style.vertical)],
+        ]
+        digest = hashlib.sha256(repr(description).encode()).hexdigest()[:12]
+        self.fingerprint = f"{len(fonts)} fonts, {len(self.characters)} characters, {digest}"
+
+    def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
+        """The image, its text, and the font's name."""
+        missing: set[str] = set()
+        # Fonts that have a letter and a mark between them may still not have the two together.
+        for _ in range(100):
+            text = self._composer.compose(random)
+            try:
+                pixels, font = self.renderer.render(text, random)
+            except MissingGlyphs as error:
+                missing |= error.characters
+            else:
+                return pixels, text, font.name
+        raise DataError(
+            f"The fonts fail to draw these. Give another --font.{name_characters(missing)}"
+        )

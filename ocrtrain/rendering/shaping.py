@@ -1,0 +1,125 @@
+"""From text to positioned glyphs: runs of one direction, script and font, each shaped by HarfBuzz."""
+
+import itertools
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import regex
+import uharfbuzz as hb
+from fontTools.unicodedata import script as script_of
+
+from ocrtrain.rendering.fonts import Font
+from ocrtrain.text.bidi import visual_order
+from ocrtrain.text.order import line_levels
+
+# Glyph outlines and positions are in this many units to the em.
+UNITS = 2048
+_SHARED_SCRIPTS = ("Zyyy", "Zinh", "Zzzz")
+# Spacing out the letters of these would break their joins.
+_JOINED_SCRIPTS = frozenset(
+    {"Arab", "Syrc", "Mong", "Nkoo", "Adlm", "Deva", "Beng", "Guru", "Tibt"}
+)
+_CENTRE_OF_LATIN = 0.35
+_cluster = regex.compile(r"\X")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How a line is set. Lengths are in ems."""
+
+    letter_spacing: float = 0
+    word_spacing: float = 0
+    bold: float = 0
+    features: Mapping[str, int] = field(default_factory=dict)
+    # Top to bottom, then turned on its side as Tesseract turns it for a *_vert model.
+    vertical: bool = False
+
+
+class Glyph(NamedTuple):
+    font: Any
+    number: int
+    # In units, with y upwards.
+    x: float
+    y: float
+    turned: bool
+
+
+class _Run(NamedTuple):
+    start: int
+    end: int
+    level: int
+    script: str
+    font: Font
+    upright: bool
+
+
+class MissingGlyphs(Exception):
+    def __init__(self, characters: set[str]) -> None:
+        super().__init__(characters)
+        self.characters = characters
+
+
+def shape(text: str, fonts: Sequence[Font], setting: Setting) -> tuple[list[Glyph], float]:
+    """The glyphs, and the line's length. What the first font lacks comes from the others."""
+    runs, points = list(_runs(text, fonts, setting.vertical)), list(map(ord, text))
+    sized = {font: _sized(font, setting.bold) for font in {run.font for run in runs}}
+    glyphs, pen = [], 0.0
+    for run in (runs[index] for index in visual_order([run.level for run in runs])):
+        buffer = hb.Buffer()
+        buffer.add_codepoints(points, run.start, run.end - run.start)
+        buffer.direction = "ttb" if run.upright else "rtl" if run.level % 2 else "ltr"
+        buffer.script = run.script
+        # A circle under a stray vowel sign would be ink with no label.
+        buffer.flags = hb.BufferFlags.DO_NOT_INSERT_DOTTED_CIRCLE
+        hb.shape(sized[run.font], buffer, dict(setting.features))
+        tracking = 0 if run.script in _JOINED_SCRIPTS else setting.letter_spacing * UNITS
+        drop = _CENTRE_OF_LATIN * UNITS * setting.vertical
+        previous = None
+        for info, place in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
+            if info.codepoint == 0:
+                raise MissingGlyphs({text[info.cluster]})
+            if info.cluster != previous:
+                pen += tracking + (text[info.cluster] == " ") * setting.word_spacing * UNITS
+                previous = info.cluster
+            x, y = (
+                (-place.y_offset, place.x_offset)
+                if run.upright
+                else (place.x_offset, place.y_offset - drop)
+            )
+            glyphs.append(Glyph(sized[run.font], info.codepoint, pen + x, y, run.upright))
+            pen += -place.y_advance if run.upright else place.x_advance
+    return glyphs, pen
+
+
+def _sized(font: Font, bold: float) -> Any:
+    sized = hb.Font(font.face)
+    sized.scale = UNITS, UNITS
+    if font.coordinates:
+        sized.set_var_coords_design(font.coordinates)
+    if bold:
+        sized.synthetic_bold = bold, bold, False
+    return sized
+
+
+def _runs(text: str, fonts: Sequence[Font], vertical: bool) -> Iterator[_Run]:
+    scripts = {character: script_of(character) for character in set(text)}
+    # Spaces, digits and punctuation take the script of the letters before them.
+    script = next((scripts[c] for c in text if scripts[c] not in _SHARED_SCRIPTS), "Latn")
+    levels, lacking = line_levels(text), fonts[0].lacks(text)
+    keys: list[tuple[int, str, Font, bool]] = []
+    for cluster in _cluster.findall(text):
+        font = fonts[0]
+        if not lacking.isdisjoint(cluster):
+            font = next((other for other in fonts if not other.lacks(cluster)), font)
+            if missing := font.lacks(cluster):
+                raise MissingGlyphs(missing)
+        script = script if scripts[cluster[0]] in _SHARED_SCRIPTS else scripts[cluster[0]]
+        upright = vertical and unicodedata.east_asian_width(cluster[0]) in "WF"
+        keys += [(levels[len(keys)], script, font, upright)] * len(cluster)
+    start = 0
+    for key, members in itertools.groupby(keys):
+        end = start + len(list(members))
+        yield _Run(start, end, *key)
+        start = end

@@ -1,0 +1,186 @@
+"""From a network's outputs to symbols, by Tesseract's rules but with no dictionary.
+
+The search keeps the best path into each (place in a symbol's code, last code, obligation).
+As in Tesseract, a step beside one where a code stands alone may count the null's probability
+towards that code, so a letter that is spread thinly over two steps is not lost.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Integers
+from ocrtrain.compiled.availability import kernel_if_possible
+from ocrtrain.text.alphabet import MAX_CODE_LENGTH, Alphabet
+from ocrtrain.text.order import to_logical
+
+_BEAM = 32
+_FLOOR = math.exp(-20)
+# What the next step may do: anything, only repeat the code, anything but repeat it.
+_FREE, _MUST_REPEAT, _MUST_MOVE = range(3)
+# The columns of a path.
+_NODE, _CODE, _DUTY, _PARENT, _SYMBOL = range(5)
+_NO_SYMBOL, _REPEAT = -1, -2
+
+
+class Decoded(NamedTuple):
+    symbol: int
+    first_step: int
+    last_step: int
+    confidence: float
+
+
+def spell_codes(alphabet: Alphabet, codes: Sequence[int]) -> str:
+    """The logical text of codes that may not be legal; those that are not become U+FFFD."""
+    symbols = {alphabet.codes[number]: symbol for number, symbol in alphabet.readable.items()}
+    text, start = "", 0
+    while start < len(codes):
+        ends = range(start + MAX_CODE_LENGTH, start, -1)
+        end = next((end for end in ends if tuple(codes[start:end]) in symbols), start + 1)
+        text, start = text + symbols.get(tuple(codes[start:end]), "\ufffd"), end
+    return to_logical(text)
+
+
+class Decoder:
+    def __init__(self, alphabet: Alphabet) -> None:
+        """Lays the codes out as a tree, so that only legal sequences can be read."""
+        nodes: dict[tuple[int, ...], int] = {(): 0}
+        for code in (alphabet.codes[number] for number in alphabet.readable):
+            for length in range(1, len(code)):
+                nodes.setdefault(code[:length], len(nodes))
+        self._null = alphabet.null
+        self._children, self._symbols = np.full((2, len(nodes), alphabet.classes), -1, np.int64)
+        for prefix, node in list(nodes.items())[1:]:
+            self._children[nodes[prefix[:-1]], prefix[-1]] = node
+        for number in alphabet.readable:
+            *start, last = alphabet.codes[number]
+            self._symbols[nodes[tuple(start)], last] = number
+
+    def decode(self, probabilities: Floats) -> list[Decoded]:
+        """The symbols from left to right."""
+        path = _search(probabilities, self._children, self._symbols, self._null)
+        steps = np.flatnonzero(path[:, _CODE] != self._null)
+        chances = probabilities[steps, path[steps, _CODE]].tolist()
+        result: list[Decoded] = []
+        peaks: list[float] = []  # of each code of the symbol in hand
+        first, symbol = 0, _NO_SYMBOL
+        for step, event, chance in zip(
+            steps.tolist(), path[steps, _SYMBOL].tolist(), chances, strict=True
+        ):
+            if event == _REPEAT:
+                peaks[-1] = max(peaks[-1], chance)
+                if symbol >= 0:
+                    result.pop()
+            else:
+                if symbol >= 0 or not peaks:
+                    first, peaks = step, []
+                peaks.append(chance)
+                symbol = event
+            if symbol >= 0:
+                result.append(Decoded(symbol, first, step, min(peaks)))
+        return result
+
+
+@kernel_if_possible
+def _offer(
+    paths: Integers, scores: Floats, count: int, path: tuple[int, ...], before: float, chance: float
+) -> int:
+    """Add a path to one step's beam, unless a better one has its place. Returns the new count."""
+    score, slot = before + math.log(chance if chance > _FLOOR else _FLOOR), count
+    for i in range(count):
+        if paths[i, _NODE] == path[0] and paths[i, _CODE] == path[1] and paths[i, _DUTY] == path[2]:
+            slot = i
+    if slot == _BEAM:
+        slot = 0
+        for i in range(count):
+            slot = i if scores[i] < scores[slot] else slot
+    if slot == count or score > scores[slot]:
+        scores[slot] = score
+        for column in range(5):
+            paths[slot, column] = path[column]
+    return max(count, slot + 1)
+
+
+@kernel_if_possible
+def _rank(chances: Floats, null: int, candidates: Integers, count: int) -> int:
+    """Fill `candidates` with the `count` likeliest codes, then the null. Returns how many."""
+    filled = 0
+    for code in range(len(chances)):
+        if filled < count or chances[code] > chances[candidates[count - 1]]:
+            place, filled = min(filled, count - 1), min(filled + 1, count)
+            while place and chances[code] > chances[candidates[place - 1]]:
+                candidates[place] = candidates[place - 1]
+                place -= 1
+            candidates[place] = code
+    candidates[filled] = null
+    return filled + 1
+
+
+@kernel_if_possible
+def _search(probabilities: Floats, children: Integers, symbols: Integers, null: int) -> Integers:
+    steps = len(probabilities)
+    paths, scores = np.zeros((steps + 1, _BEAM, 5), np.int64), np.zeros((steps + 1, _BEAM))
+    paths[0, 0, _CODE], alive = null, 1
+    candidates = np.zeros(3, np.int64)
+    for t in range(steps):
+        chances, beam, totals, count = probabilities[t], paths[t + 1], scores[t + 1], 0
+        options = candidates[: _rank(chances, null, candidates, 2)]
+        for i in range(alive):
+            node, last, duty = paths[t, i, _NODE], paths[t, i, _CODE], paths[t, i, _DUTY]
+            for code in options:
+                alone, before = chances[code], scores[t, i]
+                shared = alone + chances[null]
+                if code == null:
+                    if duty != _MUST_REPEAT:
+                        count = _offer(
+                            beam, totals, count, (node, code, _FREE, i, _NO_SYMBOL), before, alone
+                        )
+                elif code == last:
+                    if duty != _MUST_MOVE:
+                        count = _offer(
+                            beam, totals, count, (node, code, _FREE, i, _REPEAT), before, alone
+                        )
+                    if duty == _FREE:
+                        count = _offer(
+                            beam,
+                            totals,
+                            count,
+                            (node, code, _MUST_MOVE, i, _REPEAT),
+                            before,
+                            shared,
+                        )
+                elif duty != _MUST_REPEAT:
+                    if duty == _FREE and last != null and last in (options[0], options[1]):
+                        shared += chances[last]
+                    # A code may both end one symbol and start a longer one.
+                    for target, symbol in (
+                        (0, symbols[node, code]),
+                        (children[node, code], _NO_SYMBOL),
+                    ):
+                        if target > 0 or symbol >= 0:
+                            count = _offer(
+                                beam, totals, count, (target, code, _FREE, i, symbol), before, alone
+                            )
+                            count = _offer(
+                                beam,
+                                totals,
+                                count,
+                                (target, code, _MUST_REPEAT, i, symbol),
+                                before,
+                                shared,
+                            )
+        alive = count
+    best, best_score = 0, -np.inf
+    for i in range(alive):
+        finished = paths[steps, i, _NODE] == 0 and paths[steps, i, _DUTY] != _MUST_REPEAT
+        score = scores[steps, i] - (0.0 if finished else 1e6)
+        if score > best_score:
+            best, best_score = i, score
+    result = np.empty((steps, 5), np.int64)
+    for t in range(steps, 0, -1):
+        for column in range(5):
+            result[t - 1, column] = paths[t, best, column]
+        best = paths[t, best, _PARENT]
+    return result

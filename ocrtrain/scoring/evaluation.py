@@ -1,0 +1,120 @@
+"""Scores a model on a corpus."""
+
+import functools
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
+
+from ocrtrain.data.corpus import Corpus
+from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.scoring.rates import bag_error, bag_word_error, differences, estimate_rate
+from ocrtrain.scoring.recogniser import Reading, Recogniser
+from ocrtrain.text.alphabet import Alphabet
+from ocrtrain.text.normalise import tesseract_normed
+
+
+class LineScore(NamedTuple):
+    source: str
+    group: str
+    truth: str
+    reading: str
+    edits: int
+    word_edits: int
+    # From 0 to 1.
+    bag_error: float
+    bag_word_error: float
+
+
+class Confusion(NamedTuple):
+    truth: str
+    reading: str
+    times: int
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """Rates are in percent. CER and WER are summed edit distance over summed length."""
+
+    scores: list[LineScore]
+    rejected: list[Rejection]
+
+    def __repr__(self) -> str:
+        return f"<Evaluation: CER {self.cer:.2f} % on {self.lines} lines>"
+
+    @property
+    def lines(self) -> int:
+        return len(self.scores)
+
+    @property
+    def skipped(self) -> int:
+        return len(self.rejected)
+
+    @property
+    def cer(self) -> float:
+        return 100 * sum(s.edits for s in self.scores) / sum(len(s.truth) for s in self.scores)
+
+    @property
+    def cer_interval(self) -> tuple[float, float]:
+        """With 95 % confidence, for more lines of the same kind."""
+        _, low, high = estimate_rate(
+            [s.edits for s in self.scores], [len(s.truth) for s in self.scores]
+        )
+        return max(0.0, low), high
+
+    @property
+    def wer(self) -> float:
+        words = sum(len(score.truth.split()) for score in self.scores)
+        return 100 * sum(score.word_edits for score in self.scores) / words
+
+    @property
+    def bcer(self) -> float:
+        return 100 * sum(score.bag_error for score in self.scores) / self.lines
+
+    @property
+    def bwer(self) -> float:
+        return 100 * sum(score.bag_word_error for score in self.scores) / self.lines
+
+    def confusions(self, most: int = 10) -> list[Confusion]:
+        counts = Counter(
+            (truth, reading)
+            for score in self.scores
+            for truth, reading in differences(score.truth, score.reading)
+            if truth != reading
+        )
+        return [Confusion(*pair, times) for pair, times in counts.most_common(most)]
+
+    def by_group(self) -> dict[str, "Evaluation"]:
+        groups = defaultdict(list)
+        for score in self.scores:
+            groups[score.group].append(score)
+        return {name: Evaluation(scores, []) for name, scores in groups.items()}
+
+
+def score_lines(
+    recogniser: Recogniser, alphabet: Alphabet, corpus: Corpus, indices: Iterable[int]
+) -> list[LineScore]:
+    indices = list(indices)
+    readings = recogniser.read(functools.partial(corpus.pixels, index) for index in indices)
+    return [
+        _score(corpus.line(i), reading, alphabet)
+        for i, reading in zip(indices, readings, strict=True)
+    ]
+
+
+def _score(line: LineRef, reading: Reading, alphabet: Alphabet) -> LineScore:
+    """A character that the model lacks counts as an error; its line is still scored."""
+    truth, text = line.text, reading.text
+    spelt = alphabet.speller.spell_leniently(line.visual())
+    codes = [
+        part for item in spelt for part in (item if isinstance(item, str) else alphabet.codes[item])
+    ]
+    return LineScore(
+        *(line.source, line.group, truth, text),
+        Levenshtein.distance(truth, text),
+        Levenshtein.distance(truth.split(), text.split()),
+        bag_error(codes, alphabet.codes_of(reading._symbols)),
+        bag_word_error(tesseract_normed(truth).split(), tesseract_normed(text).split()),
+    )

@@ -1,0 +1,1 @@
+"""Normalising, reordering and encoding text."""

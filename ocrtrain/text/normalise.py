@@ -1,0 +1,111 @@
+"""The one normaliser behind alphabets, labels and scores."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import regex
+
+from ocrtrain.errors import DataError
+from ocrtrain.files import PathLike, read_text
+
+# Controls, direction marks, the zero-width space, word joiner and byte order mark leave no ink.
+_INKLESS = re.compile(
+    "[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060"
+    "\u2066-\u2069\ufeff]"
+)
+# A joiner changes the shape of cursive and Indic letters only.
+_SHAPED = (
+    r"[\p{Joining_Type=D}\p{Joining_Type=R}\p{scx=Arabic}\u0900-\u0dff\u1000-\u109f\u1780-\u17ff]"
+)
+_IDLE_JOINERS = regex.compile(
+    rf"(?<!{_SHAPED}|[\u200c\u200d])[\u200c\u200d]++(?!{_SHAPED})",
+)
+_ASCII_FORMS = str.maketrans(
+    dict.fromkeys("`‘’‚‛′＇", "'")
+    | dict.fromkeys("“”‟″〝〞＂", '"')
+    | dict.fromkeys("‐‑‒–—―−", "-")
+)
+
+
+def normalise(text: str, changes: Counter[str] | None = None) -> str:
+    """NFC with single plain spaces and nothing inkless. `changes` counts what was needed."""
+    if changes is None:
+        changes = Counter()
+    if not text.isprintable():
+        text, dropped = _INKLESS.subn("", text)
+        if "\u200c" in text or "\u200d" in text:
+            text, joiners = _IDLE_JOINERS.subn("", text)
+            dropped += joiners
+        if dropped:
+            changes["invisible characters dropped"] += 1
+    if (spaced := " ".join(text.split())) != text:
+        changes["white space folded or trimmed"] += 1
+    if (composed := unicodedata.normalize("NFC", spaced)) != spaced:
+        changes["composed to NFC"] += 1
+    return composed
+
+
+def tesseract_normed(text: str) -> str:
+    """The folded form that a unicharset stores beside each entry and that BWER compares."""
+    return unicodedata.normalize("NFKC", text.translate(_ASCII_FORMS))
+
+
+def name_character(character: str) -> str:
+    """Such as "ſ U+017F LATIN SMALL LETTER LONG S"."""
+    unnamed = "private use" if unicodedata.category(character) == "Co" else "unnamed"
+    shown = f"{character} " if character.isprintable() and not character.isspace() else ""
+    return f"{shown}U+{ord(character):04X} {unicodedata.name(character, unnamed)}"
+
+
+def name_characters(characters: Iterable[str], most: int = 40) -> str:
+    """One indented row per character."""
+    ordered = sorted(characters)
+    rows = [f"\n  {name_character(character)}" for character in ordered[:most]]
+    if len(ordered) > most:
+        rows.append(f"\n  and {len(ordered) - most:,} more")
+    return "".join(rows)
+
+
+class CharacterMap:
+    """Replacements made on intake, for sets that were transcribed by different conventions."""
+
+    def __init__(self, replacements: Mapping[str, str]) -> None:
+        self._replacements = dict(replacements)
+        longest_first = sorted(replacements, key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+
+    @staticmethod
+    def read(file: PathLike | None) -> "CharacterMap | None":
+        """Rows of `FROM TO`, or `FROM` alone to delete. U+XXXX stands for a character."""
+        if file is None:
+            return None
+        path = Path(file)
+        replacements: dict[str, str] = {}
+        for number, row in enumerate(read_text(path).splitlines(), 1):
+            if not (fields := row.split()) or row.startswith("# "):
+                continue
+            old, new, *extra = (*map(_unescape, fields), "")
+            if any(extra) or replacements.setdefault(old, new) != new:
+                raise DataError(
+                    f"{path}, row {number}: expected FROM and TO, with each FROM in one row only; "
+                    f"found {row!r}. Write a space as U+0020."
+                )
+        if not replacements:
+            raise DataError(f"{path}: the character map is empty. Write rows of FROM and TO.")
+        return CharacterMap(replacements)
+
+    def apply(self, text: str, changes: Counter[str]) -> str:
+        mapped = self._pattern.sub(lambda match: self._replacements[match[0]], text)
+        if mapped == text:
+            return text
+        changes["characters replaced by the map"] += 1
+        return normalise(mapped)
+
+
+def _unescape(field: str) -> str:
+    code = r"U\+(?!D[89A-F]..(?![0-9A-F]))((?:10|0?[0-9A-F])?[0-9A-F]{4})"
+    text = re.sub(code, lambda match: chr(int(match[1], 16)), field, flags=re.IGNORECASE)
+    return unicodedata.normalize("NFC", text)

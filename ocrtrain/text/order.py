@@ -1,0 +1,55 @@
+"""Between the logical order that people type and the left-to-right order that a network reads.
+
+Characters are reordered but never mirrored: Tesseract prints a bracket as it was labelled.
+"""
+
+import re
+
+from ocrtrain.text.bidi import bidi_class, embedding_levels, visual_order
+
+_MAY_BE_RIGHT_TO_LEFT = re.compile(
+    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+
+
+def base_level(text: str) -> int:
+    """1 if most letters are right-to-left. A line may start with a word of the other direction."""
+    classes = [bidi_class(character) for character in text]
+    right_to_left = classes.count("R") + classes.count("AL")
+    return int(right_to_left > 0 and right_to_left >= classes.count("L"))
+
+
+def line_levels(text: str, base: int | None = None) -> list[int]:
+    """An embedding level for every character. A joiner goes with the character before it."""
+    if not _MAY_BE_RIGHT_TO_LEFT.search(text):
+        return [0] * len(text)
+    levels = [base_level(text) if base is None else base]
+    for level in embedding_levels(text, levels[0]):
+        levels.append(levels[-1] if level is None else level)
+    return levels[1:]
+
+
+def _left_to_right(text: str) -> list[int]:
+    return visual_order(list(line_levels(text)))
+
+
+def to_visual(text: str) -> str:
+    if not _MAY_BE_RIGHT_TO_LEFT.search(text):
+        return text
+    return "".join(text[i] for i in _left_to_right(text))
+
+
+def logical_positions(visual: str) -> list[int]:
+    """Positions in `visual`, in reading order.
+
+    The algorithm has no exact inverse, since several texts can look the same. Running it on the
+    visual text, as it stands or reversed, nearly always gives one of them.
+    """
+    direct = _left_to_right(visual)
+    if to_visual("".join(visual[i] for i in direct)) == visual or not base_level(visual):
+        return direct
+    return [len(visual) - 1 - i for i in reversed(_left_to_right(visual[::-1]))]
+
+
+def to_logical(visual: str) -> str:
+    return "".join(visual[i] for i in logical_positions(visual))

@@ -1,0 +1,1 @@
+"""Jobs on whole files that the commands and the stock-named launchers share."""

@@ -1,0 +1,147 @@
+"""Renders text or a language to a set of lines."""
+
+import io
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from ocrtrain.data.line import Line, LineRef
+from ocrtrain.data.writing import Encoded, encode, write_lines
+from ocrtrain.errors import DataError, UsageError
+from ocrtrain.files import PathLike, require_not_input, write_bytes
+from ocrtrain.images.loading import decode
+from ocrtrain.rendering.fonts import undrawable
+from ocrtrain.rendering.generator import LineGenerator, choose_fonts, require_some_letters
+from ocrtrain.rendering.language import Language, load_language
+from ocrtrain.rendering.renderer import Renderer, Style
+from ocrtrain.rendering.shaping import MissingGlyphs
+from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH, text_lines
+from ocrtrain.text.normalise import name_characters
+from ocrtrain.workers import Workers
+
+DEFAULT_LINES = 10_000
+_PREVIEW_LINES, _PREVIEW_GAP = 24, 6
+_LINES_TO_CHOOSE_FONTS_BY = 2000
+
+log = logging.getLogger(__name__)
+
+
+def render(
+    output: PathLike | None,
+    *,
+    text: PathLike | None = None,
+    lang: PathLike | None = None,
+    font: Sequence[PathLike] = (),
+    lines: int | None = None,
+    seed: int = 0,
+    line_length: int = DEFAULT_LINE_LENGTH,
+    preview: PathLike | None = None,
+    threads: int | None = None,
+    **style: Any,
+) -> int:
+    """Write X.records, X.lstmf, or else a new folder of pairs. Returns the number of lines.
+
+    The arguments are the flags of `ocrtrain render`.
+    """
+    if (text is None) == (lang is None):
+        raise UsageError("Give either --text or --lang.")
+    if not (output or preview):
+        raise UsageError("Give --output, or --preview to see a sample first.")
+    if (lines is not None and lines < 1) or seed < 0 or not 1 <= line_length <= 500:
+        raise UsageError(
+            "--lines must be positive, --seed not negative, and --line_length from 1 to 500."
+        )
+    for target in filter(None, (output, preview)):
+        require_not_input(Path(target), [*filter(None, (text, lang)), *font])
+    if not output:
+        lines = min(lines or _PREVIEW_LINES, _PREVIEW_LINES)
+    with Workers(threads, kernels=False) as workers:
+        if text:
+            made = _from_text(Path(text), font, Style(**style), lines, line_length, seed, workers)
+        else:
+            language = load_language(str(lang))
+            generator = LineGenerator(
+                language, choose_fonts(font, language), Style(**style), line_length
+            )
+            made = _from_language(generator, lines or DEFAULT_LINES, seed, workers)
+        first = list(itertools.islice(made, _PREVIEW_LINES))
+        if preview:
+            _write_contact_sheet(Path(preview), first)
+        return write_lines(itertools.chain(first, made), Path(output)) if output else len(first)
+
+
+def _encoded(number: int, pixels: Any, text: str, font: str) -> Encoded:
+    return encode(LineRef.of(Line(pixels, text, f"{number + 1:07}", font)))
+
+
+def _from_language(
+    generator: LineGenerator, count: int, seed: int, workers: Workers
+) -> Iterator[Encoded]:
+    def make(number: int) -> Encoded:
+        return _encoded(number, *generator.line(np.random.default_rng([seed, number])))
+
+    return workers.ahead(make, range(count), depth=32)
+
+
+def _from_text(
+    path: Path,
+    names: Sequence[PathLike],
+    style: Style,
+    count: int | None,
+    length: int,
+    seed: int,
+    workers: Workers,
+) -> Iterator[Encoded]:
+    """Each line once or, to reach `count`, over and over in other fonts and styles."""
+    sample = list(itertools.islice(text_lines(path, length), _LINES_TO_CHOOSE_FONTS_BY))
+    if not sample:
+        raise DataError(f"{path}: it holds no text. Give a file with some.")
+    renderer = Renderer(choose_fonts(names, Language(prose=sample)), style)
+    characters = set("".join(sample))
+    require_some_letters(characters, undrawable(characters, renderer.fonts), renderer.fonts)
+
+    def make(item: tuple[int, str]) -> Encoded | set[str]:
+        number, line = item
+        try:
+            pixels, font = renderer.render(line, np.random.default_rng([seed, number]))
+        except MissingGlyphs as error:
+            return error.characters | undrawable(line, renderer.fonts)
+        return _encoded(number, pixels, line, font.name)
+
+    missing, made, tried = Counter[str](), 0, 0
+    while not tried or (count and 0 < made < count):
+        for result in workers.ahead(make, enumerate(text_lines(path, length), tried), depth=32):
+            tried += 1
+            if isinstance(result, set):
+                missing.update(result)
+                continue
+            yield result
+            if (made := made + 1) == count:
+                break
+    if not made:
+        raise DataError(
+            f"{path}: every line has characters that no font has. Add a --font for:{name_characters(missing)}"
+        )
+    if missing:
+        log.warning(
+            "%s lines are left out, since no font has:%s",
+            f"{tried - made:,}",
+            name_characters(missing),
+        )
+
+
+def _write_contact_sheet(path: Path, lines: Iterable[Encoded]) -> None:
+    images = [decode(png, path) for _, _, png in lines]
+    width, file = max(image.shape[1] for image in images), io.BytesIO()
+    rows = [
+        np.pad(image, ((0, _PREVIEW_GAP), (0, width - image.shape[1])), constant_values=128)
+        for image in images
+    ]
+    Image.fromarray(np.vstack(rows)).save(file, "PNG")
+    write_bytes(path, file.getvalue())

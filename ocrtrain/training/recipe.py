@@ -1,0 +1,55 @@
+"""The defaults that depend on the kind of run."""
+
+import math
+from dataclasses import dataclass
+
+from ocrtrain.network.model import Model
+from ocrtrain.training.options import TrainOptions
+from ocrtrain.training.state import RunState
+
+# tesstrain's rate from scratch, at which the optimiser takes the steps that it was tuned with.
+SCRATCH_RATE = 0.002
+FINE_TUNING_RATE = 0.0001
+# Under new top layers, the trained ones take steps of this share.
+_INHERITED_STEP = 0.25
+_CPU_BATCH, _GPU_BATCH = 8, 64
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learning_rate: float
+    batch_size: int
+    eval_interval: int
+    target_error_rate: float | None
+    # For each layer that is trained, the share of the full step that it takes.
+    layer_steps: dict[str, float]
+
+    @property
+    def step_scale(self) -> float:
+        """Steps grow with the root of the rate.
+
+        Scripts pass rates that were chosen for stock's Adam, 20 times smaller for fine-tuning
+        than from scratch. Muon's best steps for the two differ by about the root of that.
+        """
+        return math.sqrt(self.learning_rate / SCRATCH_RATE)
+
+
+def first_trained(options: TrainOptions) -> int:
+    return 0 if options.freeze_index is None else options.freeze_index + 1
+
+
+def choose_recipe(
+    options: TrainOptions, state: RunState, model: Model, eval_interval: int
+) -> Recipe:
+    on_gpu = options.device not in ("cpu", "torch-cpu")
+    return Recipe(
+        options.learning_rate or (FINE_TUNING_RATE if state.fine_tuning else SCRATCH_RATE),
+        options.batch_size or (_GPU_BATCH if on_gpu else _CPU_BATCH),
+        options.eval_interval or eval_interval,
+        options.target_error_rate,
+        {
+            name: _INHERITED_STEP if name in state.inherited else 1.0
+            for name in model.weights
+            if int(name.partition(".")[0]) >= first_trained(options)
+        },
+    )
