@@ -78,7 +78,10 @@ def command(
     style = Style(
         clean=not options["degrade_image"],
         size=options["ptsize"] * options["resolution"] / 72,
-        letter_spacing=options["char_spacing"], word_spacing=0, bold=0, slant=0,
+        letter_spacing=options["char_spacing"],
+        word_spacing=0,
+        bold=0,
+        slant=0,
     )
     page = Page(*(options[name] for name in ("xsize", "ysize", "margin", "leading", "resolution")))
     click.echo(

@@ -22,13 +22,13 @@ from ocrtrain.network.layers import Layer, strides
 from ocrtrain.rendering.generator import LineGenerator
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
-from ocrtrain.tune import T
 from ocrtrain.workers import Workers
 
 # Batches are made from windows of about this many samples, sorted by width.
-_WINDOW = T("win", 32)
+_WINDOW = 32
 # A larger batch is prepared, and its gradient summed, in parts of this size.
 _LARGEST_PART = 64
+_AUGMENTED_SHARE = 0.85
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
 
 
@@ -82,7 +82,6 @@ class Stream:
 
     def example(self, number: int) -> Example:
         random = self._random(_SAMPLE, number)
-        object.__setattr__(self, "_n", number)
         # Rendered samples are spread evenly, so that passes over the real lines stay whole.
         rendered_before = int(number * self.rendered_share)
         if self.generator and (
@@ -122,7 +121,7 @@ class Stream:
         if augmented:
             from ocrtrain.images.augmentation import augment  # needs numba
 
-            if random.random() < T("pa", 0.85) * min(1, (self._n + 1) / T("ramp", 1)):
+            if random.random() < _AUGMENTED_SHARE:
                 height = form.scaled_height(len(pixels))
                 pixels = augment(pixels if form.colour else to_grey(pixels), height, random)
         if self.rotate and random.random() < 0.5:

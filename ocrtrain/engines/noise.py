@@ -55,4 +55,6 @@ def cells_outside(size: Sequence[int], window: Layer) -> int:
         return sum(max(0, extent - abs(shift - span // 2)) for shift in range(span))
 
     everything = size[0] * window.height * size[1] * window.width
-    return window.inputs * (everything - inside(size[0], window.height) * inside(size[1], window.width))
+    return window.inputs * (
+        everything - inside(size[0], window.height) * inside(size[1], window.width)
+    )

@@ -9,7 +9,6 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.images import distortion
-from ocrtrain.tune import T
 
 # Height of the canvas over that of the network's input. It is in Leptonica's area-mean range.
 _OVERSAMPLING = 1.5
@@ -36,35 +35,37 @@ def _reframe(
 ) -> Floats:
     """Other margins, width, slant, skew and waviness, and slivers of neighbouring lines."""
     height, width = pixels.shape
-    uniform, g = random.uniform, T("geo", 1.0)
-    if random.random() < T("pm", 0.4):
-        margin = uniform(0, T("mm", 0.25))
+    uniform = random.uniform
+    if random.random() < 0.4:
+        margin = uniform(0, 0.25)
         top, bottom = margin + uniform(-0.04, 0.04, 2)
         left, right = margin * uniform(0.3, 2, 2)
     else:
-        top, bottom = uniform(-0.05 * g, 0.06 * g, 2)
+        top, bottom = uniform(-0.05, 0.06, 2)
         left, right = uniform(0, 0.12, 2) * (random.random(2) < 0.5)
     frame_height = height * (1 + top + bottom)
     rows = round(min(frame_height, _OVERSAMPLING * input_height * uniform(0.97, 1.05)))
     rows = max(rows, 1)
     step = frame_height / rows
-    stretch = np.exp(uniform(-1, 1) * T("st", 0.15))
+    stretch = np.exp(uniform(-1, 1) * 0.15)
     columns = max(2, round((width + (left + right) * height) * stretch / step))
 
     def wobble(spacing: float, size: float) -> Floats:
         """A random curve along the line. Both arguments are in line heights."""
         knots = random.standard_normal(int(width / (spacing * height)) + 2) * size * height
-        result: Floats = np.interp(np.linspace(0, len(knots) - 1, columns), np.arange(len(knots)), knots)
+        result: Floats = np.interp(
+            np.linspace(0, len(knots) - 1, columns), np.arange(len(knots)), knots
+        )
         return result
 
     along = np.linspace(0, 1, columns)
-    xs = along * (width - 1 + (left + right) * height) - left * height + wobble(0.5, T("wx", 0.02))
-    skew = uniform(-1, 1) * min(T("sk", 0.1) * height, 0.02 * width) * (along - 0.5)
-    tops = -top * height + (step - 1) / 2 + skew + wobble(T("wys", 2), T("wy", 0.012))
-    bottoms = tops + frame_height + wobble(T("wys", 2), T("wz", 0.012))
-    slant = random.normal(0, T("sl", 0.06)) * step
+    xs = along * (width - 1 + (left + right) * height) - left * height + wobble(0.5, 0.02)
+    skew = uniform(-1, 1) * min(0.1 * height, 0.02 * width) * (along - 0.5)
+    tops = -top * height + (step - 1) / 2 + skew + wobble(2, 0.012)
+    bottoms = tops + frame_height + wobble(2, 0.012)
+    slant = random.normal(0, 0.06) * step
     # A neighbour is this line again, shifted along and one line pitch away.
-    above, below = np.where(random.random(2) < T("pn", 0.2), uniform(0.95, 1.2, 2) * height, 0)
+    above, below = np.where(random.random(2) < 0.2, uniform(0.95, 1.2, 2) * height, 0)
     fill = paper if random.random() < 0.5 else 255.0
     curves = np.array([xs, tops, (bottoms - tops) / rows], np.float32)
     return distortion.warp(pixels, rows, curves, slant, fill, above, below, uniform(0, width))
@@ -73,12 +74,12 @@ def _reframe(
 def _reink(canvas: Floats, ink: float, paper: float, random: np.random.Generator) -> Pixels:
     """Blur, thicker or thinner strokes, blotches, grain, and anything from grey to binarised."""
     uniform = random.uniform
-    if random.random() < T("pb", 0.4):
-        distortion.blur(canvas, uniform(0.1, T("bl", 0.33)))
-    middle = (ink + paper) / 2 + (paper - ink) * uniform(-1, 1) * T("th", 0.2)
-    hardness = 12.0 if random.random() < T("pz", 0.15) else np.exp(uniform(-0.2, 0.8))
-    blotches = (paper - ink) * uniform(0, T("nb", 0.12))
-    grain = (paper - ink) * uniform(0, T("ng", 0.06))
+    if random.random() < 0.4:
+        distortion.blur(canvas, uniform(0.1, 0.33))
+    middle = (ink + paper) / 2 + (paper - ink) * uniform(-1, 1) * 0.2
+    hardness = 12.0 if random.random() < 0.15 else np.exp(uniform(-0.2, 0.8))
+    blotches = (paper - ink) * uniform(0, 0.12)
+    grain = (paper - ink) * uniform(0, 0.06)
     down, across = random.integers(0, distortion.TEXTURE_SIZE, 2)
     gain = 255 * hardness / (paper - ink)
     return distortion.shade(canvas, _textures(), down, across, blotches, grain, middle, gain)
@@ -90,6 +91,6 @@ def _textures() -> Floats:
     size = distortion.TEXTURE_SIZE
     white = np.random.default_rng(0).standard_normal((size, size))
     smooth = white[::-1].T
-    for axis in (0, 1) * T("ts", 8):
+    for axis in (0, 1) * 8:
         smooth = smooth + np.roll(smooth, 1, axis) + np.roll(smooth, -1, axis)
     return np.tile(np.array([smooth / smooth.std(), white], np.float32), 2)

@@ -23,7 +23,9 @@ def area_mean(
     at_edge = (bottoms[:, None] // 16 >= source.shape[0] - 1) | (
         rights // 16 >= source.shape[1] - 1
     )
-    result: Pixels = np.where(at_edge, source[np.ix_(tops // 16, lefts // 16)], means).astype(np.uint8)
+    result: Pixels = np.where(at_edge, source[np.ix_(tops // 16, lefts // 16)], means).astype(
+        np.uint8
+    )
     return result
 
 

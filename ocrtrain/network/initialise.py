@@ -3,12 +3,11 @@
 import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
-from ocrtrain.network.layers import LSTMS, Layer, walk
-from ocrtrain.tune import T
+from ocrtrain.network.layers import LSTMS, Layer, output_layer, walk
 
 
 def initial_weights(
-    network: Layer, random: np.random.Generator, weight_range: float | None = None
+    network: Layer, null: int, random: np.random.Generator, weight_range: float | None = None
 ) -> Weights:
     """Scaled to each layer, or uniform in ±`weight_range` as in Tesseract if that is given."""
     weights = {}
@@ -23,21 +22,20 @@ def initial_weights(
                 matrix = _dense(layer, previous, random)
             weights[name] = matrix.astype(np.float32)
         previous = layer
+    if weight_range is None:
+        # Most steps are null. Left to learn that, the LSTMs saturate to stand in for a bias.
+        weights[output_layer(network)[0]][0, null] = 4.0
     return weights
 
 
 def _lstm(layer: Layer, shape: tuple[int, int], random: np.random.Generator) -> Floats:
     matrix = random.standard_normal(shape)
     matrix[0] = 0
-    matrix[1 : 1 + layer.inputs] *= T("wi", 2.0) / np.sqrt(layer.inputs)
-    matrix[1 + layer.inputs :] *= T("wh", 0.5) / np.sqrt(layer.states)
-    matrix[0, layer.states : 2 * layer.states] = T("ib", 0.0)
-    matrix[0, 3 * layer.states :] = T("ob", 0.0)
-    matrix[1 : 1 + layer.inputs, : layer.states] *= T("wg", 1.0)
-    # The top of a column must be remembered until its bottom is reached.
-    matrix[0, 2 * layer.states : 3 * layer.states] = (
-        T("fb", 1.5) if layer.kind == "SummLSTM" else T("fbx", 0.0)
-    )
+    matrix[1 : 1 + layer.inputs] *= 2.0 / np.sqrt(layer.inputs)
+    matrix[1 + layer.inputs :] *= 0.5 / np.sqrt(layer.states)
+    if layer.kind == "SummLSTM":
+        # The top of a column must be remembered until its bottom is reached.
+        matrix[0, 2 * layer.states : 3 * layer.states] = 1.5
     return matrix
 
 
@@ -45,7 +43,7 @@ def _dense(layer: Layer, previous: Layer, random: np.random.Generator) -> Floats
     matrix = random.standard_normal((layer.inputs, layer.outputs)) / np.sqrt(layer.inputs)
     if previous.kind == "Convolve":
         # Filters that ignore plain paper respond to edges from the first step.
-        matrix = T("wc", 1.5) * (matrix - T("cm", 0.8) * matrix.mean(axis=0))
+        matrix = 1.5 * (matrix - 0.8 * matrix.mean(axis=0))
     else:
-        matrix *= T("wo", 5.0)
+        matrix *= 5.0
     return np.vstack([np.zeros(layer.outputs), matrix])

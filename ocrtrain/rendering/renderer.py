@@ -43,7 +43,9 @@ class Renderer:
         # A family with many styles must not crowd out the others.
         styles = Counter(font.family for font in fonts)
         # And most print is neither bold nor italic.
-        self._weights = np.array([(4 if f.is_regular else 1) / styles[f.family] ** 0.5 for f in fonts])
+        self._weights = np.array(
+            [(4 if f.is_regular else 1) / styles[f.family] ** 0.5 for f in fonts]
+        )
 
     def render(self, text: str, random: np.random.Generator) -> tuple[Pixels, Font]:
         """Raises MissingGlyphs if the fonts together cannot draw `text`."""

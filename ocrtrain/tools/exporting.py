@@ -21,9 +21,13 @@ def export(
     """The dictionaries and config of `traineddata` replace the model's own."""
     require_not_input(Path(output), filter(None, (source, traineddata)))
     model = load_model(source, traineddata)
-    state = read_checkpoint(Path(source)).state if identify(Path(source)) == FileKind.CHECKPOINT else {}
+    state = (
+        read_checkpoint(Path(source)).state if identify(Path(source)) == FileKind.CHECKPOINT else {}
+    )
     if state and not state.get("best"):
-        log.warning("%s stopped before its first evaluation, so this is the model it began with.", source)
+        log.warning(
+            "%s stopped before its first evaluation, so this is the model it began with.", source
+        )
     if traineddata:
         starter = load_starter(Path(traineddata))
         theirs, ours = starter.alphabet, model.alphabet

@@ -13,19 +13,18 @@ import numpy as np
 from ocrtrain.arrays import Weights
 from ocrtrain.engines.interface import Array, Engine
 from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
-from ocrtrain.tune import T
 
 # The typical change of a weight per update, at the full rate.
-_MUON_STEP, _ADAM_STEP = T("mu", 0.004), T("ad", 0.01)
-_MOMENTUM, _ADAM_BETA = T("mom", 0.85), T("b2", 0.99)
+_MUON_STEP, _ADAM_STEP = 0.004, 0.01
+_MOMENTUM, _ADAM_BETA = 0.85, 0.99
 # On the norm of the mean gradient per line. Early gradients are far larger, and would otherwise
 # dominate the moments for hundreds of updates.
-_GRADIENT_LIMIT = T("clip", 50.0)
+_GRADIENT_LIMIT = 50.0
 # The average reaches back over about this share of the updates so far.
-_AVERAGED_SHARE = T("ema", 0.03)
+_AVERAGED_SHARE = 0.03
 # Keller Jordan's quintic, which drives every singular value towards 1.
 _POLYNOMIAL = 3.4445, -4.7750, 2.0315
-_ITERATIONS = T("ns", 4)
+_ITERATIONS = 4
 
 
 class _Block(NamedTuple):
@@ -63,7 +62,7 @@ class Optimiser:
         middle = 1 + self._lstms[name].inputs
         return [
             _Block(name, slice(a, b), self._engine.array(np.eye(min(b - a, columns), dtype="f4")))
-            for a, b in (((0, rows),) if T("joint", 0) else ((0, middle), (middle, rows)))
+            for a, b in ((0, middle), (middle, rows))
         ]
 
     @property
@@ -108,15 +107,18 @@ class Optimiser:
 
         def update(block: _Block) -> None:
             name, rows, identity = block
-            current, average, first = (self._arrays[k][name][rows] for k in ("current", "average", "first"))
+            current, average, first = (
+                self._arrays[k][name][rows] for k in ("current", "average", "first")
+            )
             gradient, step = gradients[name][rows] * weight, scale * self._layer_steps[name]
             first += (1 - self._momentum) * (gradient - first)
             if identity is None:
-                current -= self._adam(gradient, first, self._arrays["second"][name], step * (T("adc", 1) if name == "1.1" else 1))
+                current -= self._adam(gradient, first, self._arrays["second"][name], step)
             else:
                 ahead = gradient + self._momentum * (first - gradient)  # Nesterov's momentum
-                current *= 1 - step * T("wd", 0)
-                current -= orthogonalise(ahead, identity, step * _MUON_STEP * max(ahead.shape) ** 0.5)
+                current -= orthogonalise(
+                    ahead, identity, step * _MUON_STEP * max(ahead.shape) ** 0.5
+                )
             average += (current - average) / (1 + _AVERAGED_SHARE * self.steps)
 
         self._engine.each(update, self._blocks)

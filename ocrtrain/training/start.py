@@ -137,9 +137,8 @@ def start_model(
             inherited = list(matrix_shapes(below))
         network = vgsl.parse(options.net_spec or vgsl.DEFAULT_SPEC, alphabet.classes, below)
         approve(network)
-        weights = initial_weights(
-            network, np.random.default_rng([options.seed]), options.weight_range
-        )
+        random = np.random.default_rng([options.seed])
+        weights = initial_weights(network, alphabet.null, random, options.weight_range)
         weights |= {name: parent.weights[name] for name in inherited if parent}
     require_runnable(network, options.continue_from or "--net_spec")
     return Model(network, weights, alphabet, _components(given, options, alphabet)), inherited
