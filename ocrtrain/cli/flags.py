@@ -102,7 +102,7 @@ char_map = click.option(
     "--char_map", type=PATH, help="Rows of FROM TO: replacements made in every text."
 )
 max_image_mb = click.option(
-    "--max_image_MB", type=click.FloatRange(0), help="Memory for decoded images. Default: 300."
+    "--max_image_MB", type=click.FloatRange(0), help="Memory for decoded images. Default: 250."
 )
 font = click.option(
     "--font", multiple=True, metavar="PATH_OR_NAME...", help="Files, folders, families or styles."

@@ -137,6 +137,17 @@ def broadcast(_: Any, number: Any) -> Any:
     return _lanewise(lambda builder, vector: vector, number)
 
 
+@intrinsic
+def sum_of_lanes(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        parts = [builder.extract_element(values[0], _INT32(lane)) for lane in range(LANES)]
+        while len(parts) > 1:
+            parts = list(map(builder.fadd, parts[: len(parts) // 2], parts[len(parts) // 2 :]))
+        return parts[0]
+
+    return types.float32(_vector), generate
+
+
 def _choice(comparison: str) -> Any:
     def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         return builder.select(builder.fcmp_ordered(comparison, left, right), then, otherwise)

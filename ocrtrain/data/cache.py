@@ -5,7 +5,7 @@ import threading
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.line import LineRef
 
-DEFAULT_MEGABYTES = 300
+DEFAULT_MEGABYTES = 250
 _OVERHEAD_BYTES = 400
 
 

@@ -43,4 +43,8 @@ class Engine(Protocol):
     def probabilities(self, batch: Batch) -> list[Floats]:
         """Per line, (steps, classes)."""
 
-    def gradients(self, batch: Batch) -> Gradients: ...
+    def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
+        """With `sampled`, an engine may save work by giving an unbiased estimate.
+
+        Once a network reads, nearly all of a line's gradient comes from a few of its steps.
+        """

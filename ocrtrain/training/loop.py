@@ -115,12 +115,13 @@ class Trainer:
         size, null = self.recipe.batch_size, self.chosen.alphabet.null
         end = self.state.lines - self.state.lines % size + size
         end = min(end, self.state.schedule.end or end)
+        sampled = self.state.lines >= self.recipe.exact_lines
         total: dict[str, Array] = {}
         trained: list[_Trained] = []
         for part in parts:
             examples = part.before(end)
             if examples:
-                result = self.engine.gradients([example.sample for example in examples])
+                result = self.engine.gradients([example.sample for example in examples], sampled)
                 total = {k: total[k] + v if total else v for k, v in result.matrices.items()}
                 for example, codes, *figures in zip(
                     examples,

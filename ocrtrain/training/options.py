@@ -47,6 +47,7 @@ class TrainOptions:
     adam_beta: float | None = None
     batch_size: int | None = None
     augment: bool = True
+    exact_gradients: bool = False
     sequential_training: bool = False
     randomly_rotate: bool = False
     seed: int = 0

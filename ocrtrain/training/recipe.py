@@ -13,6 +13,8 @@ FINE_TUNING_RATE = 0.0001
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
 _CPU_BATCH, _GPU_BATCH = 8, 64
+# Until a new network finds the letters, its gradient is spread over all steps.
+_EXACT_LINES = 400
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Recipe:
     batch_size: int
     eval_interval: int
     target_error_rate: float | None
+    # Gradients are exact for this many lines, and sampled from then on.
+    exact_lines: float
     # For each layer that is trained, the share of the full step that it takes.
     layer_steps: dict[str, float]
 
@@ -47,6 +51,7 @@ def choose_recipe(
         options.batch_size or (_GPU_BATCH if on_gpu else _CPU_BATCH),
         options.eval_interval or eval_interval,
         options.target_error_rate,
+        math.inf if options.exact_gradients else _EXACT_LINES,
         {
             name: _INHERITED_STEP if name in state.inherited else 1.0
             for name in model.weights

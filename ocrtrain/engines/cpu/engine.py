@@ -31,7 +31,7 @@ class CpuEngine:
         first_trained: int = 0,
         minstd: bool = False,
     ) -> None:
-        """The root's children before `first_trained` get no gradients. For `minstd` see noise.py."""
+        """Top-level layers before `first_trained` get no gradients. For `minstd` see noise.py."""
         self._network, self._null, self._operations = network, null, operations
         self._workers, self._first_trained, self._minstd = workers, first_trained, minstd
         self._layers = dict(walk(network))
@@ -67,12 +67,13 @@ class CpuEngine:
             results |= part
         return [results[index] for index in range(len(batch))]
 
-    def gradients(self, batch: Batch) -> Gradients:
+    def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
         results: dict[int, _LineResult] = {}
 
         def run(share: list[int]) -> Weights:
             return _total(
-                self._learn(batch, lines, results) for lines in self._portions(batch, share)
+                self._learn(batch, lines, sampled, results)
+                for lines in self._portions(batch, share)
             )
 
         # Shares are fixed and summed in order, so timing cannot change a single bit.
@@ -105,7 +106,9 @@ class CpuEngine:
         finally:
             trip.release()
 
-    def _learn(self, batch: Batch, lines: list[int], results: dict[int, _LineResult]) -> Weights:
+    def _learn(
+        self, batch: Batch, lines: list[int], sampled: bool, results: dict[int, _LineResult]
+    ) -> Weights:
         with self._pass(batch, lines) as trip:
             output = trip.forward()
             for index, cells in zip(lines, output.cells, strict=True):
@@ -115,7 +118,7 @@ class CpuEngine:
                 rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
                 delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
                 results[index] = loss, best_codes, rms, float(delta)
-            return trip.backward(output.values, self._first_trained)
+            return trip.backward(output.values, self._first_trained, sampled)
 
 
 @functools.lru_cache(maxsize=64)

@@ -54,6 +54,7 @@ class Pass:
         self._output_name = output_layer(network)[0]
         self._way_back: list[tuple[int, Back]] = []
         self._gradients: Weights = {}
+        self._sampled = False
 
     def forward(self) -> Grid:
         """The probabilities of the codes."""
@@ -64,8 +65,9 @@ class Pass:
             self._way_back.append((index, back))
         return grid
 
-    def backward(self, gradient: Floats, first_trained: int) -> Weights:
+    def backward(self, gradient: Floats, first_trained: int, sampled: bool) -> Weights:
         """From the gradient before the softmax to those of the root's children from one on."""
+        self._sampled = sampled
         for index, back in reversed(self._way_back):
             if index >= first_trained:
                 gradient = back(gradient)
@@ -136,9 +138,8 @@ class Pass:
 
         def backward(d_output: Floats) -> Floats:
             d_input: Floats
-            d_input, self._gradients[name] = back(d_output)
-            result: Floats = d_input
-            return result
+            d_input, self._gradients[name] = back(d_output, self._sampled)
+            return d_input
 
         return output, backward
 

@@ -9,6 +9,8 @@ from ocrtrain.network.layers import Layer
 
 # From the gradient of the output to those of the input and of the weights.
 Backward = Callable[[Floats], tuple[Floats, Floats]]
+# The same, and whether an estimate will do; see `Engine.gradients`.
+LstmBackward = Callable[[Floats, bool], tuple[Floats, Floats]]
 
 
 class Dense(Protocol):
@@ -17,7 +19,7 @@ class Dense(Protocol):
 
 
 class Lstm(Protocol):
-    def __call__(self, grid: Grid) -> tuple[Grid, Backward]:
+    def __call__(self, grid: Grid) -> tuple[Grid, LstmBackward]:
         """Run along every row of every line, from left to right and from a zero state."""
 
 

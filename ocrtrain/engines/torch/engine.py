@@ -59,7 +59,8 @@ class TorchEngine:
                 results[index] = output[:steps].copy()
         return [results[index] for index in range(len(batch))]
 
-    def gradients(self, batch: Batch) -> Gradients:
+    def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
+        """Always exact."""
         leaves = {name: self._weights[name].detach().requires_grad_() for name in self._trained}
         results = {}
         for lines in self._portions(batch):

@@ -17,7 +17,7 @@ from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, plan_sequences
-from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Stem
+from ocrtrain.engines.cpu.operations import Dense, Lstm, LstmBackward, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights, round_half_away
 
@@ -31,7 +31,7 @@ def _to_int(values: Floats) -> Floats:
     return np.clip(round_half_away(values * 127), -127, 127)
 
 
-def _no_way_back(gradient: Floats) -> NoReturn:
+def _no_way_back(*_: object) -> NoReturn:
     raise NotImplementedError("int models are trained as float ones")
 
 
@@ -67,7 +67,7 @@ class IntegerOperations(CompiledOperations):
         states = weights.shape[1] // 4
         from_input, from_hidden = super().dense(name, whole[:-states]), pack(whole[-states:])
 
-        def run(grid: Grid) -> tuple[Grid, Backward]:
+        def run(grid: Grid) -> tuple[Grid, LstmBackward]:
             plan, cells = plan_sequences(grid.cells)
             totals, _ = from_input(_to_int(grid.values[plan.sources]))
             hidden = self._scratch.empty(len(totals), states)
