@@ -1,0 +1,132 @@
+import itertools
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import ocrtrain
+from ocrtrain.data.corpus import load_corpus
+from ocrtrain.data.stream import Stream
+from ocrtrain.engines.choose import cpu_engine
+from ocrtrain.engines.cpu import engine as engine_module
+from ocrtrain.engines.cpu import reference
+from ocrtrain.engines.cpu.activations import softmax
+from ocrtrain.engines.cpu.engine import CpuEngine
+from ocrtrain.engines.cpu.kernels.ctc import ctc
+from tests.support import LAYER_SPECS, ROOT, ragged_batch, random_model
+
+
+def reference_engine(model, workers):
+    engine = CpuEngine(model.network, model.alphabet.null, reference.ReferenceOperations(), workers)
+    engine.load({name: matrix.astype(np.float64) for name, matrix in model.weights.items()})
+    return engine
+
+
+def distance(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("spec", LAYER_SPECS)
+def test_reference_gradients_equal_finite_differences(spec, workers):
+    model, chance = random_model(spec), np.random.default_rng(0)
+    engine, batch = reference_engine(model, workers), ragged_batch(model, dtype=np.float64)
+    gradients = engine.gradients(batch).matrices
+    assert gradients.keys() == model.weights.keys()
+    for name, matrix in model.weights.items():
+        direction, losses = chance.standard_normal(matrix.shape), []
+        for step in (1e-6, -1e-6, 0):
+            engine.load({name: matrix + step * direction})
+            losses.append(sum(engine.gradients(batch).losses))
+        slope = (losses[0] - losses[1]) / 2e-6
+        assert slope == pytest.approx((gradients[name] * direction).sum(), rel=1e-4), name
+
+
+@pytest.mark.parametrize("spec", [*LAYER_SPECS, "[1,12,0,1 Ct3,3,16 Mp3,3 Lfys64 Lfx130 O1c1]"])
+def test_kernels_equal_the_reference(spec, workers):
+    model = random_model(spec)
+    if "Lfx130" in spec:  # Large random recurrent weights are chaotic.
+        model.weights["4"] *= 0.2
+    batch = ragged_batch(model, (23, 14, 31, 90, 15, 16, 17))
+    engines = cpu_engine(model, workers), reference_engine(model, workers)
+    found, expected = (engine.gradients(batch) for engine in engines)
+    assert found.losses == pytest.approx(expected.losses, rel=1e-4)
+    for name, gradient in expected.matrices.items():
+        assert distance(found.matrices[name], gradient) < 1e-4, name
+    for ours, theirs in zip(*(engine.probabilities(batch) for engine in engines), strict=True):
+        assert distance(ours, theirs) < 1e-4
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.uname().machine != "x86_64", reason="x86 Linux")
+def test_kernels_work_with_four_lanes_as_on_arm(tmp_path):
+    settings = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+sse4.1"}
+    check = (
+        "from tests.engines.test_cpu import *; from ocrtrain.compiled.simd import LANES\n"
+        "from ocrtrain.workers import Workers; assert LANES == 4\n"
+        "with Workers(1) as w: test_kernels_equal_the_reference(LAYER_SPECS[1], w)"
+    )
+    environment = os.environ | settings | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", check], env=environment, cwd=ROOT, check=True)
+
+
+@pytest.mark.parametrize("spec", LAYER_SPECS)
+def test_a_line_is_unaffected_by_its_batch(spec, workers):
+    model = random_model(spec)
+    engine, batch = cpu_engine(model, workers), ragged_batch(model)
+    for sample, together in zip(batch, engine.probabilities(batch), strict=True):
+        assert np.allclose(engine.probabilities([sample])[0], together, atol=1e-6)
+
+
+def test_a_batch_over_the_budget_is_split_and_summed(workers, monkeypatch):
+    model = random_model()
+    engine, batch = cpu_engine(model, workers), ragged_batch(model, range(20, 30))
+    whole = engine.gradients(batch).matrices
+    monkeypatch.setattr(engine_module, "VALUE_BUDGET", 1)
+    assert len(list(engine._portions(batch, list(range(10))))) == 10
+    for name, gradient in engine.gradients(batch).matrices.items():
+        assert distance(gradient, whole[name]) < 1e-5
+
+
+def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(learnt, training_lines, workers):
+    model = ocrtrain.load_model(learnt.traineddata)
+    stream = Stream(model.network, model.alphabet, 0, load_corpus(training_lines, workers))
+    batch = [stream.example(number).sample for number in range(64)]
+    engine = cpu_engine(model, workers)
+    exact, sampled = (engine.gradients(batch, flag).matrices for flag in (False, True))
+    for name in ("1.1", "3.0", "4.0"):
+        assert 0 < distance(sampled[name], exact[name]) < 0.25
+        along = np.vdot(sampled[name], exact[name]) / np.vdot(exact[name], exact[name])
+        assert along == pytest.approx(1, abs=0.05)
+
+
+@pytest.mark.parametrize("labels", [[0], [0, 0], [1, 0, 1]])
+@pytest.mark.parametrize("loss", [ctc, reference.ctc])
+def test_ctc_equals_the_sum_over_all_paths(loss, labels):
+    logits, null = np.random.default_rng(0).standard_normal((5, 3)), 2
+
+    def by_enumeration(logits):
+        chances = softmax(logits)
+        return -np.log(
+            sum(
+                chances[range(5), path].prod()
+                for path in itertools.product(range(3), repeat=5)
+                if [code for code, _ in itertools.groupby(path) if code != null] == labels
+            )
+        )
+
+    gradient = softmax(logits).astype(np.float32)
+    assert loss(gradient, np.array(labels), null) == pytest.approx(by_enumeration(logits), rel=1e-5)
+    for place in np.ndindex(5, 3):
+        step = np.zeros((5, 3))
+        step[place] = 1e-5
+        slope = (by_enumeration(logits + step) - by_enumeration(logits - step)) / 2e-5
+        assert gradient[place] == pytest.approx(slope, abs=1e-5)
+
+
+def test_ctc_stays_precise_on_a_long_line():
+    chance = np.random.default_rng(0)
+    found = softmax(3 * chance.standard_normal((2400, 30))).astype(np.float32)
+    expected, labels = found.astype(np.float64), chance.integers(0, 29, 400)
+    assert ctc(found, labels, 29) == pytest.approx(reference.ctc(expected, labels, 29), rel=1e-5)
+    assert distance(found, expected) < 1e-3

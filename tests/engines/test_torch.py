@@ -1,0 +1,82 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import ocrtrain
+from ocrtrain.engines.choose import cpu_engine, training_engine
+from tests.support import (
+    LAYER_SPECS,
+    TINY_SPEC,
+    import_torch,
+    ragged_batch,
+    random_model,
+    train_briefly,
+)
+
+
+@pytest.fixture(params=["torch-cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    torch = import_torch()
+    if request.param == "cuda":
+        if not torch.cuda.is_available():
+            pytest.skip("needs a GPU")
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    return request.param
+
+
+def distance(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("spec", LAYER_SPECS)
+def test_outputs_loss_and_gradients_match_the_cpu_engine(spec, device, workers):
+    model = random_model(spec)
+    batch = ragged_batch(model, (23, 14, 31, 60, 15))
+    engines = training_engine(model, workers, device), cpu_engine(model, workers)
+    found, expected = (engine.gradients(batch) for engine in engines)
+    assert found.losses == pytest.approx(expected.losses, rel=1e-4)
+    assert found.rms == pytest.approx(expected.rms, rel=1e-4)
+    for name, gradient in expected.matrices.items():
+        assert distance(engines[0].numpy(found.matrices[name]), gradient) < 1e-4, name
+    for ours, theirs in zip(*(engine.probabilities(batch) for engine in engines), strict=True):
+        assert distance(ours, theirs) < 1e-4
+
+
+def test_bf16_gives_nearly_the_same_gradients(device, workers):
+    model = random_model()
+    engines = [training_engine(model, workers, device, bf16=flag) for flag in (True, False)]
+    found, expected = (e.numpy(e.gradients(ragged_batch(model)).matrices["4"]) for e in engines)
+    assert 0 < distance(found, expected) < 0.1
+
+
+def test_a_checkpoint_moves_between_engines(device, lines, tmp_path):
+    for base, devices in (("mixed", ["cpu", device, "cpu"]), ("plain", ["cpu"] * 3)):
+        for limit, name in zip((16, 32, 48), devices, strict=True):
+            flags = "--device", name, "--max_iterations", limit, "--batch_size", 8
+            train_briefly(lines, tmp_path / base, *flags)
+    mixed, plain = (ocrtrain.load_model(tmp_path / f"{n}.traineddata") for n in ("mixed", "plain"))
+    for name, matrix in plain.weights.items():
+        assert distance(mixed.weights[name], matrix) < 1e-3
+
+
+def test_a_missing_gpu_says_what_to_do(lines, tmp_path):
+    import_torch()
+    said = train_briefly(lines, tmp_path / "m", "--device", "cuda:99", status=1).stderr
+    assert "use --device cpu" in said
+
+
+def test_missing_torch_says_what_to_install(lines, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    said = train_briefly(lines, tmp_path / "m", "--device", "cuda", status=1).stderr
+    assert "pip install torch" in said
+
+
+def test_the_default_engine_never_imports_torch(lines, tmp_path):
+    code = (
+        "import ocrtrain, sys\n"
+        "ocrtrain.train(sys.argv[1], sys.argv[2], net_spec=sys.argv[3], max_iterations=8)\n"
+        "assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, lines, tmp_path / "m", TINY_SPEC], check=True)

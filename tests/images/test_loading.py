@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from ocrtrain.errors import DataError
+from ocrtrain.images.loading import decode
+from tests.support import pixels_of
+
+
+def in_alpha(grey, ink):
+    return Image.fromarray(np.dstack([np.full_like(grey, ink)] * 3 + [255 - grey]))
+
+
+def turned_with_tag(grey):
+    image = Image.fromarray(np.rot90(grey))
+    image.getexif()[0x0112] = 6
+    return image
+
+
+FORMS = {
+    "black ink in alpha.png": lambda grey: in_alpha(grey, 0),
+    "white ink in alpha.png": lambda grey: in_alpha(grey, 255),
+    "16-bit.png": lambda grey: Image.fromarray(grey.astype(np.uint16) * 257),
+    "16-bit.tif": lambda grey: Image.fromarray(grey.astype(np.uint16) * 257),
+    "12-bit.tif": lambda grey: Image.fromarray(grey.astype(np.uint16) * 16),
+    "palette.png": lambda grey: Image.fromarray(grey).convert("P"),
+    "rgb.bmp": lambda grey: Image.fromarray(grey).convert("RGB"),
+    "cmyk.tif": lambda grey: Image.fromarray(grey).convert("CMYK"),
+    "plain.pgm": Image.fromarray,
+    "turned.png": turned_with_tag,
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_way_of_saving_gives_the_same_pixels(name, eval_lines, tmp_path):
+    grey = pixels_of(eval_lines / "0000001.png")
+    image = FORMS[name](grey)
+    image.save(tmp_path / name, exif=image.getexif())
+    assert np.array_equal(decode((tmp_path / name).read_bytes(), name), grey)
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_one_bit_becomes_black_and_white(name, eval_lines, tmp_path):
+    paper = pixels_of(eval_lines / "0000001.png") > 128
+    Image.fromarray(paper).save(tmp_path / name)
+    assert np.array_equal(decode((tmp_path / name).read_bytes(), name), paper * 255)
+
+
+def test_an_oversized_image_is_refused_with_the_limit(tmp_path):
+    Image.new("1", (9000, 9000)).save(tmp_path / "a.png")
+    with pytest.raises(DataError, match=r"a\.png: 9000 x 9000 is over the limit"):
+        decode((tmp_path / "a.png").read_bytes(), "a.png")
