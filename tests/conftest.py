@@ -10,7 +10,11 @@ from ocrtrain.workers import Workers  # noqa: E402
 from tests.support import SMALL_SPEC, random_texts, render_texts  # noqa: E402
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 

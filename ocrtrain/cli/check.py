@@ -61,7 +61,7 @@ def command(sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
             click.echo(finding)
         if options["model"]:
             click.echo(
-                f"The model contradicts {len(suspects):,} lines. The likeliest wrong transcriptions:"
+                f"The model contradicts {len(suspects):,} lines. Likeliest wrong transcriptions:"
             )
         for suspect in suspects[:_SUSPECTS_SHOWN]:
             click.echo(
@@ -70,5 +70,5 @@ def command(sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     if not audit.lines:
         names = ", ".join(map(str, sources))
         raise DataError(
-            f"{names}: there is no usable line. Each line image NAME.png needs its text in NAME.gt.txt."
+            f"{names}: there is no usable line. Each NAME.png needs its text in NAME.gt.txt."
         )

@@ -70,7 +70,8 @@ def command(
             else "That is within noise"
         )
         click.echo(
-            f"The second's CER differs by {difference:+.2f} (95 %: {low:+.2f} to {high:+.2f}). {verdict}."
+            f"The second's CER differs by {difference:+.2f} (95 %: {low:+.2f} to {high:+.2f}). "
+            f"{verdict}."
         )
 
 

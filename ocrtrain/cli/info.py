@@ -41,5 +41,6 @@ def _shown(key: str, value: object) -> str:
     if isinstance(value, list) and key == "layers":
         return "".join(f"\n  {index}  {layer}" for index, layer in enumerate(value))
     if isinstance(value, list):
-        return f"{len(value):,}\n  {' '.join(value[:_SYMBOLS_SHOWN])}{' ...' * (len(value) > _SYMBOLS_SHOWN)}"
+        more = " ..." * (len(value) > _SYMBOLS_SHOWN)
+        return f"{len(value):,}\n  {' '.join(value[:_SYMBOLS_SHOWN])}{more}"
     return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)

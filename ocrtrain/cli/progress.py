@@ -32,7 +32,8 @@ class Display:
                 self._progress = (
                     f"At iteration {event.imperfect_lines}/{event.lines}/{event.lines}, "
                     f"mean rms={event.rms:.3f}%, delta={event.delta:.3f}%, "
-                    f"BCER train={event.bcer:.3f}%, BWER train={event.bwer:.3f}%, skip ratio=0.000%,"
+                    f"BCER train={event.bcer:.3f}%, BWER train={event.bwer:.3f}%, "
+                    "skip ratio=0.000%,"
                 )
                 self._say(self._progress)
             case events.Evaluated():
@@ -60,7 +61,8 @@ class Display:
             self._say(f"{self._progress} {glued}, {rates}{saved}")
         else:
             self._say(
-                f"Evaluation at line {event.lines}: CER={event.cer:.3f}%, WER={event.wer:.3f}%, {rates}{saved}"
+                f"Evaluation at line {event.lines}: CER={event.cer:.3f}%, WER={event.wer:.3f}%, "
+                f"{rates}{saved}"
             )
 
     def _say(self, text: str) -> None:

@@ -39,7 +39,7 @@ TOOLS = {
 @click.argument("tool", type=click.Choice(list(TOOLS)))
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def command(tool: str, arguments: tuple[str, ...]) -> None:
-    """What the launchers of `shims` call: a command under its stock name, with stock's log lines."""
+    """What the launchers of `shims` call: a command under its stock name."""
     if arguments in (("-v",), ("--version",)):
         click.echo(f"ocrtrain {__version__}")
         return

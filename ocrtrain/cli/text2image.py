@@ -84,6 +84,5 @@ def command(
         slant=0,
     )
     page = Page(*(options[name] for name in ("xsize", "ysize", "margin", "leading", "resolution")))
-    click.echo(
-        f"{outputbase}.tif: {typeset(text, outputbase, plain, style, page, options['max_pages'])} pages."
-    )
+    pages = typeset(text, outputbase, plain, style, page, options["max_pages"])
+    click.echo(f"{outputbase}.tif: {pages} pages.")

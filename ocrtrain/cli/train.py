@@ -119,7 +119,7 @@ def command(context: click.Context, /, **options: Any) -> None:
     \b
     Examples:
       ocrtrain train --train_listfile my-lines --model_output out/mymodel
-      ocrtrain train --train_listfile my-lines --continue_from eng.traineddata --model_output out/tuned
+      ocrtrain train --train_listfile my-lines --continue_from eng.traineddata --model_output out/m
     """
     if options["stop_training"]:
         _export(context, options)
@@ -143,7 +143,8 @@ def command(context: click.Context, /, **options: Any) -> None:
     before = "" if result.start_cer is None else f"{result.start_cer:.2f} % before, "
     after = " after" if before else ""
     click.echo(
-        f"{result.traineddata}: eval CER {before}{result.cer:.2f} %{after}, at line {result.chosen_at:,} of {result.lines:,}."
+        f"{result.traineddata}: eval CER {before}{result.cer:.2f} %{after}, "
+        f"at line {result.chosen_at:,} of {result.lines:,}."
     )
     click.echo(f"Report: {result.report}")
 

@@ -30,7 +30,7 @@ class FileKind(enum.StrEnum):
     UNKNOWN = "unknown"
 
 
-# A file that is too damaged to recognise goes to the reader for its name, which can say what is wrong.
+# A file too damaged to recognise goes to the reader for its name, which can say what is wrong.
 _BY_ENDING = {
     ".records": FileKind.RECORDS,
     "checkpoint": FileKind.CHECKPOINT,

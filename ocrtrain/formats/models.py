@@ -137,7 +137,7 @@ def _assemble(
         )
         if starter and lstm.recoded and lstm.null != starter.alphabet.null:
             raise MismatchError(
-                f"the network's null is code {lstm.null}, but the recoder's is {model.alphabet.null}"
+                f"the network's null is code {lstm.null}, the recoder's {model.alphabet.null}"
             )
     except MismatchError as error:
         raise MismatchError(

@@ -1,4 +1,4 @@
-"""From text to positioned glyphs: runs of one direction, script and font, each shaped by HarfBuzz."""
+"""From text to positioned glyphs: HarfBuzz shapes each run of one direction, script and font."""
 
 import itertools
 import unicodedata

@@ -1,4 +1,4 @@
-"""The learning curves as inline SVG. Drawing them takes a millisecond; matplotlib takes a second."""
+"""The learning curves as inline SVG. That takes a millisecond; matplotlib takes a second."""
 
 import math
 from collections.abc import Mapping, Sequence

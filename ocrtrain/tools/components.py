@@ -130,8 +130,8 @@ def _require_fit(container: Traineddata, added: Mapping[str, bytes], name: str) 
         made_for = parse_dawg(parts[suffix], name).symbol_count
         if made_for != len(symbols) and {suffix, "lstm-unicharset"} & added.keys():
             raise MismatchError(
-                f"{name}: the {suffix} was made for a unicharset of {made_for} entries, but this one "
-                f"has {len(symbols)}. Make it again with `ocrtrain starter`."
+                f"{name}: the {suffix} was made for a unicharset of {made_for} entries, but "
+                f"this one has {len(symbols)}. Make it again with `ocrtrain starter`."
             )
 
 

@@ -28,7 +28,7 @@ class Finding(NamedTuple):
 
 
 def diagnose() -> Iterator[Finding]:
-    """Each check imports what it needs itself, so that one broken library does not hide the rest."""
+    """Each check imports what it needs itself, so that one broken library hides no others."""
     yield Finding(
         "ocrtrain", f"{__version__}, Python {platform.python_version()}, {platform.platform()}"
     )
@@ -77,11 +77,7 @@ def _kernels() -> Iterator[Finding]:
     product = np.empty_like(a)
     matmul.multiply(product, a, matmul.pack(b), False, False)
     right = np.allclose(product, a @ b, atol=1e-4)
-    remedy = (
-        ""
-        if right
-        else "The kernels or BLAS compute wrongly here. Please report it; NUMBA_DISABLE_JIT=1 avoids the kernels."
-    )
+    remedy = "" if right else "Please report this. NUMBA_DISABLE_JIT=1 avoids the kernels."
     yield Finding(
         "kernels",
         f"{32 * simd.LANES}-bit vectors; a test product is {'right' if right else 'wrong'}",

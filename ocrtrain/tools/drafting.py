@@ -30,8 +30,8 @@ def draft(pages: Sequence[Path], model: Path, output: Path, psm: int) -> int:
     program = shutil.which(os.environ.get("TESSERACT", "tesseract"))
     if not program:
         raise OcrtrainError(
-            "`draft` needs the `tesseract` program, which is not on PATH. Install Tesseract, or set "
-            "TESSERACT to the program's path."
+            "`draft` needs the `tesseract` program, which is not on PATH. Install Tesseract, or "
+            "set TESSERACT to the program's path."
         )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -54,7 +54,7 @@ def _pages(paths: Sequence[Path]) -> Iterator[tuple[str, Pixels]]:
             ]
             if not images:
                 raise DataError(
-                    f"{path}: this folder holds no images. Convert PDFs first, as with `pdftoppm -png`."
+                    f"{path}: it holds no images. Convert PDFs first, as with `pdftoppm -png`."
                 )
             yield from _pages(images)
             continue

@@ -33,8 +33,9 @@ def export(
         theirs, ours = starter.alphabet, model.alphabet
         if unlearnt := set().union(*map(ours.speller.missing, theirs.readable.values())):
             raise MismatchError(
-                f"{traineddata}: its alphabet is not the one that {source} was trained with. Leave "
-                f"--traineddata out, since the model carries its own. It lacks:{name_characters(unlearnt, 10)}"
+                f"{traineddata}: its alphabet is not the one that {source} was trained with. "
+                "Leave --traineddata out, since the model carries its own. It lacks:"
+                f"{name_characters(unlearnt, 10)}"
             )
         parts = renumber_dawgs(starter.components, theirs.symbols, ours.symbols, traineddata)
         model = replace(model, components={**model.components, **parts})

@@ -126,7 +126,8 @@ def _from_text(
                 break
     if not made:
         raise DataError(
-            f"{path}: every line has characters that no font has. Add a --font for:{name_characters(missing)}"
+            f"{path}: every line has characters that no font has. Add a --font for:"
+            f"{name_characters(missing)}"
         )
     if missing:
         log.warning(

@@ -42,7 +42,8 @@ class Page:
             or self.width * self.height > MAX_PAGE_PIXELS
         ):
             raise UsageError(
-                f"--xsize and --ysize must exceed two margins, and stay within {MAX_PAGE_PIXELS:,} pixels."
+                "--xsize and --ysize must exceed two margins, and stay within "
+                f"{MAX_PAGE_PIXELS:,} pixels."
             )
 
 

@@ -12,7 +12,7 @@ from ocrtrain.workers import Workers
 
 
 class Judge:
-    """Takes models as values in memory. Nothing is serialised on the way, so nothing can be lost."""
+    """Takes models as values in memory. Nothing is serialised, so nothing can be lost."""
 
     def __init__(self, corpus: Corpus, engine: Engine, workers: Workers, team: Team) -> None:
         self.corpus, self._engine, self._workers, self._team = corpus, engine, workers, team

@@ -99,7 +99,8 @@ def settle_lines(found: Found, options: TrainOptions, model: Model, workers: Wor
     if options.holdout and len(training) >= FEWEST_TO_SPLIT:
         training, evaluation, whole_pages = hold_out(training)
         log.info(
-            "Holding out %d of %s lines for evaluation%s. --eval_listfile or --no_holdout changes that.",
+            "Holding out %d of %s lines for evaluation%s. "
+            "--eval_listfile or --no_holdout changes that.",
             *(len(evaluation), f"{audit.lines:,}"),
             "" if whole_pages else ", from pages that are trained on too, as there are so few",
         )

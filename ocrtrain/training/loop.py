@@ -189,8 +189,9 @@ class Trainer:
         self.optimiser.restart(self.chosen.weights)
         if state.rollbacks > _MOST_ROLLBACKS:
             raise TrainingError(
-                f"{cause} at line {state.lines:,}, although the steps were halved {_MOST_ROLLBACKS} "
-                "times. Try a much lower --learning_rate, or a network without linear or relu layers."
+                f"{cause} at line {state.lines:,}, although the steps were halved "
+                f"{_MOST_ROLLBACKS} times. Try a much lower --learning_rate, or a network without "
+                "linear or relu layers."
             )
         log.warning(
             "%s at line %s. Going back to the weights of line %s, with steps half as long.",

@@ -48,7 +48,9 @@ def written(folder, name, data):
 @given(data=st.data())
 def test_every_cut_is_refused_by_name(files, name, data):
     whole = (files / name).read_bytes()
-    length = data.draw(st.integers(0, len(whole) - 1) | st.integers(len(whole) - 40, len(whole) - 1))
+    length = data.draw(
+        st.integers(0, len(whole) - 1) | st.integers(len(whole) - 40, len(whole) - 1)
+    )
     with pytest.raises(FormatError, match=f"spoilt-{name}"):
         describe_file(written(files, name, whole[:length]))
 
@@ -91,7 +93,15 @@ def test_an_empty_or_cut_model_fails_every_command_cleanly(files, name, length, 
         ("info", path),
         ("recognize", "--model", path, lines / "0000001.png"),
         ("eval", "--model", path, "--eval_listfile", lines),
-        ("train", "--continue_from", path, "--train_listfile", lines, "--model_output", tmp_path / "m"),
+        (
+            "train",
+            "--continue_from",
+            path,
+            "--train_listfile",
+            lines,
+            "--model_output",
+            tmp_path / "m",
+        ),
     ):
         said = refusal(*command)
         assert str(path) in said
@@ -125,7 +135,9 @@ def test_a_network_with_the_wrong_recoder_is_refused(files, tmp_path):
     ocrtrain.save_model(random_model(characters="abcdef"), other := tmp_path / "b.traineddata")
     parts = read_traineddata(other).components | {"lstm": (files / "a.lstm").read_bytes()}
     other.write_bytes(Traineddata(parts).to_bytes())
-    assert "b.traineddata: the network has 5 outputs, but the recoder has 8" in refusal("info", other)
+    assert "b.traineddata: the network has 5 outputs, but the recoder has 8" in refusal(
+        "info", other
+    )
 
 
 def test_an_unusable_lstmf_says_why_and_to_make_it_again(files):

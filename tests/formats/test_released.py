@@ -23,7 +23,7 @@ def test_records_open_whole(version, tmp_path):
     ocrtrain.pack(RELEASED / f"v{version}.records", tmp_path / "pairs")
     images, texts = pairs(tmp_path / "pairs")
     assert texts == ["abc", "Größe 12", "שלום"]
-    assert [int(pixels_of(image).sum()) for image in images] == SUMS
+    assert [int(pixels_of(image).sum()) for image in images] == [189038, 427288, 229570]
 
 
 @pytest.mark.parametrize("version", range(1, CHECKPOINT.version + 1))

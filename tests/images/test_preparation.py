@@ -37,7 +37,9 @@ def test_scaling_equals_leptonica_bit_for_bit(resampling, target, monkeypatch):
     for height in [*range(8, 100), 140, 144, 180, 192, 240, 288, 301, 384]:
         grey = chance.integers(0, 256, (height, 3 * height + 7), np.uint8)
         factor = np.float32(target) / np.float32(height)
-        assert np.array_equal(preparation.scale(grey, factor), leptonica_scale(grey, factor)), height
+        assert np.array_equal(preparation.scale(grey, factor), leptonica_scale(grey, factor)), (
+            height
+        )
 
 
 def test_ink_becomes_minus_one_and_paper_one():

@@ -64,7 +64,9 @@ def test_stock_computes_other_layers_as_we_do(spec, training_lines, eval_lines, 
 
 @pytest.mark.parametrize("layers", ["L2xy4 Lfys4 O1c1", "Lfys4 LS4", "Lfys4 LE4"])
 def test_layers_that_we_cannot_run_survive_reading_and_writing(layers, lines, tmp_path):
-    ocrtrain.save_model(random_model(characters="abdehko0123"), starter := tmp_path / "s.traineddata")
+    ocrtrain.save_model(
+        random_model(characters="abdehko0123"), starter := tmp_path / "s.traineddata"
+    )
     run("pack", lines, "--output", tmp_path / "a.lstmf")
     (tmp_path / "list").write_text(f"{tmp_path / 'a.lstmf'}\n")
     stock(
@@ -72,7 +74,13 @@ def test_layers_that_we_cannot_run_survive_reading_and_writing(layers, lines, tm
         *("--model_output", tmp_path / "s", "--max_iterations", 1),
         *("--net_spec", f"[1,12,0,1 {layers}]"),
     )
-    export = "--stop_training", "--continue_from", tmp_path / "s_checkpoint", "--traineddata", starter
+    export = (
+        "--stop_training",
+        "--continue_from",
+        tmp_path / "s_checkpoint",
+        "--traineddata",
+        starter,
+    )
     stock("lstmtraining", *export, "--model_output", theirs := tmp_path / "theirs.traineddata")
     run("train", *export, "--model_output", ours := tmp_path / "ours.traineddata")
     images = pairs(lines)[0][:3]

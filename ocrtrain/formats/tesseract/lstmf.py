@@ -1,4 +1,4 @@
-"""The .lstmf file: a count, then each line's image file, text and boxes. Text is in visual order."""
+"""The .lstmf file: a count, then each line's image file, visual-order text and boxes."""
 
 import contextlib
 import struct

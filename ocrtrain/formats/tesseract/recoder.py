@@ -55,6 +55,7 @@ def read_radical_table(script_dir: Path | None) -> dict[str, list[int]] | None:
                 table[chr(point)] = [first, *rest]
             except (ValueError, OverflowError) as error:
                 raise FormatError(
-                    f"{path}, row {number}: expected a code point and its numbers. Get the file again."
+                    f"{path}, row {number}: expected a code point and its numbers. "
+                    "Get the file again."
                 ) from error
     return table

@@ -1,0 +1,115 @@
+"""Lists and folders as users' systems and tools leave them."""
+
+import shutil
+
+import pytest
+from PIL import Image
+
+from tests.support import pairs, pixels_of, refusal, run, run_json, stock, train_briefly
+
+
+def reasons(report):
+    return {item["source"].rpartition("/")[2]: item["reason"] for item in report["rejected"]}
+
+
+@pytest.mark.parametrize(
+    ("start", "between", "encoding"),
+    [
+        ("", "\n", "utf-8"),
+        ("\ufeff", "\r\n", "utf-8"),
+        ("\n", " \n\n", "utf-8"),
+        ("", "\r", "utf-16"),
+    ],
+)
+def test_a_list_may_be_saved_in_any_way(start, between, encoding, lines, tmp_path):
+    (tmp_path / "list").write_bytes(
+        (start + between.join(map(str, pairs(lines)[0]))).encode(encoding)
+    )
+    assert run_json("check", tmp_path / "list") == run_json("check", lines)
+
+
+@pytest.mark.parametrize(
+    "prefix", ["lines/", "lines\\", "/home/gone/data/lines/", "C:\\data\\lines\\"]
+)
+def test_paths_relative_to_the_list_or_from_before_a_move_are_found(prefix, lines, tmp_path):
+    (tmp_path / "list").write_text(f"{prefix}0000001.png\n{prefix}0000002.png\n")
+    assert run_json("check", tmp_path / "list")["lines"] == 2
+
+
+def test_a_missing_file_stops_with_its_row(lines, tmp_path):
+    (tmp_path / "list").write_text("lines/0000001.png\n\nlines/gone.png\n")
+    assert "list, row 3: 'lines/gone.png' does not exist" in refusal("check", tmp_path / "list")
+
+
+def test_a_list_that_includes_itself_is_refused(tmp_path):
+    (tmp_path / "list").write_text("list\n")
+    assert "includes itself" in refusal("check", tmp_path / "list")
+
+
+def test_an_lstmf_serves_in_place_of_a_list(lines, tmp_path):
+    run("pack", lines, "--output", tmp_path / "a.lstmf")
+    shutil.move(tmp_path / "a.lstmf", tmp_path / "list.txt")
+    assert "of 24 lines" in train_briefly(tmp_path / "list.txt", tmp_path / "m").stderr
+
+
+def test_every_form_of_name_is_paired_and_the_unpaired_are_listed(lines):
+    for number, ending in enumerate([".bin.png", ".nrm.png", ".tif", ".JPG"], 1):
+        image = lines / f"000000{number}.png"
+        Image.fromarray(pixels_of(image)).save(image.with_suffix(ending))
+        image.unlink()
+    (lines / "0000005.png").unlink()
+    (lines / "0000006.gt.txt").unlink()
+    for junk in ("._0000007.png", ".DS_Store", "Thumbs.db"):
+        (lines / junk).write_bytes(b"\0\5")
+    report = run_json("check", lines)
+    assert report["lines"] == 22
+    assert reasons(report) == {
+        "0000005.gt.txt": "text without image",
+        "0000006.png": "image without text: expected 0000006.gt.txt",
+    }
+
+
+def test_three_lines_train_and_say_how_they_are_validated(lines, tmp_path):
+    (tmp_path / "list").write_text("\n".join(map(str, pairs(lines)[0][:3])))
+    said = train_briefly(tmp_path / "list", tmp_path / "m").stderr
+    assert "Evaluating on training lines (3 lines are too few" in said
+    assert (tmp_path / "m.traineddata").exists()
+
+
+def test_leaks_and_duplicates_are_counted(lines, tmp_path):
+    (tmp_path / "list").write_text("\n".join(map(str, pairs(lines)[0][:2])))
+    for suffix in (".png", ".gt.txt"):
+        shutil.copy(lines / f"0000009{suffix}", lines / f"copy{suffix}")
+    said = train_briefly(lines, tmp_path / "m", "--eval_listfile", tmp_path / "list").stderr
+    assert "Warning: 2 eval lines are also training lines" in said
+    assert "1 lines repeat the image" in said
+
+
+@pytest.mark.parametrize("name", ["a.records", "a.lstmf"])
+def test_packing_there_and_back_loses_nothing(name, lines, tmp_path):
+    (lines / "0000001.gt.txt").write_text("שלום (12) abc עולם", "utf-8")
+    run("pack", lines, "--output", tmp_path / name)
+    run("pack", tmp_path / name, "--output", tmp_path / "back")
+    (images, texts), (originals, truths) = pairs(tmp_path / "back"), pairs(lines)
+    assert texts == truths
+    assert [i.read_bytes() for i in images] == [i.read_bytes() for i in originals]
+
+
+def test_packing_never_replaces_what_it_reads_or_a_full_folder(lines, tmp_path):
+    run("pack", lines, "--output", records := tmp_path / "a.records")
+    assert "it is an input" in refusal("pack", records, "--output", records, status=2)
+    assert "not an empty folder" in refusal("pack", records, "--output", lines)
+
+
+def test_box_pages_of_both_kinds_in_a_multi_page_tiff(lines, tmp_path):
+    images, texts = pairs(lines)
+    pages = [Image.fromarray(pixels_of(image)) for image in images[:2]]
+    pages[0].save(tmp_path / "p.tif", save_all=True, append_images=pages[1:])
+    first, second = (f"0 0 {page.width} {page.height} {n}" for n, page in enumerate(pages))
+    rows = [f"{c} {first}" for c in texts[0] + "\t"] + [f"WordStr {second} #{texts[1]}"]
+    (tmp_path / "p.box").write_text("\n".join([*rows, f"\t {second}"]) + "\n")
+    run("pack", tmp_path / "p.box", "--output", tmp_path / "ours")
+    assert pairs(tmp_path / "ours")[1] == texts[:2]
+    stock("tesseract", tmp_path / "p.tif", tmp_path / "stock", "--psm", 13, "lstm.train")
+    run("pack", tmp_path / "stock.lstmf", "--output", tmp_path / "theirs")
+    assert sorted(pairs(tmp_path / "theirs")[1]) == sorted(texts[:2])
