@@ -47,7 +47,10 @@ def command(sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
             "light_on_dark",
         )
         found = {key: getattr(audit, key) for key in keys + more}
-        found["rejected"] = [rejection._asdict() for rejection in audit.rejected]
+        found["rejected"] = [
+            {"source": r.source, "reason": r.explanation(), "category": r.reason}
+            for r in audit.rejected
+        ]
         if options["model"]:
             found["suspects"] = [
                 {k: v for k, v in s._asdict().items() if k != "line"} for s in suspects

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 @click.option("--report", type=PATH, help="Write an HTML page with the worst lines.")
 @click.option("--verbosity", type=int, help="1 prints the lines with errors, 2 all lines.")
 @flags.as_json
+@flags.as_tesseract
 @flags.char_map
 @flags.max_image_mb
 @flags.threads

@@ -104,6 +104,11 @@ char_map = click.option(
 max_image_mb = click.option(
     "--max_image_MB", type=click.FloatRange(0), help="Memory for decoded images. Default: 250."
 )
+as_tesseract = click.option(
+    "--as_tesseract",
+    metavar="VERSION",
+    help="Pad images with the noise of this release, such as 5.3.0. Default: 5.5.1 and later.",
+)
 font = click.option(
     "--font", multiple=True, metavar="PATH_OR_NAME...", help="Files, folders, families or styles."
 )

@@ -12,12 +12,14 @@ from ocrtrain.errors import OcrtrainError
 @click.option("--model", type=PATH, required=True, help="A .traineddata, .lstm or checkpoint.")
 @click.option("--traineddata", type=PATH, help="The alphabet of an .lstm or stock checkpoint.")
 @flags.as_json
+@flags.as_tesseract
 @flags.threads
 def command(
     images: tuple[Path, ...],
     model: Path,
     traineddata: Path | None,
     as_json: bool,
+    as_tesseract: str | None,
     threads: int | None,
 ) -> None:
     """Print one line of text, or one JSON object, per line image.
@@ -31,9 +33,8 @@ def command(
     from ocrtrain.tools.reading import read_each, runnable_model
 
     failures = 0
-    for image, result in zip(
-        images, read_each(runnable_model(model, traineddata), images, threads), strict=True
-    ):
+    results = read_each(runnable_model(model, traineddata), images, threads, as_tesseract)
+    for image, result in zip(images, results, strict=True):
         if isinstance(result, OcrtrainError):
             failures += 1
             click.echo(f"Error: {result}", err=True)

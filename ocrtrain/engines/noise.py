@@ -1,15 +1,27 @@
 """The noise with which Tesseract's convolution fills the cells beyond an image's edge."""
 
 import functools
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ocrtrain.arrays import Floats
+from ocrtrain.errors import UsageError
 from ocrtrain.network.layers import Layer
 
 _MODULUS = 2**31 - 1
+
+
+def uses_minstd(tesseract_version: str | None) -> bool:
+    if tesseract_version is None:
+        return False
+    if not (match := re.match(r"(\d{1,4})\.(\d{1,4})(?:\.(\d{1,4}))?", tesseract_version)):
+        raise UsageError(
+            f"--as_tesseract takes a version such as 5.3.0, not {tesseract_version!r}."
+        )
+    return (5, 0, 0) <= tuple(map(int, match.groups("0"))) <= (5, 5, 0)
 
 
 class EdgeNoise:

@@ -56,7 +56,7 @@ def scale(grey: Pixels, factor: np.float32) -> Pixels:
     grey = np.ascontiguousarray(grey)
     sizes = [(old, max(1, _scaled_size(old, factor))) for old in grey.shape]
     (tops, bottoms), (lefts, rights) = (_boxes(old, new) for old, new in sizes)
-    if factor >= np.float32(0.7):
+    if float(factor) >= 0.7:
         result = resampling.bilinear(grey, tops, lefts, 0 if factor in (2, 4) else 128)
         return resampling.sharpen(result, 2, 0.4) if factor <= np.float32(1.4) else result
     if _halves(grey.shape[1], factor):

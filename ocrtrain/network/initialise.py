@@ -44,6 +44,6 @@ def _dense(layer: Layer, previous: Layer, random: np.random.Generator) -> Floats
     if previous.kind == "Convolve":
         # Filters that ignore plain paper respond to edges from the first step.
         matrix = 1.5 * (matrix - 0.8 * matrix.mean(axis=0))
-    else:
+    elif layer.kind == "Softmax":
         matrix *= 5.0
     return np.vstack([np.zeros(layer.outputs), matrix])

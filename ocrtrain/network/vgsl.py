@@ -181,16 +181,17 @@ def _lstm(direction: str, axis: str, summarise: bool, shape: Shape, states: int)
     return group("XYTranspose", layer) if axis == "y" else layer
 
 
-def describe(layer: Layer) -> str:
+def describe(layer: Layer, is_last: bool = True) -> str:
     """The spec of a layer tree. The one stored in a model is a comment and may be wrong."""
-    parts = [describe(child) for child in layer.children]
+    last = len(layer.children) - 1 if is_last and layer.kind == "Series" else None
+    parts = [describe(child, index == last) for index, child in enumerate(layer.children)]
     match layer.kind, [child.kind for child in layer.children]:
         case "Input", _:
             return f"1,{layer.height},{layer.width},{layer.outputs}"
         case "Series", ["Convolve", kind] if kind in _LETTERS:
             window = layer.children[0]
             return f"C{_LETTERS[kind]}{window.height},{window.width},{layer.outputs}"
-        case "Series", ["Reconfig", "Softmax"]:
+        case "Series", ["Reconfig", "Softmax"] if is_last:
             return parts[1]
         case "Series", _:
             return f"[{' '.join(parts)}]"
@@ -208,7 +209,7 @@ def describe(layer: Layer) -> str:
             return f"Lr{parts[0][2:]}"
         case "RTLReversed" | "TTBReversed", _:
             return ("Rx" if layer.kind == "RTLReversed" else "Ry") + parts[0]
-        case "Softmax", _:
+        case "Softmax", _ if is_last:
             return f"O1c{layer.outputs}"
         case "Maxpool" | "Reconfig" | "Convolve", _:
             name = {"Maxpool": "Mp", "Reconfig": "S", "Convolve": "Convolve"}[layer.kind]

@@ -97,7 +97,7 @@ def _sized(font: Font, bold: float) -> Any:
     sized = hb.Font(font.face)
     sized.scale = UNITS, UNITS
     if font.coordinates:
-        sized.set_var_coords_design(font.coordinates)
+        sized.set_var_coords_design(list(font.coordinates))
     if bold:
         sized.synthetic_bold = bold, bold, False
     return sized

@@ -5,10 +5,18 @@ Characters are reordered but never mirrored: Tesseract prints a bracket as it wa
 
 import re
 
+import regex
+from fontTools.unicodedata import mirrored
+
 from ocrtrain.text.bidi import bidi_class, embedding_levels, visual_order
 
 _MAY_BE_RIGHT_TO_LEFT = re.compile(
     "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+)
+_BRACKETED_LATIN = regex.compile(
+    r"(?<=(?:^|\s)\p{P}*)[\p{Ps}\p{Pi}]"
+    r"(?P<inside>\p{Bidi_Class=L}[^\p{Ps}\p{Pe}\p{Pi}\p{Pf}]*)"
+    r"[\p{Pe}\p{Pf}](?=\p{P}*(?:\s|$))"
 )
 
 
@@ -30,7 +38,14 @@ def line_levels(text: str, base: int | None = None) -> list[int]:
 
 
 def _left_to_right(text: str) -> list[int]:
-    return visual_order(list(line_levels(text)))
+    levels = line_levels(text)
+    # Tesseract prints a Latin word as it is labelled, brackets and all. Such a pair looks the same
+    # in either direction, so it is labelled in the direction of the words inside.
+    for match in _BRACKETED_LATIN.finditer(text) if any(levels) else ():
+        start, end = match.span("inside")
+        if mirrored(ord(text[start - 1])) == ord(text[end]) and len(set(levels[start:end])) == 1:
+            levels[start - 1] = levels[end] = levels[start]
+    return visual_order(list(levels))
 
 
 def to_visual(text: str) -> str:

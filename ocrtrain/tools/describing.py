@@ -43,7 +43,7 @@ def describe_file(path: Path) -> Facts:
 def _network(network: Layer, is_int: bool) -> Facts:
     return {
         "spec": vgsl.describe(network),
-        "layers": [vgsl.describe(child) for child in network.children],
+        "layers": [vgsl.describe(c, c is network.children[-1]) for c in network.children],
         "weights": weight_count(network),
         "int": is_int,
     }

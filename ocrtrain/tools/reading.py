@@ -14,6 +14,7 @@ from ocrtrain.data.audit import describe_rejections, require_lines, unknown_char
 from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.sources import Source
+from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.files import PathLike, read_bytes, require_not_input
 from ocrtrain.formats.models import load_model
@@ -51,7 +52,7 @@ def recognize(
 
 
 def read_each(
-    model: Model, images: Iterable[ImageLike], threads: int | None
+    model: Model, images: Iterable[ImageLike], threads: int | None, as_tesseract: str | None = None
 ) -> Iterator[Reading | OcrtrainError]:
     """One result per image, so that a bad file does not cost the readings of the others."""
     if isinstance(images, str | os.PathLike | Image.Image):
@@ -69,7 +70,8 @@ def read_each(
         loaders: Iterable[Callable[[], Pixels]] = (
             functools.partial(load, *item) for item in enumerate(images)
         )
-        for number, reading in enumerate(Recogniser(model, workers).read(loaders)):
+        recogniser = Recogniser(model, workers, minstd=uses_minstd(as_tesseract))
+        for number, reading in enumerate(recogniser.read(loaders)):
             yield failures.pop(number, reading)
 
 
@@ -93,9 +95,10 @@ def evaluate(
     threads: int | None = None,
 ) -> Evaluation:
     """Score a model on lines with known text, and write an HTML `report` if one is named."""
-    return evaluate_all([model], eval_listfile, char_map=char_map, report=report, threads=threads)[
-        0
-    ]
+    [result] = evaluate_all(
+        [model], eval_listfile, char_map=char_map, report=report, threads=threads
+    )
+    return result
 
 
 def evaluate_all(
@@ -107,8 +110,10 @@ def evaluate_all(
     report: PathLike | None = None,
     threads: int | None = None,
     max_image_mb: float | None = None,
+    as_tesseract: str | None = None,
 ) -> list[Evaluation]:
     """The report is about the last model, with the first as its baseline."""
+    minstd = uses_minstd(as_tesseract)
     loaded = [runnable_model(model, traineddata) for model in models]
     with Workers(threads) as workers:
         corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(max_image_mb))
@@ -120,7 +125,7 @@ def evaluate_all(
             log.warning(
                 "%d left out:%s", len(corpus.rejected), describe_rejections(corpus.rejected)
             )
-        results = [_evaluate(model, corpus, workers) for model in loaded]
+        results = [_evaluate(model, corpus, workers, minstd) for model in loaded]
     if report:
         names = ["a model" if isinstance(model, Model) else str(model) for model in models]
         baseline = (
@@ -137,11 +142,12 @@ def evaluate_all(
     return results
 
 
-def _evaluate(model: Model, corpus: Corpus, workers: Workers) -> Evaluation:
+def _evaluate(model: Model, corpus: Corpus, workers: Workers, minstd: bool) -> Evaluation:
     if unknown := unknown_characters(corpus, model.alphabet):
         log.info(
             "The model lacks these characters, which count as errors:%s",
             name_characters(unknown, 10),
         )
-    scores = score_lines(Recogniser(model, workers), model.alphabet, corpus, range(len(corpus)))
+    recogniser = Recogniser(model, workers, minstd=minstd)
+    scores = score_lines(recogniser, model.alphabet, corpus, range(len(corpus)))
     return Evaluation(scores, corpus.rejected)

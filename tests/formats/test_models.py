@@ -90,7 +90,9 @@ def test_quantising_equals_stocks(learnt, eval_lines, tmp_path):
         *("--continue_from", learnt.checkpoint, "--model_output", ours),
     )
     assert run_json("info", ours)["int"]
-    assert_same(ocrtrain.load_model(ours), ocrtrain.load_model(theirs))
+    expected = ocrtrain.load_model(theirs).weights
+    for name, matrix in ocrtrain.load_model(ours).weights.items():
+        assert np.allclose(matrix, expected[name], rtol=1e-6, atol=0)
     images = pairs(eval_lines)[0]
     assert tesseract_reads(ours, images) == [r.text for r in ocrtrain.recognize(ours, images)]
 

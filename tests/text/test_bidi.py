@@ -27,6 +27,11 @@ def test_digits_keep_their_order_and_brackets_are_not_mirrored():
     assert to_visual("אב (12) גד") == "דג )12( בא"
 
 
+def test_brackets_around_latin_words_are_labelled_as_tesseract_prints_them():
+    assert to_visual("אבג (a b) דה") == "הד (a b) גבא"
+    assert to_logical("הד )a b( גבא") == "אבג (a b) דה"  # as text2image labels them
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -61,9 +61,10 @@ def test_merging_keeps_the_earlier_ids(tmp_path):
     assert symbols(tmp_path / "both")[3:] == ("b", "a", "c")
 
 
-def test_a_starter_has_stocks_recoder_and_dictionaries(tmp_path):
-    lists = {"words": "한글\n中文\nab\n", "numbers": " . \n", "puncs": "( )\n ,\n"}
-    (tmp_path / "text").write_text("한글 국어 中文字宇 ab 1.(,)", "utf-8")
+@pytest.mark.parametrize("words", ["한글\n국어\nab\n", "中文\n字宇\nab\n"], ids=["Hangul", "Han"])
+def test_a_starter_has_stocks_recoder_and_dictionaries(words, tmp_path):
+    lists = {"words": words, "numbers": " . \n", "puncs": "( )\n ,\n"}
+    (tmp_path / "text").write_text(f"{words}1.(,)", "utf-8")
     run("charset", tmp_path / "text", "--output", tmp_path / "u")
     flags = [
         "--input_unicharset",

@@ -27,7 +27,7 @@ def shim(*words):
 
 @pytest.fixture
 def listed(lines, tmp_path):
-    """As tesstrain makes them: a box file and an .lstmf per line, and a list with no last newline."""
+    """As tesstrain makes them: a box file and .lstmf per line, and a list with no last newline."""
     images, texts = pairs(lines)
     for image, text in zip(images[:4], texts, strict=False):
         height, width = pixels_of(image).shape

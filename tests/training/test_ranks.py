@@ -18,13 +18,13 @@ def start_ranks(lines, tmp_path):
     import_torch()
     started = []
 
-    def start(limit):
+    def start(limit, *flags):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = str(probe.getsockname()[1])
         team = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2"}
         command = [*COMMAND, "train", "--train_listfile", lines, "--model_output", tmp_path / "two"]
-        command += ["--net_spec", TINY_SPEC, "--max_iterations", str(limit), *FLAGS]
+        command += ["--net_spec", TINY_SPEC, "--max_iterations", str(limit), *FLAGS, *flags]
         for rank in "01":
             environment = os.environ | team | {"RANK": rank}
             started.append(
@@ -39,11 +39,12 @@ def start_ranks(lines, tmp_path):
 
 
 def test_two_ranks_make_the_update_of_one_process(start_ranks, lines, tmp_path):
-    ranks = start_ranks(32)
+    # Smaller batches are dealt out by width, among the lines of each rank.
+    ranks = start_ranks(96, "--batch_size", "32")
     said = [process.communicate(timeout=120)[1] for process in ranks]
     assert [process.returncode for process in ranks] == [0, 0], said
     assert "At iteration" not in said[1]
-    train_briefly(lines, tmp_path / "one", *FLAGS, "--max_iterations", 32)
+    train_briefly(lines, tmp_path / "one", *FLAGS, "--max_iterations", 96, "--batch_size", 32)
     one, two = (ocrtrain.load_model(tmp_path / f"{name}.traineddata") for name in ("one", "two"))
     for name, matrix in one.weights.items():
         assert np.allclose(two.weights[name], matrix, atol=1e-4)

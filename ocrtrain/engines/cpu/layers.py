@@ -10,7 +10,7 @@ from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu import windows
 from ocrtrain.engines.cpu.activations import ACTIVATIONS
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Operations
+from ocrtrain.engines.cpu.operations import Lstm, Operations
 from ocrtrain.engines.cpu.windows import Back
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
 from ocrtrain.network.layers import DENSE, LSTMS, PARALLELS, Layer, child_path, output_layer
@@ -132,12 +132,12 @@ class Pass:
         return Grid.in_order(values, grid.shapes), backward
 
     def _lstm(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
-        output, back = self._prepared[name](grid)
+        lstm: Lstm = self._prepared[name]
+        output, back = lstm(grid)
         if layer.kind == "SummLSTM":
             output = output.rearranged(lambda cells: cells[:, -1:])
 
         def backward(d_output: Floats) -> Floats:
-            d_input: Floats
             d_input, self._gradients[name] = back(d_output, self._sampled)
             return d_input
 

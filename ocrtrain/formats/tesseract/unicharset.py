@@ -69,6 +69,8 @@ def _row(number: int, symbol: str, ids: Mapping[str, int]) -> str:
             properties |= 16 if category[0] == "P" else _PROPERTIES.get(category, 0)
         script = font_unicodedata.script_name(font_unicodedata.script(symbol[0])).replace(" ", "_")
         direction = unicodedata.bidirectional(symbol[0]) or "L"
+        # Tesseract takes a word with an AN digit for a Latin one, and misplaces its punctuation.
+        direction = "EN" if direction == "AN" else direction
         other_case = ids.get(symbol.swapcase(), number)
         mirrored = "".join(chr(font_unicodedata.mirrored(ord(c)) or ord(c)) for c in symbol)
         mirror = ids.get(mirrored, number)

@@ -63,10 +63,8 @@ class CompiledLstm:
             carried = scratch.empty(GROUP_SIZE, n), scratch.empty(GROUP_SIZE, n)
             notes = np.empty(GROUP_SIZE, np.int64), np.empty(rows, np.int64), scratch.empty(rows)
             spare = scratch.empty(rows, padded(inputs)), scratch.empty(*STAGING_SHAPE)
-            _backward(
-                *(np.ascontiguousarray(d_hidden), *plan, *self._backward, sources, gates, cell),
-                *(d_input, d_weights, _SURE_FROM * sampled, *carried, *notes, *spare),
-            )
+            given = np.ascontiguousarray(d_hidden), *plan, *self._backward, sources, gates, cell
+            _backward(*given, d_input, d_weights, _SURE_FROM * sampled, *carried, *notes, *spare)
             used = d_weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
             return d_input, used.reshape(len(used), -1)
 
