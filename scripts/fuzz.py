@@ -134,6 +134,7 @@ def fuzz(name: str, seconds: int) -> None:
     path, parse = corpus.parent / PARSERS[name][0], PARSERS[name][1]
 
     def attempt(data: bytes) -> None:
+        path.unlink(missing_ok=True)  # Truncating would wait for the disk.
         path.write_bytes(data)
         with contextlib.suppress(OcrtrainError):
             parse(path)
