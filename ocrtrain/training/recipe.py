@@ -7,9 +7,8 @@ from ocrtrain.network.model import Model
 from ocrtrain.training.options import TrainOptions
 from ocrtrain.training.state import RunState
 
-# tesstrain's rate from scratch, at which the optimiser takes the steps that it was tuned with.
-SCRATCH_RATE = 0.002
-FINE_TUNING_RATE = 0.0001
+# tesstrain's rates, and the share of the optimiser's full step that each stands for.
+_FROM_SCRATCH, _FINE_TUNING = (0.002, 1.0), (0.0001, 0.5)
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
 _CPU_BATCH, _GPU_BATCH = 8, 64
@@ -20,6 +19,7 @@ _EXACT_LINES = 400
 @dataclass(frozen=True)
 class Recipe:
     learning_rate: float
+    step_scale: float
     batch_size: int
     eval_interval: int
     target_error_rate: float | None
@@ -27,15 +27,6 @@ class Recipe:
     exact_lines: float
     # For each layer that is trained, the share of the full step that it takes.
     layer_steps: dict[str, float]
-
-    @property
-    def step_scale(self) -> float:
-        """Steps grow with the root of the rate.
-
-        Scripts pass rates that were chosen for stock's Adam, 20 times smaller for fine-tuning
-        than from scratch. Muon's best steps for the two differ by about the root of that.
-        """
-        return math.sqrt(self.learning_rate / SCRATCH_RATE)
 
 
 def first_trained(options: TrainOptions) -> int:
@@ -46,8 +37,13 @@ def choose_recipe(
     options: TrainOptions, state: RunState, model: Model, eval_interval: int
 ) -> Recipe:
     on_gpu = options.device not in ("cpu", "torch-cpu")
+    usual_rate, usual_step = _FINE_TUNING if state.fine_tuning else _FROM_SCRATCH
+    rate = options.learning_rate or usual_rate
     return Recipe(
-        options.learning_rate or (FINE_TUNING_RATE if state.fine_tuning else SCRATCH_RATE),
+        rate,
+        # Scripts pass rates that were chosen for stock's Adam, over a range of 1 to 100. The root
+        # keeps all of those among the steps with which Muon learns.
+        usual_step * math.sqrt(rate / usual_rate),
         options.batch_size or (_GPU_BATCH if on_gpu else _CPU_BATCH),
         options.eval_interval or eval_interval,
         options.target_error_rate,

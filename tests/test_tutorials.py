@@ -1,0 +1,41 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ocrtrain
+from tests.support import ROOT, font, official, program
+
+# For each tutorial: the model that it leaves, and a character that this must have.
+RESULTS = {
+    "from-scratch": ("mymodel", "Q"),
+    "fine-tune-font": ("italic", "€"),
+    "add-character": ("plusminus", "±"),
+    "replace-top-layer": ("german", "ß"),
+    "devanagari": ("hindi", "क"),
+    "arabic": ("arabic", "ب"),
+}
+TUTORIALS = sorted(p for p in (ROOT / "scripts/tutorials").glob("*.sh") if p.stem != "common")
+
+
+@pytest.mark.parametrize("script", TUTORIALS, ids=lambda script: script.stem)
+def test_a_tutorial_runs_in_small_form_and_has_a_page(script, tmp_path):
+    for needed in {"devanagari": ["Lohit Devanagari"], "arabic": ["Noto Naskh Arabic"]}.get(
+        script.stem, []
+    ):
+        font(needed)
+    official("hin" if script.stem == "devanagari" else "eng")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [program("sh"), script, tmp_path / "out"],
+        env=os.environ | {"PATH": path, "ITERATIONS": "16", "SAMPLES": "20"},
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    name, character = RESULTS[script.stem]
+    assert character in ocrtrain.load_model(tmp_path / f"out/{name}.traineddata").alphabet.symbols
+    assert script.name in (ROOT / f"docs/tutorials/{script.stem}.md").read_text("utf-8")
