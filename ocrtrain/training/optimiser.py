@@ -5,7 +5,7 @@ of the gradient are followed as fast as strong ones. This code runs on any engin
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,9 @@ from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
 # The typical change of a weight per update, at the full rate.
 _MUON_STEP, _ADAM_STEP = 0.004, 0.01
 _MOMENTUM, _ADAM_BETA = 0.85, 0.99
+# The share by which a new LSTM's weights shrink per update. A long run needs less, so from
+# `_DECAY_FADES_AT` updates on it falls with their root.
+_DECAY, _DECAY_FADES_AT = 0.002, 1500
 # On the norm of the mean gradient per line. Early gradients are far larger, and would otherwise
 # dominate the moments for hundreds of updates.
 _GRADIENT_LIMIT = 50.0
@@ -40,11 +43,13 @@ class Optimiser:
         engine: Engine,
         network: Layer,
         layer_steps: Mapping[str, float],
+        decaying: Collection[str] = (),
         momentum: float | None = None,
         adam_beta: float | None = None,
     ) -> None:
         """Only the layers in `layer_steps` change, each by that share of the full step."""
         self._engine, self._layer_steps, self._shapes = engine, layer_steps, matrix_shapes(network)
+        self._decaying = decaying
         self._momentum = _MOMENTUM if momentum is None else momentum
         self._beta = _ADAM_BETA if adam_beta is None else adam_beta
         self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
@@ -105,6 +110,8 @@ class Optimiser:
         self.steps += 1
         weight = _GRADIENT_LIMIT / max(norm, _GRADIENT_LIMIT) / lines
 
+        decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
+
         def update(block: _Block) -> None:
             name, rows, identity = block
             current, average, first = (
@@ -115,6 +122,8 @@ class Optimiser:
             if identity is None:
                 current -= self._adam(gradient, first, self._arrays["second"][name], step)
             else:
+                if name in self._decaying:
+                    current *= 1 - step * decay
                 ahead = gradient + self._momentum * (first - gradient)  # Nesterov's momentum
                 current -= orthogonalise(
                     ahead, identity, step * _MUON_STEP * max(ahead.shape) ** 0.5

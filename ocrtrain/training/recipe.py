@@ -27,6 +27,8 @@ class Recipe:
     exact_lines: float
     # For each layer that is trained, the share of the full step that it takes.
     layer_steps: dict[str, float]
+    # The layers that began untrained. Weight decay would make the others forget.
+    decaying: set[str]
 
 
 def first_trained(options: TrainOptions) -> int:
@@ -53,4 +55,5 @@ def choose_recipe(
             for name in model.weights
             if int(name.partition(".")[0]) >= first_trained(options)
         },
+        set() if state.fine_tuning else model.weights.keys() - state.inherited,
     )

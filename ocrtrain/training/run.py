@@ -188,7 +188,8 @@ class _Run:
         judge = Judge(lines.evaluation, engine, workers, self.team)
         recipe = choose_recipe(options, state, model, judge.default_interval())
         optimiser = Optimiser(
-            engine, model.network, recipe.layer_steps, options.momentum, options.adam_beta
+            *(engine, model.network, recipe.layer_steps, recipe.decaying),
+            *(options.momentum, options.adam_beta),
         )
         optimiser.restart(model.weights)
         tally = Tally()
