@@ -82,8 +82,8 @@ def combine(parts: Sequence[Path], output: Path, base: Path | None) -> None:
             raise UsageError(f"{part}: a {suffix} component is given twice. Give one.")
         added[suffix] = _checked(read_bytes(part), suffix, part, container.order)
     if not base and added.keys() <= set(SUFFIXES[:17]):
-        # Files from before the LSTM engine have no slots to spare.
-        container = replace(container, slots=0)
+        # Files from before the LSTM engine have fewer slots: osd has 11.
+        container = replace(container, slots=11)
     container = replace(container, components=container.components | added)
     _require_fit(container, added, " + ".join(map(str, filter(None, [base, *parts]))))
     write_bytes(output, container.to_bytes())
