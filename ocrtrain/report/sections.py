@@ -17,7 +17,7 @@ from ocrtrain.report.markup import Markup, table, tag
 from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.scoring.rates import differences
 from ocrtrain.text.bidi import bidi_class
-from ocrtrain.text.normalise import name_character
+from ocrtrain.text.normalise import unicode_name
 from ocrtrain.text.order import base_level
 from ocrtrain.version import __version__
 
@@ -54,11 +54,10 @@ def errors(evaluation: Evaluation, in_training: Mapping[str, int] | None) -> Mar
     for score in evaluation.scores:
         seen.update(score.truth)
         missed.update("".join(a for a, b in differences(score.truth, score.reading) if a != b))
-    headings = ["Character", "Missed", "Of", "%"] + ["In training"] * (in_training is not None)
+    headings = ["Character", "Name", "Missed", "Of", "%"] + ["In training"] * bool(in_training)
     characters = [
-        (name_character(c), n, seen[c], 100 * n / seen[c], (in_training or {}).get(c, 0))[
-            : len(headings)
-        ]
+        [_visible(c), unicode_name(c), n, seen[c], 100 * n / seen[c]]
+        + ([in_training.get(c, 0)] if in_training else [])
         for c, n in missed.most_common(_ROWS)
     ]
     groups = sorted(

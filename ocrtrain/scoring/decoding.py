@@ -60,7 +60,7 @@ class Decoder:
 
     def decode(self, probabilities: Floats) -> list[Decoded]:
         """The symbols from left to right."""
-        path = _search(probabilities, self._children, self._symbols, self._null)
+        path = _search(probabilities, (self._children, self._symbols), self._null)
         steps = np.flatnonzero(path[:, _CODE] != self._null)
         chances = probabilities[steps, path[steps, _CODE]].tolist()
         result: list[Decoded] = []
@@ -119,7 +119,46 @@ def _rank(chances: Floats, null: int, candidates: Integers, count: int) -> int:
 
 
 @kernel_if_possible
-def _search(probabilities: Floats, children: Integers, symbols: Integers, null: int) -> Integers:
+def _extend(
+    beam: Integers,
+    scores: Floats,
+    count: int,
+    path: tuple[int, int, int, int],
+    before: float,
+    chances: Floats,
+    options: Integers,
+    tree: tuple[Integers, Integers],
+) -> int:
+    """Offer every legal way on from one path. The last of the `options` is the null."""
+    (node, last, duty, parent), (children, symbols), null = path, tree, options[-1]
+    for code in options:
+        alone, shared = chances[code], chances[code] + chances[null]
+        if code == null:
+            if duty != _MUST_REPEAT:
+                step = node, code, _FREE, parent, _NO_SYMBOL
+                count = _offer(beam, scores, count, step, before, alone)
+        elif code == last:
+            if duty != _MUST_MOVE:
+                step = node, code, _FREE, parent, _REPEAT
+                count = _offer(beam, scores, count, step, before, alone)
+            if duty == _FREE:
+                step = node, code, _MUST_MOVE, parent, _REPEAT
+                count = _offer(beam, scores, count, step, before, shared)
+        elif duty != _MUST_REPEAT:
+            if duty == _FREE and last != null and last in (options[0], options[1]):
+                shared += chances[last]
+            # A code may both end one symbol and start a longer one.
+            for target, symbol in ((0, symbols[node, code]), (children[node, code], _NO_SYMBOL)):
+                if target > 0 or symbol >= 0:
+                    step = target, code, _FREE, parent, symbol
+                    count = _offer(beam, scores, count, step, before, alone)
+                    step = target, code, _MUST_REPEAT, parent, symbol
+                    count = _offer(beam, scores, count, step, before, shared)
+    return count
+
+
+@kernel_if_possible
+def _search(probabilities: Floats, tree: tuple[Integers, Integers], null: int) -> Integers:
     steps = len(probabilities)
     paths, scores = np.zeros((steps + 1, _BEAM, 5), np.int64), np.zeros((steps + 1, _BEAM))
     paths[0, 0, _CODE], alive = null, 1
@@ -128,49 +167,8 @@ def _search(probabilities: Floats, children: Integers, symbols: Integers, null: 
         chances, beam, totals, count = probabilities[t], paths[t + 1], scores[t + 1], 0
         options = candidates[: _rank(chances, null, candidates, 2)]
         for i in range(alive):
-            node, last, duty = paths[t, i, _NODE], paths[t, i, _CODE], paths[t, i, _DUTY]
-            for code in options:
-                alone, before = chances[code], scores[t, i]
-                shared = alone + chances[null]
-                if code == null:
-                    if duty != _MUST_REPEAT:
-                        count = _offer(
-                            beam, totals, count, (node, code, _FREE, i, _NO_SYMBOL), before, alone
-                        )
-                elif code == last:
-                    if duty != _MUST_MOVE:
-                        count = _offer(
-                            beam, totals, count, (node, code, _FREE, i, _REPEAT), before, alone
-                        )
-                    if duty == _FREE:
-                        count = _offer(
-                            beam,
-                            totals,
-                            count,
-                            (node, code, _MUST_MOVE, i, _REPEAT),
-                            before,
-                            shared,
-                        )
-                elif duty != _MUST_REPEAT:
-                    if duty == _FREE and last != null and last in (options[0], options[1]):
-                        shared += chances[last]
-                    # A code may both end one symbol and start a longer one.
-                    for target, symbol in (
-                        (0, symbols[node, code]),
-                        (children[node, code], _NO_SYMBOL),
-                    ):
-                        if target > 0 or symbol >= 0:
-                            count = _offer(
-                                beam, totals, count, (target, code, _FREE, i, symbol), before, alone
-                            )
-                            count = _offer(
-                                beam,
-                                totals,
-                                count,
-                                (target, code, _MUST_REPEAT, i, symbol),
-                                before,
-                                shared,
-                            )
+            path = paths[t, i, _NODE], paths[t, i, _CODE], paths[t, i, _DUTY], i
+            count = _extend(beam, totals, count, path, scores[t, i], chances, options, tree)
         alive = count
     best, best_score = 0, -np.inf
     for i in range(alive):

@@ -53,11 +53,15 @@ def tesseract_normed(text: str) -> str:
     return unicodedata.normalize("NFKC", text.translate(_ASCII_FORMS))
 
 
+def unicode_name(character: str) -> str:
+    unnamed = "private use" if unicodedata.category(character) == "Co" else "unnamed"
+    return f"U+{ord(character):04X} {unicodedata.name(character, unnamed)}"
+
+
 def name_character(character: str) -> str:
     """Such as "ſ U+017F LATIN SMALL LETTER LONG S"."""
-    unnamed = "private use" if unicodedata.category(character) == "Co" else "unnamed"
     shown = f"{character} " if character.isprintable() and not character.isspace() else ""
-    return f"{shown}U+{ord(character):04X} {unicodedata.name(character, unnamed)}"
+    return shown + unicode_name(character)
 
 
 def name_characters(characters: Iterable[str], most: int = 40) -> str:
