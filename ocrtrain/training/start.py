@@ -12,6 +12,7 @@ from ocrtrain.errors import MismatchError
 from ocrtrain.files import PathLike, read_bytes, read_text
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import Starter, load_model, load_starter
+from ocrtrain.formats.tesseract.config import config_for
 from ocrtrain.formats.tesseract.dictionaries import dictionary_for, renumber_dawgs
 from ocrtrain.formats.tesseract.lstm import parse_lstm
 from ocrtrain.formats.tesseract.recoder import read_radical_table
@@ -154,4 +155,6 @@ def _components(given: Given, options: TrainOptions, alphabet: Alphabet) -> dict
     if options.wordlist:
         rows = read_text(Path(options.wordlist)).splitlines()
         components |= dictionary_for(rows, alphabet.symbols, components, options.wordlist)
+    if config := config_for(alphabet.readable.values(), components.get("config", b"")):
+        components["config"] = config
     return components

@@ -6,13 +6,25 @@ import numpy as np
 import pytest
 
 import ocrtrain
+from ocrtrain.formats.tesseract.config import config_for
 from ocrtrain.scoring.evaluation import Evaluation, LineScore
 from ocrtrain.training import memory
 from ocrtrain.training.judge import replaces
 from ocrtrain.training.optimiser import orthogonalise
 from ocrtrain.training.schedule import Schedule
 from ocrtrain.training.state import Best
-from tests.support import SANS, SMALL_SPEC, TINY_SPEC, run, run_json, tesseract_cer, train_briefly
+from tests.support import (
+    SANS,
+    SMALL_SPEC,
+    TINY_SPEC,
+    font,
+    random_texts,
+    render_texts,
+    run,
+    run_json,
+    tesseract_cer,
+    train_briefly,
+)
 
 
 def evaluations(base):
@@ -131,3 +143,26 @@ def test_lines_are_rendered_on_the_way(mixed, lines, tmp_path):
         *(("--train_listfile", lines) if mixed else ()),
     ).stderr
     assert said.count("File DejaVu Sans") == (16 if mixed else 32)
+
+
+def test_tesseract_prints_chinese_without_spaces_of_its_own(tmp_path):
+    fonts = [font("Noto Sans CJK SC Regular")]
+    training, evaluation = (
+        render_texts(random_texts("一人大中口山川", n, n, words=2), tmp_path / str(n), fonts=fonts)
+        for n in (200, 20)
+    )
+    train_briefly(training, tmp_path / "m", "--net_spec", SMALL_SPEC, "--max_iterations", 2500)
+    assert tesseract_cer(tmp_path / "m.traineddata", evaluation) < 10
+
+
+@pytest.mark.parametrize(
+    ("symbols", "given", "expected"),
+    [
+        ("abc", b"", b""),
+        ("कखa", b"x 1", b"x 1\npageseg_devanagari_split_strategy 1\n"),
+        ("بت1", b"", b"textord_noise_rejrows 0\n"),
+        ("بت1", b"textord_noise_rejrows 1", b"textord_noise_rejrows 1"),
+    ],
+)
+def test_a_config_gets_only_what_its_script_needs_and_it_lacks(symbols, given, expected):
+    assert config_for(symbols, given) == expected
