@@ -66,7 +66,10 @@ def memory_limit() -> float:
 
 
 class Workers:
-    """Threads that sleep when idle, so that a busy machine slows them only in proportion."""
+    """A pool in which the calling thread works too, whenever it would otherwise wait.
+
+    The others sleep when idle, so that a busy machine slows them only in proportion.
+    """
 
     def __init__(self, threads: int | None = None, kernels: bool = True) -> None:
         """Work that needs no `kernels` is spared the import of numba."""
@@ -77,15 +80,15 @@ class Workers:
         self._tasks: queue.PriorityQueue[tuple[int, int, Any]] = queue.PriorityQueue()
         self._arrival = itertools.count()
         self._threads = [
-            threading.Thread(target=self._work, daemon=True) for _ in range(self.count)
+            threading.Thread(target=self._work, daemon=True) for _ in range(self.count - 1)
         ]
 
     def __enter__(self) -> Self:
-        self._prepare_thread: Callable[[], None] = lambda: None
+        self._flush_denormals: Callable[[bool], bool] = lambda _: False
         if self._kernels and kernels_work():
             from ocrtrain.compiled.simd import flush_denormals
 
-            self._prepare_thread = flush_denormals
+            self._flush_denormals = flush_denormals
         # BLAS threads spin, and would fight ours for the cores.
         self._blas = threadpool_limits(1, user_api="blas")
         for thread in self._threads:
@@ -100,8 +103,10 @@ class Workers:
         self._blas.restore_original_limits()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        futures = [self._submit(_NOW, function, item) for item in items]
-        return [future.result() for future in futures]
+        items = list(items)
+        if len(items) == 1:
+            return [self._call(function, items[0])]
+        return list(map(self._result, [self._submit(_NOW, function, item) for item in items]))
 
     def ahead(
         self, function: Callable[[Item], Result], items: Iterable[Item], depth: int
@@ -111,9 +116,9 @@ class Workers:
         for item in items:
             pending.append(self._submit(_WHEN_IDLE, function, item))
             if len(pending) > depth:
-                yield pending.pop(0).result()
+                yield self._result(pending.pop(0))
         while pending:
-            yield pending.pop(0).result()
+            yield self._result(pending.pop(0))
 
     def _submit(
         self, priority: int, function: Callable[[Item], Result], item: Item
@@ -122,11 +127,26 @@ class Workers:
         self._tasks.put((priority, next(self._arrival), (future, function, item)))
         return future
 
+    def _result(self, future: Future[Result]) -> Result:
+        with contextlib.suppress(queue.Empty):
+            while not future.done():
+                self._run(*self._tasks.get_nowait()[2])
+        return future.result()
+
     def _work(self) -> None:
-        self._prepare_thread()
         while task := self._tasks.get()[2]:
-            future, function, item = task
-            try:
-                future.set_result(function(item))
-            except BaseException as error:
-                future.set_exception(error)
+            self._run(*task)
+
+    def _run(self, future: Future[Result], function: Callable[[Item], Result], item: Item) -> None:
+        try:
+            future.set_result(self._call(function, item))
+        except Exception as error:
+            future.set_exception(error)
+
+    def _call(self, function: Callable[[Item], Result], item: Item) -> Result:
+        """The same arithmetic on every thread, and the caller's own left as it was."""
+        before = self._flush_denormals(True)
+        try:
+            return function(item)
+        finally:
+            self._flush_denormals(before)

@@ -7,7 +7,6 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-import click
 from tqdm import tqdm
 
 from ocrtrain.training import events
@@ -85,7 +84,7 @@ class Interruption:
 
     def _handle(self, number: int, _: object) -> None:
         if not self._training or (self.stop.is_set() and number == signal.SIGINT):
-            raise click.Abort
+            raise KeyboardInterrupt
         self.stop.set()
 
     @contextlib.contextmanager

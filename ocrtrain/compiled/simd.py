@@ -188,10 +188,10 @@ def exponent(_: Any, positive: Any) -> Any:
 
 
 @intrinsic
-def _set_flush_to_zero(_: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+def _set_flush_to_zero(_: Any, flush: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if not _IS_X86:
-            return
+            return cgutils.false_bit
         slot = cgutils.alloca_once(builder, _INT32)
         address = builder.bitcast(slot, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
@@ -200,13 +200,20 @@ def _set_flush_to_zero(_: Any) -> Any:
             for name in ("stmxcsr", "ldmxcsr")
         )
         builder.call(read, [address])
-        builder.store(builder.or_(builder.load(slot), _INT32(0x8040)), slot)
+        before, bits = builder.load(slot), _INT32(0x8040)
+        with_bits = builder.or_(before, bits)
+        builder.store(builder.select(values[0], with_bits, builder.xor(with_bits, bits)), slot)
         builder.call(write, [address])
+        return builder.icmp_unsigned("==", before, with_bits)
 
-    return types.void(), generate
+    return types.boolean(types.boolean), generate
 
 
 @hot_kernel
-def flush_denormals() -> None:
-    """Make this thread treat denormals as zero: fading gradients make many, and x86 crawls."""
-    _set_flush_to_zero()
+def flush_denormals(flush: bool) -> bool:
+    """Whether this thread treats denormals as zero: fading gradients make many, and x86 crawls.
+
+    Returns whether it did before.
+    """
+    before: bool = _set_flush_to_zero(flush)
+    return before

@@ -4,6 +4,7 @@ Muon steps along the momentum with all its singular values set near 1, so that w
 of the gradient are followed as fast as strong ones. This code runs on any engine's arrays.
 """
 
+import itertools
 import math
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -112,6 +113,8 @@ class Optimiser:
 
         decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
 
+        finished = {name: itertools.count(1) for name in self._layer_steps}
+
         def update(block: _Block) -> None:
             name, rows, identity = block
             current, average, first = (
@@ -129,9 +132,10 @@ class Optimiser:
                     ahead, identity, step * _MUON_STEP * max(ahead.shape) ** 0.5
                 )
             average += (current - average) / (1 + _AVERAGED_SHARE * self.steps)
+            if next(finished[name]) == 2 or identity is None:  # the layer's last block
+                self._engine.load({name: self.current[name]})
 
         self._engine.each(update, self._blocks)
-        self._engine.load({name: self.current[name] for name in self._layer_steps})
         return True
 
     def _adam(self, gradient: Array, first: Array, second: Array, step: float) -> Array:
