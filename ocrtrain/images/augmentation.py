@@ -22,7 +22,7 @@ def augment(pixels: Pixels, input_height: int, random: np.random.Generator) -> P
             augment(pixels[..., c], input_height, np.random.default_rng(seed)) for c in range(3)
         ]
         return np.dstack(channels)
-    sample = np.sort(pixels[::3, ::7], axis=None)
+    sample = np.sort(pixels[::3, ::7], axis=None, kind="stable")  # a radix sort
     ink, paper = float(sample[len(sample) // 50]), float(sample[len(sample) * 3 // 4])
     if paper - ink < 16:  # Hardly any ink, as in a line that holds one full stop.
         ink, paper = float(pixels.min()), float(pixels.max()) + 1
