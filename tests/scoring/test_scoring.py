@@ -4,6 +4,7 @@ import re
 import pytest
 
 import ocrtrain
+from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.formats.tesseract.traineddata import DAWG_SUFFIXES, Traineddata, read_traineddata
 from ocrtrain.scoring.rates import bag_error, estimate_rate
 from tests.support import (
@@ -88,3 +89,10 @@ def test_official_models_read_real_scans_as_in_stock(model, tmp_path):
     version = stock("tesseract", "--version").stdout.split()[1]
     ours = run("recognize", "--model", path, "--as_tesseract", version, *images).stdout.splitlines()
     assert sum(map(str.__eq__, ours, tesseract_reads(path, images))) >= 97
+
+
+def test_the_releases_of_tesseract_are_told_apart():
+    versions = None, "4.1", "5.0.0-alpha", "5.3.0", "5.5.0", "5.5.1", "6.0"
+    assert [v for v in versions if uses_minstd(v)] == ["5.0.0-alpha", "5.3.0", "5.5.0"]
+    with pytest.raises(ocrtrain.UsageError, match="--as_tesseract"):
+        uses_minstd("latest")
