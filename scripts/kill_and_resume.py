@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from ocrtrain.formats.checkpoint import read_checkpoint
+
 
 def seconds_to_finish(command: list[str]) -> float:
     start = time.monotonic()
@@ -35,27 +37,17 @@ def main() -> None:
     parser.add_argument("--kills", type=int, default=20)
     options, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as folder:
-        unbroken, killed = (
-            [
-                sys.executable,
-                "-m",
-                "ocrtrain",
-                "train",
-                *flags,
-                "--model_output",
-                f"{folder}/{name}",
-            ]
-            for name in ("unbroken", "killed")
-        )
+        command = [sys.executable, "-m", "ocrtrain", "train", *flags, "--model_output"]
+        unbroken, killed = [*command, f"{folder}/unbroken"], [*command, f"{folder}/killed"]
         whole = seconds_to_finish(unbroken)
         start_up = seconds_to_finish(unbroken)  # A complete run only starts and stops.
+        # A run saves after each twentieth of its time, so some must live longer than that.
+        longest = start_up + max(0, whole - start_up) * max(0.12, 0.8 / options.kills)
         for number in range(1, options.kills + 1):
-            seconds = random.uniform(
-                0.7 * start_up, start_up + max(0, whole - start_up) / options.kills
-            )
-            kill_after(killed, seconds)
-            saved = Path(folder, "killed_checkpoint").exists()
-            print(f"Kill {number}, after {seconds:.1f} s: {'a' if saved else 'no'} checkpoint.")
+            kill_after(killed, seconds := random.uniform(0.7 * start_up, longest))
+            path = Path(folder, "killed_checkpoint")
+            saved = read_checkpoint(path).state["lines"] if path.exists() else 0
+            print(f"Kill {number}, after {seconds:.1f} s: saved at line {saved:,}.")
         print(f"The rest took {seconds_to_finish(killed):.0f} s; unbroken, all took {whole:.0f} s.")
         models = {
             Path(folder, f"{name}.traineddata").read_bytes() for name in ("unbroken", "killed")

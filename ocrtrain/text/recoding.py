@@ -14,8 +14,9 @@ RadicalTable = Mapping[str, Sequence[int]]
 # A code before numbering: its group, then its place in the group.
 _Key = tuple[int, int]
 
-# Up to this many Han or Hangul characters, one output each learns faster than short codes.
-MOST_DIRECT = 1500
+# Up to this many characters get one output each. For 3,758 Han characters that halved the speed,
+# but left a third of the errors of short codes. Hangul's codes are its letters, and easier.
+_MOST_DIRECT_HAN, _MOST_DIRECT_HANGUL = 4000, 1500
 
 _SPACE, _PLAIN, _HANGUL, _HAN, _NULL = 0, 1, 2, 5, 99
 _FIRST_SYLLABLE = 0xAC00
@@ -26,6 +27,11 @@ def _is_syllable(symbol: str) -> bool:
     return len(symbol) == 1 and "가" <= symbol <= "힣"
 
 
+def _too_many(symbols: Sequence[str]) -> bool:
+    han, hangul = (len(list(filter(kind, symbols))) for kind in (_is_han, _is_syllable))
+    return han > _MOST_DIRECT_HAN or hangul > _MOST_DIRECT_HANGUL
+
+
 def with_specials(symbols: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*SPECIAL_SYMBOLS, *symbols]))
 
@@ -33,8 +39,7 @@ def with_specials(symbols: Iterable[str]) -> tuple[str, ...]:
 def alphabet_for(characters: Iterable[str], radicals: RadicalTable | None = None) -> Alphabet:
     """One symbol per character; one output each, too, unless there are very many."""
     symbols = with_specials(sorted(characters))
-    many = sum(bool(_is_syllable(symbol) or _is_han(symbol)) for symbol in symbols) > MOST_DIRECT
-    return compressing(symbols, radicals) if many else _numbered(symbols, {})
+    return compressing(symbols, radicals) if _too_many(symbols) else _numbered(symbols, {})
 
 
 def pass_through(symbols: Sequence[str]) -> Alphabet:
@@ -107,7 +112,7 @@ def extended(alphabet: Alphabet, characters: Iterable[str]) -> Alphabet:
         parts: Sequence[_Key | str] = old_short.get(symbol) or symbol
         if len(parts) == len(alphabet.codes[number]):
             known.update(zip(parts, alphabet.codes[number], strict=True))
-    many = len(new) > MOST_DIRECT
+    many = _too_many(new)
     by_letters = many or any(isinstance(key, tuple) for key in known)
     short = _short_codes(new, None if many else {}) if by_letters else {}
     codes: list[Code] = []
