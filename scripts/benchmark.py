@@ -17,12 +17,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from measuring import OCRTRAIN, Cost, measure, row, stock, table, tesseract_cer
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
 import ocrtrain
+from ocrtrain.compiled.matmul import multiply, pack
 from ocrtrain.network.layers import matrix_shapes
 from ocrtrain.network.vgsl import DEFAULT_SPEC
-from ocrtrain.workers import usable_cpus
+from ocrtrain.workers import Workers, usable_cpus
 
 # A few hundred lines give the rate of a trainer that takes no time to start.
 STOCK_LINES, PYTORCH_LINES = 300, 640
@@ -33,14 +33,16 @@ Curve = list[tuple[float, float]]
 
 
 def gemm_peak(threads: int) -> float:
-    """FLOP/s of the best of some large float32 products."""
-    a, best = np.ones((2048, 2048), np.float32), float("inf")
-    with threadpool_limits(threads):
-        for _ in range(10):
+    """FLOP/s in float32, by BLAS or by our kernel: BLAS does not know every processor."""
+    a, best = np.ones((768, 768), np.float32), float("inf")
+    b, panels, results = a.copy(), pack(a), [a.copy() for _ in range(threads)]
+    products = (lambda c: np.matmul(a, b, c), lambda c: multiply(c, a, panels, False, False))
+    with Workers(threads) as workers:
+        for product in products * 200:
             start = time.perf_counter()
-            np.matmul(a, a.copy())
+            workers.map(product, results)
             best = min(best, time.perf_counter() - start)
-    return 2 * len(a) ** 3 / best
+    return threads * 2 * len(a) ** 3 / best
 
 
 def flop_per_line(model: Path, pairs: Path) -> float:
@@ -86,8 +88,9 @@ class Benchmark:
     def stock_rates(self) -> dict[int, float]:
         rates = {}
         for threads in (1, 2, 4):  # It never uses more than four.
-            cost = self.lstmtraining(f"stock{threads}", STOCK_LINES, threads)
-            rates[threads] = self.report("lstmtraining", threads, STOCK_LINES / cost.seconds, cost)
+            lines = STOCK_LINES if threads <= self.cpus else STOCK_LINES // 6  # It then crawls.
+            cost = self.lstmtraining(f"stock{threads}", lines, threads)
+            rates[threads] = self.report("lstmtraining", threads, lines / cost.seconds, cost)
         return rates
 
     def pytorch_rate(self) -> float | None:

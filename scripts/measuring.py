@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,13 @@ from rapidfuzz.distance import Levenshtein
 from ocrtrain.text.normalise import normalise
 
 OCRTRAIN = (sys.executable, "-m", "ocrtrain")
+# A child's peak memory includes that of its parent, so the parent must be small.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.monotonic()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -24,23 +30,18 @@ class Cost(NamedTuple):
 
 def measure(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
     """The wall time and peak resident memory of a whole process. Exits if that fails."""
-    with tempfile.TemporaryFile() as log:
-        start = time.monotonic()
-        process = subprocess.Popen(
-            list(map(str, command)),
-            stdout=log,
-            stderr=log,
-            env={**os.environ, **(environment or {})},
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.monotonic() - start, status
-        log.seek(0)
-        output = log.read().decode(errors="replace")
-    if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{output[-2000:]}")
-    return Cost(
-        seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output
+    words = list(map(str, command))
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _LAUNCHER, *words],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, **(environment or {})},
     )
+    if done.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{done.stderr[-2000:]}")
+    seconds, peak = map(float, done.stdout.split())
+    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stderr)
 
 
 def stock(*command: object, threads: int = 1) -> Cost:
