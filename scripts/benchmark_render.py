@@ -18,7 +18,7 @@ from ocrtrain.workers import usable_cpus
 
 STOCK_LINES, LINES = 500, 5000
 # These give about 60 characters to a line, and 48 pixels of height.
-LINE_LENGTH, SIZE, POINTS = 63, 44, 10.5
+LINE_LENGTH, SIZE, POINTS = 63, 44, 11
 
 
 def write_text(path: Path, count: int) -> Path:
