@@ -71,9 +71,7 @@ class Workers:
     The others sleep when idle, so that a busy machine slows them only in proportion.
     """
 
-    def __init__(self, threads: int | None = None, kernels: bool = True) -> None:
-        """Work that needs no `kernels` is spared the import of numba."""
-        self._kernels = kernels
+    def __init__(self, threads: int | None = None) -> None:
         if threads is not None and not 1 <= threads <= MAX_THREADS:
             raise UsageError(f"--threads must be from 1 to {MAX_THREADS}, not {threads}.")
         self.count = threads or usable_cpus()
@@ -85,7 +83,7 @@ class Workers:
 
     def __enter__(self) -> Self:
         self._flush_denormals: Callable[[bool], bool] = lambda _: False
-        if self._kernels and kernels_work():
+        if kernels_work():
             from ocrtrain.compiled.simd import flush_denormals
 
             self._flush_denormals = flush_denormals

@@ -41,6 +41,7 @@ with atheris.instrument_imports(include=["ocrtrain"], enable_loader_override=Fal
 
 FOLDER = Path("out/fuzz")
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
+PNG = as_png(PIXELS, "")
 SPEC = "[1,4,0,1 Ct3,3,1 Mp2,2 Lfys1 (Lbx1 R2Lrx1) S1,1 O1c1]"
 PAGE = """<PcGts><Page imageFilename="p.png" imageWidth="20" imageHeight="12"><TextLine id="a">
 <Coords points="1,1 18,2 18,9 1,8"/><Baseline points="1,7 9,6 18,8"/><Word><TextEquiv index="1">
@@ -52,7 +53,7 @@ HPOS="2" VPOS="2" WIDTH="30" HEIGHT="16" BASELINE="2 14 30 15"><Shape><Polygon P
 
 def page_image(beside: Path) -> Path:
     if not (image := beside.with_name("p.png")).exists():
-        image.write_bytes(as_png(PIXELS, image))
+        image.write_bytes(PNG)
     return image
 
 
@@ -104,13 +105,13 @@ def seeds(scratch: Path) -> dict[str, list[bytes]]:
     network = vgsl.parse(SPEC, alphabet.classes)
     model = Model(network, initial_weights(network, 0, np.random.default_rng(0)), alphabet)
     words = dictionaries.dictionary_for(["ab", "ba", "bab"], alphabet.symbols, {}, "words")
-    model, png = replace(model, components=words), as_png(PIXELS, "")
+    model = replace(model, components=words)
     both = [models.model_components(each) for each in (model, model.as_int())]
     write_checkpoint(scratch / "checkpoint", Checkpoint(model, {"lines": 1}))
     with write_records(scratch / "records") as add_record:
-        add_record(Record("ab", "source", "group", "page", facts_of(PIXELS)), png)
+        add_record(Record("ab", "source", "group", "page", facts_of(PIXELS)), PNG)
     with lstmf.write_lstmf(scratch / "lstmf") as add_line:
-        add_line("name", png, (20, 12), "ab")
+        add_line("name", PNG, (20, 12), "ab")
     return {
         "traineddata": [Traineddata(parts).to_bytes() for parts in both],
         "lstm": [parts["lstm"] for parts in both],

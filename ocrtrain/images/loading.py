@@ -2,7 +2,9 @@
 
 import hashlib
 import io
+import struct
 import warnings
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ MAX_ASPECT_RATIO = 400
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG2000")
 _PNG = b"\x89PNG\r\n\x1a\n"
+_DIFFERENCE_FROM_ABOVE = 2
 _SIGNATURES = (_PNG, b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF8", b"RIFF", b"\0\0\0\x0cjP")
 
 # Our own limits apply instead, with a message that names the file.
@@ -126,9 +129,25 @@ def as_png(picture: Picture, name: object) -> bytes:
         plain = picture[24:26] in (b"\x08\x00", b"\x08\x02")
         if plain and b"tRNS" not in picture and b"eXIf" not in picture:
             return picture
-    file = io.BytesIO()
-    Image.fromarray(decode(picture, name)).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+    return _encode_png(decode(picture, name))
+
+
+def _encode_png(pixels: Pixels) -> bytes:
+    """Pillow tries every filter on every row, which was a fifth of the time of rendering."""
+    height, width = pixels.shape[:2]
+    flat = pixels.reshape(height, -1)
+    rows = np.full((height, 1 + flat.shape[1]), _DIFFERENCE_FROM_ABOVE, np.uint8)
+    rows[0, 1:], rows[1:, 1:] = flat[0], flat[1:] - flat[:-1]
+    compressor = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    chunks = (
+        b"IHDR" + struct.pack(">IIBB3x", width, height, 8, 0 if pixels.ndim == 2 else 2),
+        b"IDAT" + compressor.compress(rows.data) + compressor.flush(),
+        b"IEND",
+    )
+    return _PNG + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
 
 
 def to_grey(pixels: Pixels) -> Pixels:

@@ -6,16 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import uharfbuzz as hb
 
-from ocrtrain.arrays import Floats
+from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.rendering.shaping import UNITS, Glyph
 
 # The canvas, in ems: room for stacked marks above and below, and for overhangs at the ends.
 _ABOVE, _BELOW, _BESIDE = 1.6, 1.1, 1.0
+# Coverage up to this is no ink.
+FAINT = 25
 
 
 class Ink(NamedTuple):
-    # From 0 for paper to 1.
-    coverage: Floats
+    # From 0 for paper to 255.
+    coverage: Pixels
     baseline: float
     em: float
 
@@ -41,4 +43,4 @@ def draw(
         raster.draw_glyph(glyph.font, glyph.number)
     image = raster.render()
     rows = np.frombuffer(image.buffer, np.uint8).reshape(height, -1)[::-1, :width]  # bottom up
-    return Ink(rows * np.float32(1 / 255), height - _BELOW * em, em)
+    return Ink(rows, height - _BELOW * em, em)

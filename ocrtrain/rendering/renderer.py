@@ -9,7 +9,7 @@ import numpy as np
 from ocrtrain.arrays import Pixels
 from ocrtrain.errors import UsageError
 from ocrtrain.rendering import degradation
-from ocrtrain.rendering.drawing import Ink, draw
+from ocrtrain.rendering.drawing import FAINT, Ink, draw
 from ocrtrain.rendering.fonts import Font
 from ocrtrain.rendering.shaping import UNITS, MissingGlyphs, Setting, shape
 
@@ -51,7 +51,7 @@ class Renderer:
         """Raises MissingGlyphs if the fonts together cannot draw `text`."""
         fonts = self._fonts_for(text, random)
         ink = self._ink(text, fonts, random)
-        if not (ink.coverage > 0.1).any():
+        if ink.coverage.max() <= FAINT:
             raise MissingGlyphs(set(text) - {" "})
         if self._style.clean:
             return degradation.clean(ink, self._style.vertical), fonts[0]

@@ -28,6 +28,7 @@ from ocrtrain.workers import Workers
 DEFAULT_LINES = 10_000
 _PREVIEW_LINES, _PREVIEW_GAP = 24, 6
 _LINES_TO_CHOOSE_FONTS_BY = 2000
+_LARGE_BLOCK = 16 << 20
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +62,10 @@ def render(
         require_not_input(Path(target), [*filter(None, (text, lang)), *font])
     if not output:
         lines = min(lines or _PREVIEW_LINES, _PREVIEW_LINES)
-    with Workers(threads, kernels=False) as workers:
+    # glibc hands freed memory back to the system, to be faulted in again for the next line, until
+    # it has seen a large block go.
+    np.empty(_LARGE_BLOCK, np.uint8)
+    with Workers(threads) as workers:
         if text:
             made = _from_text(Path(text), font, Style(**style), lines, line_length, seed, workers)
         else:
