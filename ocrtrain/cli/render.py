@@ -49,4 +49,5 @@ def command(output: Path | None, **options: Any) -> None:
     """
     from ocrtrain.tools.rendering import render
 
-    click.echo(f"{output or options['preview']}: {render(output, **options):,} lines.")
+    count = render(output, processes=True, **options)
+    click.echo(f"{output or options['preview']}: {count:,} lines.")

@@ -37,6 +37,10 @@ class Font:
     face: Any = field(repr=False)
     coordinates: tuple[float, ...] = ()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """HarfBuzz's objects cannot be pickled, so another process opens the file again."""
+        return _reopen, (self.path, self.family, self.style, self.face.index, self.coordinates)
+
     @property
     def name(self) -> str:
         return f"{self.family} {self.style}"
@@ -59,6 +63,12 @@ class Font:
                 ord(part) in self._points for part in unicodedata.normalize("NFD", character)
             )
         }
+
+
+def _reopen(
+    path: Path, family: str, style: str, index: int, coordinates: tuple[float, ...]
+) -> Font:
+    return Font(path, family, style, hb.Face(hb.Blob.from_file_path(path), index), coordinates)
 
 
 def fonts_in_file(path: Path) -> list[Font]:

@@ -1,10 +1,11 @@
 """Renders text or a language to a set of lines."""
 
+import functools
 import io
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +24,14 @@ from ocrtrain.rendering.renderer import Renderer, Style
 from ocrtrain.rendering.shaping import MissingGlyphs
 from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH, text_lines
 from ocrtrain.text.normalise import name_characters
+from ocrtrain.tools.processes import keep_freed_memory, map_in_processes
 from ocrtrain.workers import Workers
 
 DEFAULT_LINES = 10_000
 _PREVIEW_LINES, _PREVIEW_GAP = 24, 6
 _LINES_TO_CHOOSE_FONTS_BY = 2000
-_LARGE_BLOCK = 16 << 20
+
+_Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 log = logging.getLogger(__name__)
 
@@ -44,11 +47,13 @@ def render(
     line_length: int = DEFAULT_LINE_LENGTH,
     preview: PathLike | None = None,
     threads: int | None = None,
+    processes: bool = False,
     **style: Any,
 ) -> int:
     """Write X.records, X.lstmf, or else a new folder of pairs. Returns the number of lines.
 
-    The arguments are the flags of `ocrtrain render`.
+    The arguments are the flags of `ocrtrain render`. With `processes`, the calling script must
+    guard its work with `if __name__ == "__main__"`.
     """
     if (text is None) == (lang is None):
         raise UsageError("Give either --text or --lang.")
@@ -62,18 +67,21 @@ def render(
         require_not_input(Path(target), [*filter(None, (text, lang)), *font])
     if not output:
         lines = min(lines or _PREVIEW_LINES, _PREVIEW_LINES)
-    # glibc hands freed memory back to the system, to be faulted in again for the next line, until
-    # it has seen a large block go.
-    np.empty(_LARGE_BLOCK, np.uint8)
+    keep_freed_memory()
     with Workers(threads) as workers:
+        spread: _Map = functools.partial(workers.ahead, depth=32)
+        if processes:
+            spread = functools.partial(map_in_processes, workers=workers)
         if text:
-            made = _from_text(Path(text), font, Style(**style), lines, line_length, seed, workers)
+            made = _from_text(Path(text), font, Style(**style), lines, line_length, seed, spread)
         else:
             language = load_language(str(lang))
             generator = LineGenerator(
                 language, choose_fonts(font, language), Style(**style), line_length
             )
-            made = _from_language(generator, lines or DEFAULT_LINES, seed, workers)
+            made = spread(
+                functools.partial(_compose, generator, seed), range(lines or DEFAULT_LINES)
+            )
         first = list(itertools.islice(made, _PREVIEW_LINES))
         if preview:
             _write_contact_sheet(Path(preview), first)
@@ -81,16 +89,22 @@ def render(
 
 
 def _encoded(number: int, pixels: Any, text: str, font: str) -> Encoded:
-    return encode(LineRef.of(Line(pixels, text, f"{number + 1:07}", font)))
+    line, facts, png = encode(LineRef.of(Line(pixels, text, f"{number + 1:07}", font)))
+    return line._replace(picture=functools.partial(bytes, png)), facts, png  # This can be pickled.
 
 
-def _from_language(
-    generator: LineGenerator, count: int, seed: int, workers: Workers
-) -> Iterator[Encoded]:
-    def make(number: int) -> Encoded:
-        return _encoded(number, *generator.line(np.random.default_rng([seed, number])))
+def _compose(generator: LineGenerator, seed: int, number: int) -> Encoded:
+    return _encoded(number, *generator.line(np.random.default_rng([seed, number])))
 
-    return workers.ahead(make, range(count), depth=32)
+
+def _draw(renderer: Renderer, seed: int, item: tuple[int, str]) -> Encoded | set[str]:
+    """The line, or the characters that no font has."""
+    number, line = item
+    try:
+        pixels, font = renderer.render(line, np.random.default_rng([seed, number]))
+    except MissingGlyphs as error:
+        return error.characters | undrawable(line, renderer.fonts)
+    return _encoded(number, pixels, line, font.name)
 
 
 def _from_text(
@@ -100,7 +114,7 @@ def _from_text(
     count: int | None,
     length: int,
     seed: int,
-    workers: Workers,
+    spread: _Map,
 ) -> Iterator[Encoded]:
     """Each line once or, to reach `count`, over and over in other fonts and styles."""
     sample = list(itertools.islice(text_lines(path, length), _LINES_TO_CHOOSE_FONTS_BY))
@@ -109,18 +123,10 @@ def _from_text(
     renderer = Renderer(choose_fonts(names, Language(prose=sample)), style)
     characters = set("".join(sample))
     require_some_letters(characters, undrawable(characters, renderer.fonts), renderer.fonts)
-
-    def make(item: tuple[int, str]) -> Encoded | set[str]:
-        number, line = item
-        try:
-            pixels, font = renderer.render(line, np.random.default_rng([seed, number]))
-        except MissingGlyphs as error:
-            return error.characters | undrawable(line, renderer.fonts)
-        return _encoded(number, pixels, line, font.name)
-
+    draw = functools.partial(_draw, renderer, seed)
     missing, made, tried = Counter[str](), 0, 0
     while not tried or (count and 0 < made < count):
-        for result in workers.ahead(make, enumerate(text_lines(path, length), tried), depth=32):
+        for result in spread(draw, enumerate(text_lines(path, length), tried)):
             tried += 1
             if isinstance(result, set):
                 missing.update(result)

@@ -123,3 +123,12 @@ def test_a_language_comes_from_a_word_list_a_model_or_a_tesseract_folder(tmp_pat
     assert load_language(str(tmp_path / "x.wordlist")).words == ["alpha", "beta"]
     assert load_language(str(tmp_path)).punctuation == ["( )"]
     assert "Haus" in load_language(str(official("deu"))).words
+
+
+@pytest.mark.parametrize("source", ["--lang", "--text"])
+def test_helper_processes_render_the_same_lines(source, tmp_path):
+    (text := tmp_path / "text").write_text("ab\ncd 中\nef\n" * 200, "utf-8")
+    flags = source, text, "--font", SANS, "--lines", 500, "--line_length", 10
+    for threads in (1, 2):
+        run("render", *flags, "--threads", threads, "--output", tmp_path / f"{threads}.records")
+    assert (tmp_path / "1.records").read_bytes() == (tmp_path / "2.records").read_bytes()
