@@ -15,7 +15,7 @@ from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
 
 PANEL_WIDTH = TILE_VECTORS * LANES
 # Rows that are taken at a time, so that they stay in the cache while all panels go by.
-_ROW_BLOCK = 8 * TILE_ROWS
+_ROW_BLOCK = 48
 STAGING_SHAPE = (192, PANEL_WIDTH)
 
 
@@ -40,19 +40,23 @@ def pack(matrix: Floats) -> Floats:
 def _fill_panels(panels: Floats, matrix: Floats) -> None:
     count, rows, width = panels.shape
     for panel in range(count):
-        filled = min(width, matrix.shape[1] - panel * width)
+        strip, left = panels[panel], panel * width
+        filled = min(width, matrix.shape[1] - left)
+        whole = filled - filled % LANES if matrix.strides[1] == matrix.itemsize else 0
         for k in range(rows):
-            for j in range(filled):
-                panels[panel, k, j] = matrix[k, panel * width + j]
+            for j in range(0, whole, LANES):
+                store(strip, k, j, load(matrix, k, left + j))
+            for j in range(whole, filled):
+                strip[k, j] = matrix[k, left + j]
             for j in range(filled, width):
-                panels[panel, k, j] = 0
+                strip[k, j] = 0
 
 
 @shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], b1)")
 def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
     first, left = 0, a.shape[0]
     while left:
-        # Two tiles of four rows are faster than one of six and one of two.
+        # Two tiles of half the rows are faster than a whole one and a sliver.
         rows = TILE_ROWS if left >= 2 * TILE_ROWS else left if left <= TILE_ROWS else left // 2
         multiply_tile(c, a, panel, first, rows, add)
         first, left = first + rows, left - rows

@@ -27,8 +27,7 @@ from ocrtrain.compiled.simd import (
 )
 
 # The totals, one row of b and one item of a must fit the registers together.
-TILE_ROWS = 6
-TILE_VECTORS = 4 if REGISTERS >= 32 else 2
+TILE_ROWS, TILE_VECTORS = (6, 4) if REGISTERS >= 32 else (4, 3)
 
 
 @intrinsic

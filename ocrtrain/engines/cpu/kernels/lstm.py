@@ -7,6 +7,8 @@ stay zero. Every array has one row per cell, in the order of the plan:
     gates    (rows, 4 n)             candidate, input, forget, output; going back, their gradients
     cell     (rows, n)
     hidden   (rows, n)
+
+These outgrow the cache, so the arithmetic of each step prefetches the rows of the next.
 """
 
 import math
@@ -22,6 +24,7 @@ from ocrtrain.compiled.simd import (
     broadcast,
     load,
     padded,
+    prefetch,
     store,
     sum_of_lanes,
     where_greater,
@@ -103,22 +106,29 @@ def _forward(
                 for j in range(0, n, LANES):
                     old_hidden = load(hidden, before + i, j) if before >= 0 else broadcast(0.0)
                     store(sources, row, 1 + inputs + j, old_hidden)
-                _open_gates(gates, row, n)
-                _update_cell(gates, cell, hidden, row, before + i if before >= 0 else -1)
+                _open_gates(gates, row, n, row + count)
+                previous_row = before + i if before >= 0 else -1
+                _update_cell(gates, cell, hidden, row, previous_row, row + count)
 
 
 @inlined
-def _open_gates(gates: Floats, row: int, n: int) -> None:
+def _open_gates(gates: Floats, row: int, n: int, after: int) -> None:
     for j in range(0, n, LANES):
+        prefetch(gates, after, j)
         store(gates, row, j, tanh(load(gates, row, j)))
     for j in range(n, 4 * n, LANES):
+        prefetch(gates, after, j)
         store(gates, row, j, logistic(load(gates, row, j)))
 
 
 @inlined
-def _update_cell(gates: Floats, cell: Floats, hidden: Floats, row: int, before: int) -> None:
+def _update_cell(
+    gates: Floats, cell: Floats, hidden: Floats, row: int, before: int, after: int
+) -> None:
     n = cell.shape[1]
     for j in range(0, n, LANES):
+        prefetch(cell, after, j)
+        prefetch(hidden, after, j)
         c = load(gates, row, j) * load(gates, row, n + j)
         if before >= 0:
             c = clip(c + load(gates, row, 2 * n + j) * load(cell, before, j), CELL_LIMIT)
@@ -209,6 +219,10 @@ def _gate_gradients(
     """Put the gradients of a row's totals in gates[to], carry d_cell back, and give their norm."""
     n, squares = cell.shape[1], broadcast(0.0)
     for j in range(0, n, LANES):
+        for gate in range(4):
+            prefetch(gates, before, gate * n + j)
+        prefetch(d_hidden, before, j)
+        prefetch(cell, 2 * before - row, j)
         g, i = load(gates, row, j), load(gates, row, n + j)
         f, o = load(gates, row, 2 * n + j), load(gates, row, 3 * n + j)
         c, d_h = load(cell, row, j), load(d_hidden, row, j) + load(d_fed_back, slot, j)
