@@ -8,7 +8,7 @@ from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.batch import Batch
 
 # The engine's own kind of array. Code outside the engine uses only its operators, slicing,
-# .T, .shape, .sum() and .mean(), which numpy and PyTorch share.
+# .T, .shape, .reshape(), .sum() and .mean(), which numpy and PyTorch share.
 Array = Any
 Item = TypeVar("Item")
 

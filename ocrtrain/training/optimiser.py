@@ -1,19 +1,21 @@
 """Muon for the LSTMs, Adam for the other layers, and a running average of the weights.
 
-Muon steps along the momentum with all its singular values set near 1, so that weak directions
-of the gradient are followed as fast as strong ones. This code runs on any engine's arrays.
+This code runs on any engine's arrays.
 """
 
 import itertools
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Weights
+from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.engines.interface import Array, Engine
 from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
+from ocrtrain.training import muon
+from ocrtrain.training.muon import squares
 
 # The typical change of a weight per update, at the full rate.
 _MUON_STEP, _ADAM_STEP = 0.004, 0.01
@@ -26,9 +28,6 @@ _DECAY, _DECAY_FADES_AT = 0.002, 1500
 _GRADIENT_LIMIT = 50.0
 # The average reaches back over about this share of the updates so far.
 _AVERAGED_SHARE = 0.03
-# Keller Jordan's quintic, which drives every singular value towards 1.
-_POLYNOMIAL = 3.4445, -4.7750, 2.0315
-_ITERATIONS = 4
 
 
 class _Block(NamedTuple):
@@ -51,7 +50,7 @@ class Optimiser:
         """Only the layers in `layer_steps` change, each by that share of the full step."""
         self._engine, self._layer_steps, self._shapes = engine, layer_steps, matrix_shapes(network)
         self._decaying = decaying
-        self._momentum = _MOMENTUM if momentum is None else momentum
+        self._momentum = _MOMENTUM if momentum is None else float(momentum)
         self._beta = _ADAM_BETA if adam_beta is None else adam_beta
         self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
         # Blocks are updated independently, on several threads, the costliest first.
@@ -101,18 +100,18 @@ class Optimiser:
         return {name: 0 * self.current[name] for name in self._layer_steps}
 
     def is_finite(self) -> bool:
-        return all(math.isfinite(_squares(matrix)) for matrix in self._arrays["average"].values())
+        return all(math.isfinite(squares(matrix)) for matrix in self._arrays["average"].values())
 
     def step(self, gradients: Mapping[str, Array], lines: int, scale: float) -> bool:
         """Update from the gradients summed over `lines`. False, and no change, if not finite."""
-        norm = math.sqrt(sum(_squares(gradients[name]) for name in self._layer_steps)) / lines
+        norm = math.sqrt(sum(squares(gradients[name]) for name in self._layer_steps)) / lines
         if not math.isfinite(norm):
             return False
         self.steps += 1
         weight = _GRADIENT_LIMIT / max(norm, _GRADIENT_LIMIT) / lines
 
         decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
-
+        averaging = 1 / (1 + _AVERAGED_SHARE * self.steps)
         finished = {name: itertools.count(1) for name in self._layer_steps}
 
         def update(block: _Block) -> None:
@@ -120,18 +119,15 @@ class Optimiser:
             current, average, first = (
                 self._arrays[k][name][rows] for k in ("current", "average", "first")
             )
-            gradient, step = gradients[name][rows] * weight, scale * self._layer_steps[name]
-            first += (1 - self._momentum) * (gradient - first)
+            gradient, share = gradients[name][rows], scale * self._layer_steps[name]
             if identity is None:
-                current -= self._adam(gradient, first, self._arrays["second"][name], step)
+                current -= self._adam(gradient * weight, first, self._arrays["second"][name], share)
+                average += averaging * (current - average)
             else:
-                if name in self._decaying:
-                    current *= 1 - step * decay
-                ahead = gradient + self._momentum * (first - gradient)  # Nesterov's momentum
-                current -= orthogonalise(
-                    ahead, identity, step * _MUON_STEP * max(ahead.shape) ** 0.5
-                )
-            average += (current - average) / (1 + _AVERAGED_SHARE * self.steps)
+                kept = 1 - share * decay * (name in self._decaying)
+                size = share * _MUON_STEP * max(current.shape) ** 0.5
+                step = muon.Step(weight, self._momentum, kept, size, averaging)
+                _muon_for(current)(current, average, first, gradient, identity, step)
             if next(finished[name]) == 2 or identity is None:  # the layer's last block
                 self._engine.load({name: self.current[name]})
 
@@ -139,33 +135,15 @@ class Optimiser:
         return True
 
     def _adam(self, gradient: Array, first: Array, second: Array, step: float) -> Array:
+        first += (1 - self._momentum) * (gradient - first)
         second += (1 - self._beta) * (gradient * gradient - second)
         unbias = math.sqrt(1 - self._beta**self.steps) / (1 - self._momentum**self.steps)
         return (step * _ADAM_STEP * unbias) * first / (second**0.5 + 1e-8)
 
 
-def _squares(matrix: Array) -> float:
-    with np.errstate(all="ignore"):
-        return float((matrix * matrix).sum())
+def _muon_for(array: Array) -> Callable[..., None]:
+    if isinstance(array, np.ndarray) and kernels_work():
+        from ocrtrain.training import muon_kernel
 
-
-def orthogonalise(matrix: Array, identity: Array, size: float = 1.0) -> Array:
-    """`matrix` with its singular values brought near `size`, by Newton-Schulz iteration.
-
-    Each iteration multiplies the matrix by a polynomial of its Gram matrix. Iterating on the small
-    Gram matrix alone, and applying the product once, does the same in two thirds of the time.
-    """
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T, identity, size).T
-    matrix = matrix / (_squares(matrix) ** 0.5 + 1e-30)
-    gram = matrix @ matrix.T
-    # A tighter bound on the largest singular value than the matrix's own norm.
-    bound = _squares(gram) ** 0.5 + 1e-30
-    gram, product = gram / bound, identity
-    a, b, c = _POLYNOMIAL
-    for remaining in reversed(range(_ITERATIONS)):
-        factor = a * identity + b * gram + c * (gram @ gram.T)
-        product = factor if product is identity else factor @ product
-        if remaining:
-            gram = factor @ gram @ factor
-    return (product * (size / math.sqrt(bound))) @ matrix
+        return muon_kernel.update
+    return muon.update

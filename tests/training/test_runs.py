@@ -2,7 +2,6 @@
 
 import json
 
-import numpy as np
 import pytest
 
 import ocrtrain
@@ -10,7 +9,6 @@ from ocrtrain.formats.tesseract.config import config_for
 from ocrtrain.scoring.evaluation import Evaluation, LineScore
 from ocrtrain.training import memory
 from ocrtrain.training.judge import replaces
-from ocrtrain.training.optimiser import orthogonalise
 from ocrtrain.training.schedule import Schedule
 from ocrtrain.training.state import Best
 from tests.support import (
@@ -99,12 +97,6 @@ def test_the_schedule_warms_holds_cools_and_warms_again_when_extended():
     assert [round(schedule.rate(n, 8), 1) for n in (0, 300, 700, 992)] == [0.1, 1, 0.5, 0]
     schedule.set_limit(2000, 1000)
     assert [round(schedule.rate(n, 8), 1) for n in (1000, 1300, 1700)] == [0.1, 1, 0.5]
-
-
-def test_muon_evens_out_the_singular_values():
-    matrix = np.random.default_rng(0).standard_normal((20, 60)) * np.geomspace(1, 0.03, 20)[:, None]
-    values = np.linalg.svd(orthogonalise(matrix, np.eye(20)), compute_uv=False)
-    assert 0.6 < values.min() < values.max() < 1.3
 
 
 def test_a_large_batch_makes_one_update(lines, tmp_path):

@@ -120,7 +120,7 @@ class Pass:
 
     def _dense(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
         order = grid.order
-        totals, back = self._prepared[name](grid.values[order])
+        totals, back = self._prepared[name](grid.values.take(order, axis=0))
         values = self._operations.activate(layer.kind, totals)
 
         def backward(d_output: Floats) -> Floats:

@@ -8,10 +8,12 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.functions import exp, log, maximum
-from ocrtrain.compiled.jit import inlined, kernel
+from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.simd import LANES, Vector, broadcast, load, padded, store
 
 _IMPOSSIBLE = -1e30
+# Near the least float32 that `log` can take.
+_LEAST_PROBABILITY = 2e-38
 
 
 def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
@@ -21,10 +23,8 @@ def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
     # Adding skips[0, s] forbids or allows the jump into state s over the null before it.
     skips = np.full((1, shape[1]), _IMPOSSIBLE, np.float32)
     skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
-    emitted, forward = np.full((2, *shape), _IMPOSSIBLE, np.float32)
+    emitted, forward = np.empty((2, *shape), np.float32)
     spare = np.full((4, shape[1]), _IMPOSSIBLE, np.float32)
-    with np.errstate(divide="ignore"):
-        emitted[:, LANES : LANES + len(states)] = np.log(probabilities[:, states])
     return float(_loss_and_gradient(probabilities, states, skips, emitted, forward, spare))
 
 
@@ -46,7 +46,21 @@ def _largest(rows: Floats, row: int, spare: Floats) -> float:
     return result
 
 
-@kernel
+@inlined
+def _take_logs(probabilities: Floats, states: Integers, emitted: Floats) -> None:
+    end = LANES + len(states)
+    for t in range(len(probabilities)):
+        for s in range(len(states)):
+            emitted[t, LANES + s] = probabilities[t, np.uintp(states[s])]
+        for s in range(LANES, end, LANES):
+            store(emitted, t, s, log(maximum(broadcast(_LEAST_PROBABILITY), load(emitted, t, s))))
+        for s in range(LANES):
+            emitted[t, s] = _IMPOSSIBLE
+        for s in range(end, emitted.shape[1]):
+            emitted[t, s] = _IMPOSSIBLE
+
+
+@hot_kernel
 def _loss_and_gradient(
     probabilities: Floats,
     states: Integers,
@@ -57,6 +71,8 @@ def _loss_and_gradient(
 ) -> float:
     steps, end = len(probabilities), emitted.shape[1] - LANES
     last = LANES + len(states) - 1
+    _take_logs(probabilities, states, emitted)
+    forward[:] = _IMPOSSIBLE
     forward[0, LANES], forward[0, LANES + 1] = emitted[0, LANES], emitted[0, LANES + 1]
     likelihood = 0.0
     for t in range(1, steps):

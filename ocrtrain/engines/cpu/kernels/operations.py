@@ -2,6 +2,7 @@
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS
+from ocrtrain.engines.cpu.kernels.activations import COMPILED_ACTIVATIONS
 from ocrtrain.engines.cpu.kernels.ctc import ctc
 from ocrtrain.engines.cpu.kernels.dense import CompiledDense
 from ocrtrain.engines.cpu.kernels.lstm import CompiledLstm
@@ -25,7 +26,7 @@ class CompiledOperations:
         return CompiledStem(weights, window, pool, self._scratch)
 
     def activate(self, kind: str, values: Floats) -> Floats:
-        return ACTIVATIONS[kind].forward(values)
+        return COMPILED_ACTIVATIONS.get(kind, ACTIVATIONS[kind].forward)(values)
 
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         return ctc(probabilities, labels, null)

@@ -5,7 +5,7 @@ leaves the cache. For a strip as high as the pool:
 
     patches  (1 + window places * channels, strip cells)  ones, then shifted copies of the strip
     totals   (strip cells, filters)                       before the pooling
-    winners  (pooled cells, filters)                      which place in its pool was largest
+    winners  (pooled cells, filters)                      the largest cell, from its pool's first
 """
 
 from collections.abc import Callable, Sequence
@@ -14,8 +14,8 @@ import numpy as np
 
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled.jit import hot_kernel
-from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, multiply, pack
-from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, where_equal, where_greater
+from ocrtrain.compiled.matmul import multiply, pack
+from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, where_greater
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.network.layers import Layer
@@ -36,22 +36,22 @@ class CompiledStem:
         ends = np.cumsum([height * width for height, width in shapes])
         pooled, winners = (scratch.empty(ends[-1], padded(filters)) for _ in range(2))
         strip_cells = down * max(image.shape[1] for image in images)
-        spare = scratch.empty(places, strip_cells), scratch.empty(strip_cells, padded(filters))
+        patches = scratch.empty(places, strip_cells)
+        totals = scratch.empty(strip_cells, padded(filters))
         lines = [
-            (np.ascontiguousarray(image.transpose(2, 0, 1)), edge, self._window, self._pool, *spare)
+            (np.ascontiguousarray(image.transpose(2, 0, 1)), edge, self._window, self._pool)
             for image, edge in zip(images, noise, strict=True)
         ]
         spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         for line, span in zip(lines, spans, strict=True):
-            _forward(*line, self._panels, pooled[span], winners[span])
+            _forward(*line, patches, totals, self._panels, pooled[span], winners[span])
 
         def backward(d_output: Floats) -> Floats:
-            d_pooled = np.pad(d_output, ((0, 0), (0, padded(filters) - filters)))
-            d_weights = np.zeros((places, padded(filters)), np.float32)
-            staging = scratch.empty(*STAGING_SHAPE)
+            d_pooled = np.ascontiguousarray(d_output)
+            d_filters = np.zeros((filters, places), np.float32)
             for line, span in zip(lines, spans, strict=True):
-                _backward(*line, d_pooled[span], winners[span], d_weights, staging)
-            return d_weights[:, :filters]
+                _backward(*line, patches, d_pooled[span], winners[span], d_filters)
+            return d_filters.T
 
         return Grid.in_order(pooled[:, :filters], shapes), backward
 
@@ -115,7 +115,7 @@ def _forward(
                 for x in range(across):
                     for y in range(down):
                         value = load(totals, y * width + left + x, j)
-                        winner = where_greater(value, best, x * down + y, winner)
+                        winner = where_greater(value, best, y * width + x, winner)
                         best = where_greater(value, best, value, best)
                 store(pooled, cell, j, best)
                 store(winners, cell, j, winner)
@@ -129,23 +129,19 @@ def _backward(
     window: Size,
     pool: Size,
     patches: Floats,
-    d_totals: Floats,
     d_pooled: Floats,
     winners: Floats,
-    d_weights: Floats,
-    staging: Floats,
+    d_filters: Floats,
 ) -> None:
+    """Only winners have a gradient, and in a sampled pass most of those have none."""
     _, height, width = image.shape
     (down, across), drawn, cell = pool, 0, 0
-    d_totals[:] = 0  # For the columns left over by the pooling.
     for top in range(0, height - down + 1, down):
         drawn = _fill_patches(patches, image, top, down, window, noise, drawn)
         for left in range(0, width - across + 1, across):
-            for j in range(0, d_totals.shape[1], LANES):
-                gradient, winner = load(d_pooled, cell, j), load(winners, cell, j)
-                for x in range(across):
-                    for y in range(down):
-                        share = where_equal(winner, x * down + y, gradient, 0.0)
-                        store(d_totals, y * width + left + x, j, share)
+            for j in range(len(d_filters)):
+                gradient, winner = d_pooled[cell, j], np.uintp(left + int(winners[cell, j]))
+                if gradient != 0:
+                    for place in range(len(patches)):
+                        d_filters[j, place] += gradient * patches[place, winner]
             cell += 1
-        add_outer_products(d_weights, patches[:, : down * width].T, d_totals, staging)

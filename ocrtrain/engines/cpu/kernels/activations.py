@@ -1,0 +1,56 @@
+"""The two activations that every official network has."""
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled import functions
+from ocrtrain.compiled.jit import hot_kernel, shared_kernel
+from ocrtrain.compiled.matmul import copy_row
+from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
+
+
+def tanh(values: Floats) -> Floats:
+    result = np.zeros((1, padded(values.size)), np.float32)
+    used = result[0, : values.size].reshape(values.shape)
+    used[:] = values
+    _tanh(result)
+    return used
+
+
+def softmax(values: Floats) -> Floats:
+    result = np.empty(values.shape, np.float32)
+    _softmax(result, values, np.empty((2, padded(values.shape[1])), np.float32))
+    return result
+
+
+@hot_kernel
+def _tanh(row: Floats) -> None:
+    for j in range(0, row.shape[1], LANES):
+        store(row, 0, j, functions.tanh(load(row, 0, j)))
+
+
+@shared_kernel("void(f4[:, ::1], f4[:, :], f4[:, ::1])")
+def _softmax(result: Floats, values: Floats, spare: Floats) -> None:
+    classes, width = values.shape[1], spare.shape[1]
+    for row in range(len(values)):
+        for j in range(classes, width):
+            spare[0, j] = -np.inf
+        copy_row(spare, 0, 0, values, row, classes)
+        largest, total = load(spare, 0, 0), broadcast(0.0)
+        for j in range(LANES, width, LANES):
+            largest = functions.maximum(largest, load(spare, 0, j))
+        store(spare, 1, 0, largest)
+        peak = spare[1, 0]
+        for lane in range(1, LANES):
+            peak = max(peak, spare[1, lane])
+        for j in range(0, width, LANES):
+            power = functions.exp(load(spare, 0, j) - peak)
+            store(spare, 0, j, power)
+            total = total + power
+        scale = 1 / sum_of_lanes(total)
+        for j in range(0, width, LANES):
+            store(spare, 0, j, load(spare, 0, j) * scale)
+        copy_row(result, row, 0, spare, 0, classes)
+
+
+COMPILED_ACTIVATIONS = {"Tanh": tanh, "Softmax": softmax, "SoftmaxNoCTC": softmax}
