@@ -22,11 +22,11 @@ def augment(pixels: Pixels, input_height: int, random: np.random.Generator) -> P
             augment(pixels[..., c], input_height, np.random.default_rng(seed)) for c in range(3)
         ]
         return np.dstack(channels)
-    sample = np.sort(pixels[::3, ::7], axis=None, kind="stable")  # a radix sort
-    ink, paper = float(sample[len(sample) // 50]), float(sample[len(sample) * 3 // 4])
+    pixels = np.ascontiguousarray(pixels)
+    ink, paper = distortion.ink_and_paper(pixels)
     if paper - ink < 16:  # Hardly any ink, as in a line that holds one full stop.
         ink, paper = float(pixels.min()), float(pixels.max()) + 1
-    canvas = _reframe(np.ascontiguousarray(pixels), input_height, paper, random)
+    canvas = _reframe(pixels, input_height, paper, random)
     return _reink(canvas, ink, paper, random)
 
 
@@ -51,23 +51,20 @@ def _reframe(
     columns = max(2, round((width + (left + right) * height) * stretch / step))
 
     def wobble(spacing: float, size: float) -> Floats:
-        """A random curve along the line. Both arguments are in line heights."""
-        knots = random.standard_normal(int(width / (spacing * height)) + 2) * size * height
-        result: Floats = np.interp(
-            np.linspace(0, len(knots) - 1, columns), np.arange(len(knots)), knots
-        )
-        return result
+        """The knots of a random curve along the line. Both arguments are in line heights."""
+        return random.normal(0, size * height, int(width / (spacing * height)) + 2)
 
-    along = np.linspace(0, 1, columns)
-    xs = along * (width - 1 + (left + right) * height) - left * height + wobble(0.5, 0.02)
-    skew = uniform(-1, 1) * min(0.1 * height, 0.02 * width) * (along - 0.5)
-    tops = -top * height + (step - 1) / 2 + skew + wobble(2, 0.012)
-    bottoms = tops + frame_height + wobble(2, 0.012)
+    sideways = wobble(0.5, 0.02)
+    skew = uniform(-1, 1) * min(0.1 * height, 0.02 * width)
+    first_row = -top * height + (step - 1) / 2
+    curves = np.empty((3, columns), np.float32)
+    distortion.trace(curves[0], -left * height, width - 1 + right * height, sideways)
+    distortion.trace(curves[1], first_row - skew / 2, first_row + skew / 2, wobble(2, 0.012))
+    distortion.trace(curves[2], step, step, wobble(2, 0.012 / rows))
     slant = random.normal(0, 0.06) * step
     # A neighbour is this line again, shifted along and one line pitch away.
     above, below = np.where(random.random(2) < 0.2, uniform(0.95, 1.2, 2) * height, 0)
     fill = paper if random.random() < 0.5 else 255.0
-    curves = np.array([xs, tops, (bottoms - tops) / rows], np.float32)
     return distortion.warp(pixels, rows, curves, slant, fill, above, below, uniform(0, width))
 
 

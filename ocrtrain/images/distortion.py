@@ -9,6 +9,36 @@ from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
 TEXTURE_SIZE = 256
 
 
+@typed_kernel("(Array(u1, 2, 'C', readonly=True),)")
+def ink_and_paper(source: Pixels) -> tuple[float, float]:
+    """The 2nd and the 75th percentile of a sample of the greys."""
+    counts, total = np.zeros(256, np.int64), 0
+    for y in range(0, source.shape[0], 3):
+        for x in range(0, source.shape[1], 7):
+            counts[source[y, x]] += 1
+            total += 1
+    ink = paper = darker = 0
+    for level in range(256):
+        if darker <= total // 50:
+            ink = level
+        if darker <= total * 3 // 4:
+            paper = level
+        darker += counts[level]
+    return float(ink), float(paper)
+
+
+@typed_kernel("(f4[::1], f8, f8, f8[::1])")
+def trace(curve: Floats, start: float, end: float, knots: Floats) -> None:
+    """A straight line from `start` to `end`, plus one through evenly spaced `knots`."""
+    for j in range(len(curve)):
+        along = j / (len(curve) - 1)
+        place = along * (len(knots) - 1)
+        k = min(int(place), len(knots) - 2)
+        curve[j] = (
+            start + along * (end - start) + knots[k] + (place - k) * (knots[k + 1] - knots[k])
+        )
+
+
 @inlined
 def _between(source: Pixels, y: np.float32, x: np.float32) -> np.float32:
     """Bilinear, for a point whose four neighbours exist."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
 
@@ -79,4 +79,12 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
             pixel = np.float32(before[x])
             value = pixel + amount * (pixel - windows[x] / np.float32(side * side))
             after[x] = to_byte(value + np.float32(0.5))
+    return result
+
+
+@typed_kernel("(u1[::1], f4, f4)")
+def stretch(greys: Pixels, black: float, contrast: float) -> Floats:
+    result = np.empty(len(greys), np.float32)
+    for i in range(len(greys)):
+        result[i] = (np.float32(greys[i]) - black) / contrast - np.float32(1)
     return result

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers, Pixels
-from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.compiled.availability import kernel_if_possible, kernels_work
 from ocrtrain.images.loading import to_grey
 
 if kernels_work():
@@ -78,34 +78,44 @@ def _scaled_size(size: int, factor: np.float32) -> int:
     return int(float(factor * np.float32(size)) + (0 if _halves(size, factor) else 0.5))
 
 
+@kernel_if_possible
 def _boxes(old: int, new: int) -> tuple[Integers, Integers]:
     """Where each new pixel starts and ends, in sixteenths, with Leptonica's mix of precisions."""
     step = np.float32(16 * old / new)
-    starts = step * np.arange(new, dtype=np.float32)
-    return starts.astype(np.int64), (float(step) * np.arange(1, new + 1)).astype(np.int64)
+    starts, ends = np.empty(new, np.int64), np.empty(new, np.int64)
+    for i in range(new):
+        starts[i], ends[i] = int(step * np.float32(i)), int(np.float64(step) * (i + 1))
+    return starts, ends
 
 
 def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
     """(height, width, depth), with the ink of the middle row near -1 and its paper near 1."""
-    row = to_grey(scaled[len(scaled) // 2 :][:1])[0]
-    left, middle, right = row[:-2], row[1:-1], row[2:]
-    lower, higher = np.minimum(left, right), np.maximum(left, right)
-    black = _quantile(middle[(middle <= lower) & (middle < higher)], 0.25, otherwise=0)
-    white = _quantile(middle[(middle >= higher) & (middle > lower)], 0.75, otherwise=255)
+    minima, maxima = _extremes(np.array(to_grey(scaled[len(scaled) // 2 :][:1])[0]))
+    black, white = _quantile(minima, 0.25, 0), _quantile(maxima, 0.75, 255)
     contrast = (white - black) / 2 if white > black else 1
-    values = scaled.astype(np.float32)
-    values -= np.float32(black)
-    values /= np.float32(contrast)
-    values -= 1
-    if form.height == 1:
-        return np.ascontiguousarray(values.T)[None]
-    return values.reshape(*values.shape[:2], -1)
+    greys = np.require(scaled.T if form.height == 1 else scaled, requirements="CW")
+    values = resampling.stretch(greys.reshape(-1), black, contrast).reshape(greys.shape)
+    return values[None] if form.height == 1 else values.reshape(*values.shape[:2], -1)
 
 
-def _quantile(values: Pixels, share: float, otherwise: int) -> float:
+@kernel_if_possible
+def _extremes(row: Pixels) -> tuple[Integers, Integers]:
+    """How often each grey level is a local minimum, and how often a local maximum."""
+    minima, maxima = np.zeros(256, np.int64), np.zeros(256, np.int64)
+    for x in range(1, len(row) - 1):
+        lower, higher = min(row[x - 1], row[x + 1]), max(row[x - 1], row[x + 1])
+        if row[x] <= lower and row[x] < higher:
+            minima[row[x]] += 1
+        if row[x] >= higher and row[x] > lower:
+            maxima[row[x]] += 1
+    return minima, maxima
+
+
+def _quantile(counts: Integers, share: float, otherwise: int) -> float:
     """Tesseract's quantile, which spreads each grey level's count evenly over that level."""
-    counts = np.bincount(values if len(values) else [otherwise])
-    running = np.cumsum(counts)
+    running = counts.cumsum()
+    if not running[-1]:
+        return otherwise + 1
     target = max(share * int(running[-1]), 1)
-    level = int(np.searchsorted(running, target))
+    level = int(running.searchsorted(target))
     return level + 1 - (int(running[level]) - target) / int(counts[level])

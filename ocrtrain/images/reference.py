@@ -6,7 +6,7 @@ Source positions are whole sixteenths of a pixel.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.arrays import Floats, Integers, Pixels
 
 
 def area_mean(
@@ -47,4 +47,9 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
         inner = source[half:-half, half:-half].astype(np.float64)
         mean = sliding_window_view(source, (side, side)).mean(axis=(2, 3))
         result[half:-half, half:-half] = np.clip(inner + amount * (inner - mean) + 0.5, 0, 255)
+    return result
+
+
+def stretch(greys: Pixels, black: float, contrast: float) -> Floats:
+    result: Floats = (greys.astype(np.float32) - np.float32(black)) / np.float32(contrast) - 1
     return result
