@@ -93,7 +93,7 @@ def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
     minima, maxima = _extremes(np.array(to_grey(scaled[len(scaled) // 2 :][:1])[0]))
     black, white = _quantile(minima, 0.25, 0), _quantile(maxima, 0.75, 255)
     contrast = (white - black) / 2 if white > black else 1
-    greys = np.require(scaled.T if form.height == 1 else scaled, requirements="CW")
+    greys = np.require(scaled.T if form.height == 1 else scaled, requirements=("C", "W"))
     values = resampling.stretch(greys.reshape(-1), black, contrast).reshape(greys.shape)
     return values[None] if form.height == 1 else values.reshape(*values.shape[:2], -1)
 
