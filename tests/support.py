@@ -73,6 +73,13 @@ def stock(name, *arguments, **options):
     return done
 
 
+def read_as_stock_would(model, images):
+    """`recognize`, with the padding noise of the installed Tesseract."""
+    version = stock("tesseract", "--version").stdout.split()[1]
+    flags = "--model", model, "--as_tesseract", version
+    return run("recognize", *flags, *images).stdout.splitlines()
+
+
 def official(language):
     path = Path(stock("tesseract", "--list-langs").stdout.split('"')[1], f"{language}.traineddata")
     return path if path.exists() else absent(f"Tesseract's model {language}")

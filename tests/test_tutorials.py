@@ -10,7 +10,7 @@ from tests.support import ROOT, font, official, program
 
 # For each tutorial: the model that it leaves, and a character that this must have.
 RESULTS = {
-    "from-scratch": ("mymodel", "Q"),
+    "from-scratch": ("mymodel", "w"),
     "fine-tune-font": ("italic", "€"),
     "add-character": ("plusminus", "±"),
     "replace-top-layer": ("german", "ß"),

@@ -61,9 +61,14 @@ def logical_positions(visual: str) -> list[int]:
     visual text, as it stands or reversed, nearly always gives one of them.
     """
     direct = _left_to_right(visual)
-    if to_visual("".join(visual[i] for i in direct)) == visual or not base_level(visual):
+    if _looks_the_same(visual, direct) or not base_level(visual):
         return direct
-    return [len(visual) - 1 - i for i in reversed(_left_to_right(visual[::-1]))]
+    turned = [len(visual) - 1 - i for i in reversed(_left_to_right(visual[::-1]))]
+    return turned if _looks_the_same(visual, turned) else direct
+
+
+def _looks_the_same(visual: str, positions: list[int]) -> bool:
+    return to_visual("".join(visual[i] for i in positions)) == visual
 
 
 def to_logical(visual: str) -> str:

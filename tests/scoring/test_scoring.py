@@ -12,6 +12,7 @@ from tests.support import (
     pairs,
     pixels_of,
     random_model,
+    read_as_stock_would,
     real_data,
     run,
     run_json,
@@ -86,8 +87,7 @@ def test_official_models_read_real_scans_as_in_stock(model, tmp_path):
     kept = {suffix: data for suffix, data in parts.items() if suffix not in DAWG_SUFFIXES}
     (path := tmp_path / "bare.traineddata").write_bytes(Traineddata(kept).to_bytes())
     images = pairs(real_data("lines/english-uw3/eval"))[0]
-    version = stock("tesseract", "--version").stdout.split()[1]
-    ours = run("recognize", "--model", path, "--as_tesseract", version, *images).stdout.splitlines()
+    ours = read_as_stock_would(path, images)
     assert sum(map(str.__eq__, ours, tesseract_reads(path, images))) >= 97
 
 
