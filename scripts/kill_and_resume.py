@@ -32,6 +32,10 @@ def kill_after(command: list[str], seconds: float) -> None:
     sys.exit(done.stderr if done.returncode else "The run ended early. Raise --max_iterations.")
 
 
+def lines_saved(checkpoint: Path) -> int:
+    return read_checkpoint(checkpoint).state["lines"] if checkpoint.exists() else 0
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--kills", type=int, default=20)
@@ -41,12 +45,15 @@ def main() -> None:
         unbroken, killed = [*command, f"{folder}/unbroken"], [*command, f"{folder}/killed"]
         whole = seconds_to_finish(unbroken)
         start_up = seconds_to_finish(unbroken)  # A complete run only starts and stops.
-        # A run saves after each twentieth of its time, so some must live longer than that.
-        longest = start_up + max(0, whole - start_up) * max(0.12, 0.8 / options.kills)
+        total, saved = lines_saved(Path(folder, "unbroken_checkpoint")), 0
         for number in range(1, options.kills + 1):
+            # A run saves after each twentieth of its time, so a shorter life gains nothing.
+            # That keeps it from ending before the last kill.
+            ahead = saved / total > 0.7 * number / options.kills
+            share = 0.04 if ahead else max(0.12, 0.8 / options.kills)
+            longest = start_up + max(0, whole - start_up) * share
             kill_after(killed, seconds := random.uniform(0.7 * start_up, longest))
-            path = Path(folder, "killed_checkpoint")
-            saved = read_checkpoint(path).state["lines"] if path.exists() else 0
+            saved = lines_saved(Path(folder, "killed_checkpoint"))
             print(f"Kill {number}, after {seconds:.1f} s: saved at line {saved:,}.")
         print(f"The rest took {seconds_to_finish(killed):.0f} s; unbroken, all took {whole:.0f} s.")
         models = {
