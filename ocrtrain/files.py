@@ -103,10 +103,19 @@ def replacing(path: Path, keep_old_as: Path | None = None) -> Iterator[BinaryIO]
                 file.flush()
                 os.fsync(file.fileno())
             if keep_old_as and path.exists():
-                path.replace(keep_old_as)
+                _keep(path, keep_old_as)
             aside.replace(path)
         finally:
             aside.unlink(missing_ok=True)
+
+
+def _keep(path: Path, other_name: Path) -> None:
+    """By a hard link, so that `path` is never absent. FAT and some shares only allow a move."""
+    other_name.unlink(missing_ok=True)
+    try:
+        os.link(path, other_name)
+    except OSError:
+        path.replace(other_name)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

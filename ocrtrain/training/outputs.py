@@ -101,7 +101,7 @@ class Outputs:
                 return checkpoint
         except FormatError as error:
             return self._fall_back(error)
-        # A run can be killed between moving the old checkpoint away and the new one in.
+        # Without hard links, a kill can fall between moving the old file out and the new one in.
         if self._previous.exists():
             log.info(
                 "%s is absent, but not %s. Delete both to start afresh.",
