@@ -150,27 +150,29 @@ def broadcast(_: Any, number: Any) -> Any:
     return _lanewise(lambda builder, vector: vector, number)
 
 
-@intrinsic
-def sum_of_lanes(_: Any, vector: Any) -> Any:
+def _across_lanes(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         parts = [builder.extract_element(values[0], _INT32(lane)) for lane in range(LANES)]
-        while len(parts) > 1:
-            parts = list(map(builder.fadd, parts[: len(parts) // 2], parts[len(parts) // 2 :]))
+        while half := len(parts) // 2:
+            pairs = zip(parts[:half], parts[half:], strict=True)
+            parts = [combine(builder, a, b) for a, b in pairs]
         return parts[0]
 
-    return types.float32(_vector), generate
+    return intrinsic(lambda _, vector: (types.float32(_vector), generate))
 
 
-def _choice(comparison: str) -> Any:
-    def emit(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(comparison, left, right), then, otherwise)
-
-    return intrinsic(lambda _, a, b, then, otherwise: _lanewise(emit, a, b, then, otherwise))
+def _emit_choice(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), then, otherwise)
 
 
-# where_greater(a, b, then, otherwise) is `then if a > b else otherwise`, lane by lane.
-where_greater = _choice(">")
-where_equal = _choice("==")
+sum_of_lanes = _across_lanes(lambda builder, a, b: builder.fadd(a, b))
+largest_lane = _across_lanes(lambda builder, a, b: _emit_choice(builder, b, a, b, a))
+
+
+@intrinsic
+def where_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane, `then` if a > b, else `otherwise`."""
+    return _lanewise(_emit_choice, a, b, then, otherwise)
 
 
 @intrinsic

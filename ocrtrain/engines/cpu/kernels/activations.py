@@ -6,7 +6,7 @@ from ocrtrain.arrays import Floats
 from ocrtrain.compiled import functions
 from ocrtrain.compiled.jit import hot_kernel, shared_kernel
 from ocrtrain.compiled.matmul import copy_row
-from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
+from ocrtrain.compiled.simd import LANES, broadcast, largest_lane, load, padded, store, sum_of_lanes
 
 
 def tanh(values: Floats) -> Floats:
@@ -19,7 +19,7 @@ def tanh(values: Floats) -> Floats:
 
 def softmax(values: Floats) -> Floats:
     result = np.empty(values.shape, np.float32)
-    _softmax(result, values, np.empty((2, padded(values.shape[1])), np.float32))
+    _softmax(result, values, np.empty((1, padded(values.shape[1])), np.float32))
     return result
 
 
@@ -39,10 +39,7 @@ def _softmax(result: Floats, values: Floats, spare: Floats) -> None:
         largest, total = load(spare, 0, 0), broadcast(0.0)
         for j in range(LANES, width, LANES):
             largest = functions.maximum(largest, load(spare, 0, j))
-        store(spare, 1, 0, largest)
-        peak = spare[1, 0]
-        for lane in range(1, LANES):
-            peak = max(peak, spare[1, lane])
+        peak = largest_lane(largest)
         for j in range(0, width, LANES):
             power = functions.exp(load(spare, 0, j) - peak)
             store(spare, 0, j, power)

@@ -9,7 +9,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.functions import exp, log, maximum
 from ocrtrain.compiled.jit import hot_kernel, inlined
-from ocrtrain.compiled.simd import LANES, Vector, broadcast, load, padded, store
+from ocrtrain.compiled.simd import LANES, Vector, broadcast, largest_lane, load, padded, store
 
 _IMPOSSIBLE = -1e30
 # Near the least float32 that `log` can take.
@@ -24,7 +24,7 @@ def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
     skips = np.full((1, shape[1]), _IMPOSSIBLE, np.float32)
     skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
     emitted, forward = np.empty((2, *shape), np.float32)
-    spare = np.full((4, shape[1]), _IMPOSSIBLE, np.float32)
+    spare = np.full((3, shape[1]), _IMPOSSIBLE, np.float32)
     return float(_loss_and_gradient(probabilities, states, skips, emitted, forward, spare))
 
 
@@ -35,14 +35,11 @@ def _log_sum(a: Vector, b: Vector, c: Vector) -> Vector:
 
 
 @inlined
-def _largest(rows: Floats, row: int, spare: Floats) -> float:
+def _largest(rows: Floats, row: int) -> float:
     best = broadcast(_IMPOSSIBLE)
     for s in range(LANES, rows.shape[1] - LANES, LANES):
         best = maximum(best, load(rows, row, s))
-    store(spare, 3, 0, best)
-    result: float = spare[3, 0]
-    for lane in range(1, LANES):
-        result = max(result, spare[3, lane])
+    result: float = largest_lane(best)
     return result
 
 
@@ -76,7 +73,7 @@ def _loss_and_gradient(
     forward[0, LANES], forward[0, LANES + 1] = emitted[0, LANES], emitted[0, LANES + 1]
     likelihood = 0.0
     for t in range(1, steps):
-        shift = _largest(forward, t - 1, spare)
+        shift = _largest(forward, t - 1)
         likelihood += shift
         for s in range(LANES, end, LANES):
             skipping = load(forward, t - 1, s - 2) + load(skips, 0, s)
@@ -90,7 +87,7 @@ def _loss_and_gradient(
         for s in range(LANES, end, LANES):
             store(spare, 1, s, load(spare, 0, s) + load(emitted, t, s))
             store(spare, 2, s, load(spare, 0, s) + load(forward, t, s))
-        peak, shift = _largest(spare, 2, spare), _largest(spare, 1, spare)
+        peak, shift = _largest(spare, 2), _largest(spare, 1)
         for s in range(LANES, end, LANES):
             store(spare, 2, s, exp(load(spare, 2, s) - peak))
             skipping = load(spare, 1, s + 2) + load(skips, 0, s + 2)
