@@ -10,7 +10,7 @@ from tests.support import ROOT, font, official, program
 
 # For each tutorial: the model that it leaves, and a character that this must have.
 RESULTS = {
-    "from-scratch": ("mymodel", "w"),
+    "from-scratch": ("mymodel", "Q"),
     "fine-tune-font": ("italic", "€"),
     "add-character": ("plusminus", "±"),
     "replace-top-layer": ("german", "ß"),
@@ -30,7 +30,7 @@ def test_a_tutorial_runs_in_small_form_and_has_a_page(script, tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(
         [program("sh"), script, tmp_path / "out"],
-        env=os.environ | {"PATH": path, "ITERATIONS": "16", "SAMPLES": "20"},
+        env=os.environ | {"PATH": path, "ITERATIONS": "16", "SAMPLES": "100"},
         capture_output=True,
         encoding="utf-8",
         timeout=300,
