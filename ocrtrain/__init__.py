@@ -23,12 +23,13 @@ from ocrtrain.version import __version__
 if TYPE_CHECKING:
     from ocrtrain.data.line import Line
     from ocrtrain.formats.models import load_model, save_model
+    from ocrtrain.jobs.evaluate import evaluate
+    from ocrtrain.jobs.pack import pack
+    from ocrtrain.jobs.recognize import recognize
+    from ocrtrain.jobs.render import render
     from ocrtrain.network.model import Model
+    from ocrtrain.recognition.recogniser import Reading
     from ocrtrain.scoring.evaluation import Evaluation
-    from ocrtrain.scoring.recogniser import Reading
-    from ocrtrain.tools.packing import pack
-    from ocrtrain.tools.reading import evaluate, recognize
-    from ocrtrain.tools.rendering import render
     from ocrtrain.training.events import Evaluated, Progress
     from ocrtrain.training.run import TrainResult, train
 
@@ -39,13 +40,13 @@ _HOMES = {
     "Line": "data.line",
     "Model": "network.model",
     "Progress": "training.events",
-    "Reading": "scoring.recogniser",
+    "Reading": "recognition.recogniser",
     "TrainResult": "training.run",
-    "evaluate": "tools.reading",
+    "evaluate": "jobs.evaluate",
     "load_model": "formats.models",
-    "pack": "tools.packing",
-    "recognize": "tools.reading",
-    "render": "tools.rendering",
+    "pack": "jobs.pack",
+    "recognize": "jobs.recognize",
+    "render": "jobs.render",
     "save_model": "formats.models",
     "train": "training.run",
 }

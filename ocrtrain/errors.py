@@ -25,6 +25,10 @@ class MismatchError(FormatError):
     """Parts that are each sound but do not belong together."""
 
 
+class NewerFormatError(FormatError):
+    """A sound file that only a later release can read."""
+
+
 class DataError(OcrtrainError):
     """Lines, text or fonts that cannot be used."""
 

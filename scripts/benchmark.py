@@ -22,7 +22,7 @@ import ocrtrain
 from ocrtrain.compiled.matmul import multiply, pack
 from ocrtrain.network.layers import matrix_shapes
 from ocrtrain.network.vgsl import DEFAULT_SPEC
-from ocrtrain.workers import Workers, usable_cpus
+from ocrtrain.runtime.workers import Workers, usable_cpus
 
 # A few hundred lines give the rate of a trainer that takes no time to start.
 STOCK_LINES, PYTORCH_LINES = 300, 640

@@ -14,7 +14,7 @@ from measuring import OCRTRAIN, measure, row, stock, table
 
 from ocrtrain.formats.records import Records
 from ocrtrain.rendering.language import load_language
-from ocrtrain.workers import usable_cpus
+from ocrtrain.runtime.workers import usable_cpus
 
 STOCK_LINES, LINES = 500, 5000
 # These give about 60 characters to a line, and 48 pixels of height.
@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--font", default="DejaVu Serif")
     parser.add_argument("--fonts_dir", default="/usr/share/fonts")
     options = parser.parse_args()
-    table("Renderer", "Threads", "Lines", "Lines/s", "Peak MB")
+    table("LinePainter", "Threads", "Lines", "Lines/s", "Peak MB")
     with TemporaryDirectory() as name:
         folder = Path(name)
         base, output = folder / "page", folder / "lines.records"

@@ -24,7 +24,6 @@ with atheris.instrument_imports(include=["ocrtrain"], enable_loader_override=Fal
     from ocrtrain.data.pages import box_lines, layout_lines
     from ocrtrain.data.spool import Spool
     from ocrtrain.errors import OcrtrainError
-    from ocrtrain.files import read_text
     from ocrtrain.formats import models
     from ocrtrain.formats.checkpoint import Checkpoint, write_checkpoint
     from ocrtrain.formats.layout import parse_layout
@@ -32,12 +31,13 @@ with atheris.instrument_imports(include=["ocrtrain"], enable_loader_override=Fal
     from ocrtrain.formats.tesseract import dawg, dictionaries, lstmf, recoder, unicharset
     from ocrtrain.formats.tesseract.traineddata import Traineddata
     from ocrtrain.images.loading import as_png, facts_of
+    from ocrtrain.jobs.info import describe_file
     from ocrtrain.network import vgsl
     from ocrtrain.network.initialise import initial_weights
     from ocrtrain.network.model import Model
     from ocrtrain.rendering.texts import text_lines
+    from ocrtrain.runtime.files import read_text
     from ocrtrain.text import normalise, order, recoding
-    from ocrtrain.tools.describing import describe_file
 
 FOLDER = Path("out/fuzz")
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)

@@ -14,7 +14,7 @@ if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["NUMBA_CACHE_DIR"] = str(Path(cache, worker))
 
 import ocrtrain  # noqa: E402
-from ocrtrain.workers import Workers  # noqa: E402
+from ocrtrain.runtime.workers import Workers  # noqa: E402
 from tests.support import SMALL_SPEC, random_texts, render_texts  # noqa: E402
 
 settings.register_profile(

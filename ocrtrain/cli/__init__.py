@@ -1,1 +1,1 @@
-"""One module per command: parse, call one function, print."""
+"""The command line."""

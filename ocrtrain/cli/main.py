@@ -6,18 +6,17 @@ import importlib
 import io
 import logging
 import os
+import pkgutil
 import sys
 from typing import Any
 
 import click
 
+from ocrtrain.cli import commands
 from ocrtrain.errors import OcrtrainError, UsageError
 from ocrtrain.version import __version__
 
-COMMANDS = (
-    *("demo", "train", "eval", "recognize", "check", "render", "fonts", "pack", "draft", "info"),
-    *("extract", "combine", "charset", "starter", "shims", "doctor", "stock"),
-)
+COMMANDS = tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
 
 
 class _Notices(logging.Handler):
@@ -45,7 +44,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"ocrtrain.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

@@ -58,10 +58,10 @@ def command(
     text: Path | None, outputbase: str | None, font: str, fonts_dir: str | None, **options: Any
 ) -> None:
     """Render text to OUTPUTBASE.tif and OUTPUTBASE.box."""
+    from ocrtrain.jobs.fonts import font_coverage
     from ocrtrain.rendering.fonts import find_fonts
-    from ocrtrain.rendering.renderer import Style
-    from ocrtrain.tools.coverage import font_coverage
-    from ocrtrain.tools.typesetting import Page, typeset
+    from ocrtrain.rendering.painter import Style
+    from ocrtrain.stock_tools.text2image import Page, typeset
 
     folders = [fonts_dir] if fonts_dir else []
     if options["list_available_fonts"] or options["find_fonts"]:

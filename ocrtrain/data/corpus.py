@@ -16,8 +16,8 @@ from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.sources import Intake, Source
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import ImageFacts, facts_of, too_wide
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.normalise import CharacterMap, normalise
-from ocrtrain.workers import Workers
 
 MAX_TEXT_LENGTH = 2000
 

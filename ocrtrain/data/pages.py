@@ -9,11 +9,11 @@ from ocrtrain.arrays import Pixels
 from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.spool import Spool
 from ocrtrain.errors import DataError
-from ocrtrain.files import read_bytes, read_text
 from ocrtrain.formats.layout import Layout, Points
 from ocrtrain.formats.tesseract.box import parse_box_lines
 from ocrtrain.images.cutting import cut_box, cut_outline
 from ocrtrain.images.loading import as_png, decode
+from ocrtrain.runtime.files import read_bytes, read_text
 
 _NO_PLACE = "no usable outline", "its coordinates are missing, malformed or off the page"
 

@@ -21,11 +21,11 @@ from ocrtrain.data.pairs import (
 from ocrtrain.data.paths import locate
 from ocrtrain.data.spool import Spool
 from ocrtrain.errors import DataError, FileAccessError
-from ocrtrain.files import PathLike, decode_text, read_bytes, read_text, reading
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.layout import NotALayoutError, parse_layout
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.lstmf import LstmfLine, parse_lstmf
+from ocrtrain.runtime.files import PathLike, decode_text, read_bytes, read_text, reading
 
 Source = PathLike | Iterable[PathLike | Line]
 

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 
-from ocrtrain.files import writing_errors
+from ocrtrain.runtime.files import writing_errors
 
 
 class Spool:

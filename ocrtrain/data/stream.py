@@ -20,9 +20,9 @@ from ocrtrain.images.loading import to_grey
 from ocrtrain.images.preparation import prepare
 from ocrtrain.network.layers import Layer, strides
 from ocrtrain.rendering.generator import LineGenerator
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
-from ocrtrain.workers import Workers
 
 # Batches are made from windows of about this many samples, sorted by width.
 _WINDOW = 32

@@ -10,10 +10,10 @@ from pathlib import Path, PureWindowsPath
 from ocrtrain.data.line import LineRef
 from ocrtrain.data.pairs import TEXT_SUFFIX, is_junk, split_name
 from ocrtrain.errors import DataError
-from ocrtrain.files import writing_errors
 from ocrtrain.formats.records import Record, write_records
 from ocrtrain.formats.tesseract.lstmf import write_lstmf
 from ocrtrain.images.loading import ImageFacts, as_png, decode, facts_of
+from ocrtrain.runtime.files import writing_errors
 
 Encoded = tuple[LineRef, ImageFacts, bytes]
 

@@ -13,7 +13,7 @@ from ocrtrain.engines.cpu.reference import ReferenceOperations
 from ocrtrain.engines.interface import Engine
 from ocrtrain.errors import TrainingError
 from ocrtrain.network.model import Model
-from ocrtrain.workers import Workers
+from ocrtrain.runtime.workers import Workers
 
 log = logging.getLogger(__name__)
 

@@ -14,11 +14,11 @@ import numpy as np
 
 from ocrtrain.arrays import Weights
 from ocrtrain.errors import MismatchError
-from ocrtrain.files import replacing
 from ocrtrain.formats.container import CHECKPOINT, Container, ContainerWriter
 from ocrtrain.formats.tesseract.traineddata import is_component
 from ocrtrain.network.layers import MAX_DEPTH, Layer, malformed
 from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import replacing
 from ocrtrain.text.alphabet import Alphabet
 
 

@@ -13,9 +13,9 @@ import zlib
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, NoReturn
 
-from ocrtrain.errors import FormatError
-from ocrtrain.files import reading
+from ocrtrain.errors import FormatError, NewerFormatError
 from ocrtrain.formats.binary import COPY_AGAIN
+from ocrtrain.runtime.files import reading
 
 # As in PNG, the odd bytes show up a transfer in text mode.
 MAGIC = b"\x89OCRTRAIN\r\n\x1a"
@@ -103,7 +103,7 @@ class Container:
                 f"{self.path}: expected a {kind.name}, found a {name}. Check the path."
             )
         if version > kind.version:
-            raise FormatError(
+            raise NewerFormatError(
                 f"{self.path}: it has format version {version}, but this ocrtrain reads up to "
                 f"{kind.version}. Upgrade ocrtrain."
             )

@@ -4,7 +4,6 @@ import enum
 import re
 from pathlib import Path
 
-from ocrtrain.files import read_start, text_encoding
 from ocrtrain.formats import container
 from ocrtrain.formats.tesseract.dawg import looks_like_dawg
 from ocrtrain.formats.tesseract.lstm import lstm_byte_order
@@ -12,6 +11,7 @@ from ocrtrain.formats.tesseract.lstmf import looks_like_lstmf
 from ocrtrain.formats.tesseract.traineddata import looks_like_traineddata
 from ocrtrain.formats.tesseract.unicharset import looks_like_unicharset
 from ocrtrain.images.loading import IMAGE_SUFFIXES, looks_like_image
+from ocrtrain.runtime.files import read_start, text_encoding
 
 
 class FileKind(enum.StrEnum):

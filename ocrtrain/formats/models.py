@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError, MismatchError
-from ocrtrain.files import PathLike, read_bytes, write_bytes
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.tesseract.dictionaries import parse_fitting_dawg
@@ -20,6 +19,7 @@ from ocrtrain.formats.tesseract.traineddata import (
 )
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset, unicharset_to_bytes
 from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes
 from ocrtrain.text.alphabet import SPECIAL_SYMBOLS, Alphabet
 from ocrtrain.text.recoding import pass_through
 

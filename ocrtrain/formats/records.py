@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrtrain.files import replacing
 from ocrtrain.formats.container import RECORDS, Container, ContainerWriter
 from ocrtrain.images.loading import ImageFacts
+from ocrtrain.runtime.files import replacing
 
 _ROW = np.dtype(
     [

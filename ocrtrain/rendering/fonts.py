@@ -15,7 +15,7 @@ from typing import Any
 import uharfbuzz as hb
 
 from ocrtrain.errors import DataError, OcrtrainError
-from ocrtrain.files import PathLike, read_start
+from ocrtrain.runtime.files import PathLike, read_start
 
 _SUFFIXES = (".ttf", ".otf", ".ttc", ".otc")
 _OUTLINE_TABLES = {"glyf", "CFF ", "CFF2"}

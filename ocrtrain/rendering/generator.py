@@ -9,13 +9,13 @@ import numpy as np
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.errors import DataError
-from ocrtrain.files import PathLike
 from ocrtrain.rendering.composer import Composer
 from ocrtrain.rendering.fonts import Font, find_fonts, fonts_named, installed_fonts, undrawable
 from ocrtrain.rendering.language import Language
-from ocrtrain.rendering.renderer import Renderer, Style
+from ocrtrain.rendering.painter import LinePainter, Style
 from ocrtrain.rendering.shaping import MissingGlyphs
 from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH
+from ocrtrain.runtime.files import PathLike
 from ocrtrain.text.normalise import name_characters
 
 _MOST_AUTOMATIC_FONTS = 60
@@ -84,7 +84,7 @@ class LineGenerator:
                 "No font has these, so words with them are left out:%s", name_characters(lacking)
             )
         self.characters = wanted - lacking
-        self.renderer = Renderer(fonts, style)
+        self.painter = LinePainter(fonts, style)
         self._composer = Composer(language, self.characters, length)
         description = [language.prose, language.words, language.numbers, language.punctuation]
         description += [
@@ -102,7 +102,7 @@ class LineGenerator:
         for _ in range(100):
             text = self._composer.compose(random)
             try:
-                pixels, font = self.renderer.render(text, random)
+                pixels, font = self.painter.render(text, random)
             except MissingGlyphs as error:
                 missing |= error.characters
             else:

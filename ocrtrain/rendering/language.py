@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrtrain.errors import DataError
-from ocrtrain.files import read_text
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import Starter, load_starter
 from ocrtrain.formats.tesseract.dictionaries import NUMBERS, PUNCTUATION, WORDS, list_from_dawg
 from ocrtrain.rendering.texts import text_lines
+from ocrtrain.runtime.files import read_text
 from ocrtrain.text.normalise import normalise
 from ocrtrain.text.order import base_level
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import regex
 
 from ocrtrain.errors import DataError
-from ocrtrain.files import reading, text_encoding
+from ocrtrain.runtime.files import reading, text_encoding
 from ocrtrain.text.normalise import normalise
 
 DEFAULT_LINE_LENGTH = 70

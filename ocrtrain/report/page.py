@@ -4,8 +4,8 @@ import importlib.resources
 from collections.abc import Iterable
 from pathlib import Path
 
-from ocrtrain.files import write_bytes
 from ocrtrain.report.markup import Markup, tag
+from ocrtrain.runtime.files import write_bytes
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 

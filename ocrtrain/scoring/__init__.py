@@ -1,1 +1,1 @@
-"""Decoding network outputs, and comparing the readings with the truth."""
+"""Comparing readings with the truth."""

@@ -9,12 +9,12 @@ from ocrtrain.arrays import Floats
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.engines.choose import float_operations
 from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Reading, Recogniser
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.rates import differences
-from ocrtrain.scoring.recogniser import Reading, Recogniser
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.normalise import tesseract_normed
 from ocrtrain.text.order import to_visual
-from ocrtrain.workers import Workers
 
 _MOST_TESTS_PER_LINE = 8
 # The evidence against a text that cannot even fit into the image.

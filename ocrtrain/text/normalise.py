@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from ocrtrain.errors import DataError
-from ocrtrain.files import PathLike, read_text
+from ocrtrain.runtime.files import PathLike, read_text
 
 # Controls, direction marks, the zero-width space, word joiner and byte order mark leave no ink.
 _INKLESS = re.compile(

@@ -3,12 +3,12 @@
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.engines.interface import Engine
 from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation, score_lines
 from ocrtrain.scoring.rates import estimate_difference
-from ocrtrain.scoring.recogniser import Recogniser
 from ocrtrain.training.state import Best
 from ocrtrain.training.team import Team
-from ocrtrain.workers import Workers
 
 
 class Judge:

@@ -16,11 +16,11 @@ from ocrtrain.network import vgsl
 from ocrtrain.network.layers import strides
 from ocrtrain.network.model import Model
 from ocrtrain.rendering.generator import LineGenerator
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap
 from ocrtrain.training.options import TrainOptions
 from ocrtrain.training.rendered import rendered_eval_lines
-from ocrtrain.workers import Workers
 
 log = logging.getLogger(__name__)
 

@@ -13,17 +13,17 @@ from ocrtrain.engines.interface import Array, Engine
 from ocrtrain.errors import TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
 from ocrtrain.network.model import Model
-from ocrtrain.scoring.decoding import spell_codes
+from ocrtrain.recognition.decoding import spell_codes
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.training import events
 from ocrtrain.training.judge import Judge, replaces
-from ocrtrain.training.optimiser import Optimiser
+from ocrtrain.training.optim.optimiser import Optimiser
 from ocrtrain.training.outputs import Outputs
 from ocrtrain.training.recipe import Recipe
 from ocrtrain.training.state import Best, RunState
 from ocrtrain.training.tally import Measures, Tally, collapse, measure
 from ocrtrain.training.team import Team
-from ocrtrain.workers import Workers
 
 _PROGRESS_LINES = 100
 _MOST_ROLLBACKS = 10

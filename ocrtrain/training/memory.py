@@ -6,7 +6,7 @@ from ocrtrain.engines.cpu.engine import VALUE_BUDGET
 from ocrtrain.errors import TrainingError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import Layer, Shape, activation_count, weight_count
-from ocrtrain.workers import memory_limit
+from ocrtrain.runtime.memory import memory_limit
 
 # Python, numpy and the compiler.
 _BASE_BYTES = 250e6

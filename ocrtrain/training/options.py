@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields
 
 from ocrtrain.data.sources import Source
 from ocrtrain.errors import UsageError
-from ocrtrain.files import PathLike
+from ocrtrain.runtime.files import PathLike
 
 
 @dataclass(frozen=True, kw_only=True)

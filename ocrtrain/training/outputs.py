@@ -12,12 +12,12 @@ from typing import Any
 
 import filelock
 
-from ocrtrain.errors import FormatError, TrainingError, UsageError
-from ocrtrain.files import PathLike, read_bytes, same_file, write_bytes, writing_errors
+from ocrtrain.errors import FormatError, NewerFormatError, TrainingError, UsageError
 from ocrtrain.formats.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import save_model
 from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import PathLike, read_bytes, same_file, write_bytes, writing_errors
 
 _BEST_KEPT = 3
 _BEST_ENDING = re.compile(r"_[0-9.]+_[0-9]+_[0-9]+\.checkpoint")
@@ -113,7 +113,7 @@ class Outputs:
 
     def _fall_back(self, damage: FormatError) -> Checkpoint:
         try:
-            if "Upgrade ocrtrain" in str(damage):
+            if isinstance(damage, NewerFormatError):
                 raise damage
             previous = read_checkpoint(self._previous) if self._previous.exists() else None
         except FormatError:

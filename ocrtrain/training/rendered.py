@@ -13,10 +13,10 @@ from ocrtrain.formats.models import Starter
 from ocrtrain.network.model import Model
 from ocrtrain.rendering.generator import LineGenerator, choose_fonts
 from ocrtrain.rendering.language import Language, language_of, load_language
-from ocrtrain.rendering.renderer import Style
+from ocrtrain.rendering.painter import Style
 from ocrtrain.rendering.texts import text_lines
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.options import TrainOptions
-from ocrtrain.workers import Workers
 
 _MOST_TEXT_LINES = 200_000
 _EVAL_LINES = 150

@@ -14,16 +14,17 @@ from ocrtrain.data.sources import Source
 from ocrtrain.data.stream import Stream
 from ocrtrain.engines.choose import training_engine
 from ocrtrain.errors import MismatchError, TrainingError
-from ocrtrain.files import PathLike, same_file
 from ocrtrain.formats.checkpoint import Checkpoint
 from ocrtrain.network import surgery
 from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import PathLike, same_file
+from ocrtrain.runtime.workers import Workers
 from ocrtrain.training import events
 from ocrtrain.training.judge import Judge
 from ocrtrain.training.lines import Found, RunLines, find_lines, settle_lines
 from ocrtrain.training.loop import Trainer
 from ocrtrain.training.memory import require_memory
-from ocrtrain.training.optimiser import Optimiser
+from ocrtrain.training.optim.optimiser import Optimiser
 from ocrtrain.training.options import TrainOptions
 from ocrtrain.training.outputs import Outputs
 from ocrtrain.training.recipe import choose_recipe, first_trained
@@ -33,7 +34,6 @@ from ocrtrain.training.start import Given, choose_alphabet, read_given, start_mo
 from ocrtrain.training.state import RunState
 from ocrtrain.training.tally import Tally
 from ocrtrain.training.team import Team, join_team
-from ocrtrain.workers import Workers
 
 _FILE_OPTIONS = (
     "continue_from",

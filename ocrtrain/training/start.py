@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from ocrtrain.errors import MismatchError
-from ocrtrain.files import PathLike, read_bytes, read_text
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import Starter, load_model, load_starter
 from ocrtrain.formats.tesseract.config import config_for
@@ -21,6 +20,7 @@ from ocrtrain.network import surgery, vgsl
 from ocrtrain.network.initialise import initial_weights
 from ocrtrain.network.layers import Layer, matrix_shapes, require_runnable
 from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import PathLike, read_bytes, read_text
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import name_characters
 from ocrtrain.text.recoding import alphabet_for, compressing, extended, pass_through, with_specials

@@ -4,7 +4,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
-from ocrtrain.training.schedule import Schedule
+from ocrtrain.training.optim.schedule import Schedule
 
 
 @dataclass

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from ocrtrain.engines.choose import import_torch, torch_device
 from ocrtrain.engines.interface import Array
 from ocrtrain.errors import TrainingError, UsageError
-from ocrtrain.workers import usable_cpus
+from ocrtrain.runtime.workers import usable_cpus
 
 Value = TypeVar("Value")
 

@@ -6,7 +6,7 @@ import pytest
 
 import ocrtrain
 from ocrtrain.cli.main import COMMANDS
-from ocrtrain.workers import cpu_quotas
+from ocrtrain.runtime.workers import cpu_quotas
 from tests.support import ROOT, program, refusal, run, train_briefly
 
 PUBLIC = [name for name in COMMANDS if name != "stock"]
@@ -16,7 +16,7 @@ PUBLIC = [name for name in COMMANDS if name != "stock"]
 def test_help_has_an_example_and_the_manual_has_every_flag(name):
     text = run(name, "--help").stdout
     assert re.search(rf"Examples?:\s+ocrtrain {name}", text)
-    manual = (ROOT / "docs" / "command-line.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     flags = set(re.findall(r"^  (?:-\w, )?(--\w+)", text, re.MULTILINE)) - {"--help", "--U"}
     assert {flag for flag in flags if flag not in manual} == set()
 
@@ -25,7 +25,7 @@ def test_help_has_an_example_and_the_manual_has_every_flag(name):
     "tool", ["lstmtraining", "lstmeval", "combine_lang_model", "unicharset_extractor"]
 )
 def test_every_flag_of_a_stock_tool_is_known(tool):
-    from ocrtrain.cli.stock import TOOLS
+    from ocrtrain.cli.commands.stock import TOOLS
 
     done = subprocess.run(
         [program(tool), "--help", "x"], capture_output=True, text=True, timeout=30

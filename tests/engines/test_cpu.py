@@ -63,7 +63,7 @@ def test_kernels_work_with_four_lanes_as_on_arm(tmp_path):
     settings = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+sse4.1"}
     check = (
         "from tests.engines.test_cpu import *; from ocrtrain.compiled.simd import LANES\n"
-        "from ocrtrain.workers import Workers; assert LANES == 4\n"
+        "from ocrtrain.runtime.workers import Workers; assert LANES == 4\n"
         "with Workers(1) as w: test_kernels_equal_the_reference(LAYER_SPECS[1], w)"
     )
     environment = os.environ | settings | {"NUMBA_CACHE_DIR": str(tmp_path)}

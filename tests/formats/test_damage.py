@@ -14,8 +14,8 @@ from ocrtrain.formats.checkpoint import Checkpoint, read_checkpoint, write_check
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.dictionaries import dictionary_for
 from ocrtrain.formats.tesseract.traineddata import Traineddata, read_traineddata
+from ocrtrain.jobs.info import describe_file
 from ocrtrain.text.recoding import alphabet_for
-from ocrtrain.tools.describing import describe_file
 from tests.support import pairs, random_model, refusal, run
 
 OURS = ["a.records", "a.checkpoint"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ocrtrain.errors import DataError
-from ocrtrain.scoring.decoding import Decoder
+from ocrtrain.recognition.decoding import Decoder
 from ocrtrain.text.normalise import CharacterMap, normalise
 from ocrtrain.text.recoding import alphabet_for, extended
 

@@ -13,7 +13,7 @@ from ocrtrain.engines.cpu.layers import STEM, Pass, stem_layers
 from ocrtrain.engines.cpu.operations import Operations
 from ocrtrain.engines.interface import Gradients, Item
 from ocrtrain.network.layers import LSTMS, Layer, Shape, activation_count, walk
-from ocrtrain.workers import Workers
+from ocrtrain.runtime.workers import Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError
-from ocrtrain.files import replacing
 from ocrtrain.formats.binary import Reader, Writer
+from ocrtrain.runtime.files import replacing
 
 _MAKE_AGAIN = "Make it again with `tesseract IMAGE BASE --psm 13 lstm.train` or `ocrtrain pack`."
 _MAX_COORDINATE = 32_767

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ocrtrain.errors import FormatError
-from ocrtrain.files import read_text
 from ocrtrain.formats.binary import Reader, Writer
+from ocrtrain.runtime.files import read_text
 from ocrtrain.text.alphabet import MAX_CODE_LENGTH, Code
 
 log = logging.getLogger(__name__)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrtrain.errors import FormatError
-from ocrtrain.files import MAX_WHOLE_FILE_BYTES, read_bytes
 from ocrtrain.formats.binary import COPY_AGAIN, Reader, Writer
+from ocrtrain.runtime.files import MAX_WHOLE_FILE_BYTES, read_bytes
 
 SUFFIXES = (
     *("config", "unicharset", "unicharambigs", "inttemp", "pffmtable", "normproto", "punc-dawg"),

@@ -1,0 +1,37 @@
+"""Converts lines from any source to records, .lstmf or a folder of pairs."""
+
+import logging
+from pathlib import Path
+
+from ocrtrain.data.audit import describe_cleaning, describe_rejections, require_lines
+from ocrtrain.data.cache import ImageCache
+from ocrtrain.data.corpus import load_corpus
+from ocrtrain.data.sources import Source
+from ocrtrain.data.writing import encode, write_lines
+from ocrtrain.runtime.files import PathLike, require_not_input
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.text.normalise import CharacterMap
+
+log = logging.getLogger(__name__)
+
+
+def pack(
+    source: Source,
+    output: PathLike,
+    *,
+    char_map: PathLike | None = None,
+    threads: int | None = None,
+) -> int:
+    """Write X.records, X.lstmf, or else a new folder of pairs. Returns the number of lines."""
+    with Workers(threads) as workers:
+        corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(0))
+        require_lines(corpus)
+        require_not_input(Path(output), corpus.intake.inputs)
+        if corpus.rejected:
+            log.warning(
+                "%d left out:%s", len(corpus.rejected), describe_rejections(corpus.rejected)
+            )
+        if corpus.changes:
+            log.info("%s", describe_cleaning(corpus.changes))
+        lines = (line._replace(facts=corpus.facts(index)) for index, line in enumerate(corpus))
+        return write_lines(workers.ahead(encode, lines, depth=64), Path(output))

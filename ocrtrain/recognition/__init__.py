@@ -1,0 +1,1 @@
+"""From a line's image to its text."""

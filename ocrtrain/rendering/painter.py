@@ -1,0 +1,100 @@
+"""Turns one text into one line image, in a font and a style chosen at random."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.errors import UsageError
+from ocrtrain.rendering import degradation
+from ocrtrain.rendering.drawing import FAINT, Ink, draw
+from ocrtrain.rendering.fonts import Font
+from ocrtrain.rendering.shaping import UNITS, MissingGlyphs, Setting, shape
+
+_CLEAN_EM = 40
+
+
+@dataclass(frozen=True, kw_only=True)
+class Style:
+    """Lengths are in ems. What is None varies from line to line, or is plain in clean lines."""
+
+    clean: bool = False
+    # Pixels to the em.
+    size: float | None = None
+    letter_spacing: float | None = None
+    word_spacing: float | None = None
+    bold: float | None = None
+    slant: float | None = None
+    features: Mapping[str, int] = field(default_factory=dict)
+    vertical: bool = False
+
+    def __post_init__(self) -> None:
+        ranges = {"size": (8, 400), "letter_spacing": (-0.2, 2), "word_spacing": (-0.2, 4)}
+        for name, (least, most) in (ranges | {"bold": (-0.03, 0.1), "slant": (-0.6, 0.6)}).items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                raise UsageError(f"--{name} must be from {least} to {most}, not {value}.")
+
+
+class LinePainter:
+    def __init__(self, fonts: Sequence[Font], style: Style) -> None:
+        self.fonts, self._style = list(fonts), style
+        # A family with many styles must not crowd out the others.
+        styles = Counter(font.family for font in fonts)
+        # And most print is neither bold nor italic.
+        self._weights = np.array(
+            [(4 if f.is_regular else 1) / styles[f.family] ** 0.5 for f in fonts]
+        )
+
+    def render(self, text: str, random: np.random.Generator) -> tuple[Pixels, Font]:
+        """Raises MissingGlyphs if the fonts together cannot draw `text`."""
+        fonts = self._fonts_for(text, random)
+        ink = self._ink(text, fonts, random)
+        if ink.coverage.max() <= FAINT:
+            raise MissingGlyphs(set(text) - {" "})
+        if self._style.clean:
+            return degradation.clean(ink, self._style.vertical), fonts[0]
+        return degradation.degrade(ink, self._style.vertical, random), fonts[0]
+
+    def _fonts_for(self, text: str, random: np.random.Generator) -> list[Font]:
+        """In random order, but the first has all the letters or, failing that, most of them."""
+        order = np.argsort(random.exponential(size=len(self.fonts)) / self._weights)
+        fonts = [self.fonts[index] for index in order]
+        letters = Counter(filter(str.isalpha, text)) or Counter(text)
+        first = next((font for font in fonts if not font.lacks(letters)), None)
+        first = first or min(fonts, key=lambda font: sum(letters[c] for c in font.lacks(letters)))
+        return [first, *sorted(fonts, key=lambda font: font.style != first.style)]
+
+    def _ink(self, text: str, fonts: list[Font], random: np.random.Generator) -> Ink:
+        style, uniform = self._style, random.uniform
+
+        def choose(given: float | None, chance: float, low: float, high: float) -> float:
+            varied = uniform(low, high) if random.random() < chance and not style.clean else 0
+            return varied if given is None else given
+
+        letter_spacing = choose(style.letter_spacing, 0.7, -0.035, 0.05)
+        features = dict(style.features)
+        if letter_spacing > 0.02:
+            features.setdefault("liga", 0)
+        setting = Setting(
+            letter_spacing,
+            choose(style.word_spacing, 0.7, -0.02, 0.35) + max(0, letter_spacing),
+            choose(style.bold, 0.1, 0, 0.02),
+            features,
+            style.vertical,
+        )
+        glyphs, length = shape(text, fonts, setting)
+        upright = not any(word in fonts[0].style for word in ("Italic", "Oblique"))
+        slant = choose(style.slant, 0.06 * upright, 0.05, 0.25)
+        if style.clean:
+            return draw(glyphs, length, style.size or _CLEAN_EM, slant=slant)
+        ems = np.array([glyph.x for glyph in glyphs]) / UNITS
+        skew = np.clip(
+            random.normal(0, 0.003), -0.3 * UNITS / max(length, 1), 0.3 * UNITS / max(length, 1)
+        )
+        rises = skew * (ems - length / UNITS / 2)
+        rises += choose(None, 0.3, 0, 0.03) * np.sin(ems / uniform(1, 6) + uniform(0, 7))
+        rises += random.normal(0, uniform(0, 0.008), len(glyphs))
+        stretch = float(np.exp(uniform(-0.2, 0.12)))
+        return draw(glyphs, length, style.size or uniform(30, 52), stretch, slant, rises)

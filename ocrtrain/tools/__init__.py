@@ -1,1 +1,0 @@
-"""Jobs on whole files that the commands and the stock-named launchers share."""

@@ -1,0 +1,122 @@
+"""The compiled counterpart of muon.py: one call without the GIL, instead of sixty.
+
+Every square matrix here is symmetric, so only half of each product is computed. All rows are
+padded with zeros to whole vectors.
+"""
+
+import math
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled.jit import hot_kernel, shared_kernel
+from ocrtrain.compiled.matmul import PANEL_WIDTH, STAGING_SHAPE, add_outer_products, aligned_empty
+from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
+from ocrtrain.training.optim.muon import Step
+
+
+def update(
+    current: Floats, average: Floats, first: Floats, gradient: Floats, identity: Floats, step: Step
+) -> None:
+    (rows, columns), side = current.shape, len(identity)
+    ahead, change = aligned_empty(2, rows, padded(columns))
+    tall = aligned_empty(columns, padded(rows)) if rows < columns else ahead
+    spare = aligned_empty(4, side, padded(side)), aligned_empty(*STAGING_SHAPE)
+    _update(
+        current, average, first, np.ascontiguousarray(gradient), step, ahead, tall, change, *spare
+    )
+
+
+@shared_kernel("void(f4[:, ::1], f4[:, ::1], f8)")
+def _scale(to: Floats, matrix: Floats, factor: float) -> None:
+    for i in range(matrix.shape[0]):
+        for j in range(0, matrix.shape[1], LANES):
+            store(to, i, j, load(matrix, i, j) * factor)
+
+
+@shared_kernel("f8(f4[:, ::1])")
+def _normalise(matrix: Floats) -> float:
+    """Divide by the norm, and return that."""
+    total = broadcast(0.0)
+    for i in range(matrix.shape[0]):
+        for j in range(0, matrix.shape[1], LANES):
+            total = total + load(matrix, i, j) * load(matrix, i, j)
+    norm = math.sqrt(sum_of_lanes(total)) + 1e-30
+    _scale(matrix, matrix, 1 / norm)
+    return norm
+
+
+@shared_kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
+def _symmetric_product(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
+    """c = a.T @ b"""
+    side = len(c)
+    c[:] = 0
+    for left in range(0, side, PANEL_WIDTH):
+        strip, above = slice(left, left + PANEL_WIDTH), slice(0, min(side, left + PANEL_WIDTH))
+        add_outer_products(c[above, strip], a[:, above], b[:, strip], staging)
+    for i in range(side):
+        for j in range(i):
+            c[i, j] = c[j, i]
+
+
+@hot_kernel
+def _newton_schulz(tall: Floats, step: Step, squares: Floats, staging: Floats) -> None:
+    """Make squares[0] the matrix by which to multiply `tall`, whose norm is 1."""
+    product, gram, factor, spare = squares[0], squares[1], squares[2], squares[3]
+    a, b, c = step.polynomial
+    _symmetric_product(gram, tall, tall, staging)
+    bound = _normalise(gram)
+    for iteration in range(step.iterations):
+        _symmetric_product(factor, gram, gram, staging)
+        for i in range(len(gram)):
+            for j in range(0, gram.shape[1], LANES):
+                store(factor, i, j, b * load(gram, i, j) + c * load(factor, i, j))
+            factor[i, i] += a
+        if iteration < step.iterations - 1:
+            _symmetric_product(spare, factor, gram, staging)
+            _symmetric_product(gram, spare, factor, staging)
+        if iteration:
+            _symmetric_product(spare, factor, product, staging)
+            _scale(product, spare, 1)
+        else:
+            _scale(product, factor, step.size / math.sqrt(bound))
+
+
+@hot_kernel
+def _update(
+    current: Floats,
+    average: Floats,
+    first: Floats,
+    gradient: Floats,
+    step: Step,
+    ahead: Floats,
+    tall: Floats,
+    change: Floats,
+    squares: Floats,
+    staging: Floats,
+) -> None:
+    rows, columns = current.shape
+    weight, momentum = np.float32(step.gradient_weight), np.float32(step.momentum)
+    ahead[:, columns:], change[:] = 0, 0
+    for i in range(rows):
+        for j in range(columns):
+            weighted = gradient[i, j] * weight
+            first[i, j] = weighted + momentum * (first[i, j] - weighted)
+            ahead[i, j] = weighted + momentum * (first[i, j] - weighted)
+    _normalise(ahead)
+    if rows < columns:
+        tall[:, rows:] = 0
+        for j in range(columns):
+            for i in range(rows):
+                tall[j, i] = ahead[i, j]
+    _newton_schulz(tall, step, squares, staging)
+    product = squares[0]
+    if rows < columns:
+        add_outer_products(change, product[:, :rows], ahead, staging)
+    else:
+        add_outer_products(change, ahead[:, :columns].T, product, staging)
+    kept, averaging = np.float32(step.kept), np.float32(step.averaging)
+    for i in range(rows):
+        for j in range(columns):
+            current[i, j] = kept * current[i, j] - change[i, j]
+            average[i, j] += averaging * (current[i, j] - average[i, j])

@@ -1,0 +1,149 @@
+"""Muon for the LSTMs, Adam for the other layers, and a running average of the weights.
+
+This code runs on any engine's arrays.
+"""
+
+import itertools
+import math
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.arrays import Weights
+from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.engines.interface import Array, Engine
+from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
+from ocrtrain.training.optim import muon
+from ocrtrain.training.optim.muon import squares
+
+# The typical change of a weight per update, at the full rate.
+_MUON_STEP, _ADAM_STEP = 0.004, 0.01
+_MOMENTUM, _ADAM_BETA = 0.85, 0.99
+# The share by which a new LSTM's weights shrink per update. A long run needs less, so from
+# `_DECAY_FADES_AT` updates on it falls with their root.
+_DECAY, _DECAY_FADES_AT = 0.002, 1500
+# On the norm of the mean gradient per line. Early gradients are far larger, and would otherwise
+# dominate the moments for hundreds of updates.
+_GRADIENT_LIMIT = 50.0
+# The average reaches back over about this share of the updates so far.
+_AVERAGED_SHARE = 0.03
+
+
+class _Block(NamedTuple):
+    name: str
+    rows: slice
+    # Of the size of the block's shorter side. None for a block that Adam updates.
+    identity: Array | None
+
+
+class Optimiser:
+    def __init__(
+        self,
+        engine: Engine,
+        network: Layer,
+        layer_steps: Mapping[str, float],
+        decaying: Collection[str] = (),
+        momentum: float | None = None,
+        adam_beta: float | None = None,
+    ) -> None:
+        """Only the layers in `layer_steps` change, each by that share of the full step."""
+        self._engine, self._layer_steps, self._shapes = engine, layer_steps, matrix_shapes(network)
+        self._decaying = decaying
+        self._momentum = _MOMENTUM if momentum is None else float(momentum)
+        self._beta = _ADAM_BETA if adam_beta is None else adam_beta
+        self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
+        # Blocks are updated independently, on several threads, the costliest first.
+        blocks = [block for name in layer_steps for block in self._blocks_of(name)]
+        self._blocks = sorted(blocks, key=lambda block: block.rows.start - block.rows.stop)
+        self.steps = 0
+        self._arrays: dict[str, dict[str, Array]] = {}
+
+    def _blocks_of(self, name: str) -> list[_Block]:
+        """An LSTM's input and recurrent weights go apart: as good, and a third of the work."""
+        rows, columns = self._shapes[name]
+        if name not in self._lstms:
+            return [_Block(name, slice(0, rows), None)]
+        middle = 1 + self._lstms[name].inputs
+        return [
+            _Block(name, slice(a, b), self._engine.array(np.eye(min(b - a, columns), dtype="f4")))
+            for a, b in ((0, middle), (middle, rows))
+        ]
+
+    @property
+    def current(self) -> dict[str, Array]:
+        return self._arrays["current"]
+
+    def restart(self, weights: Weights) -> None:
+        zeros = {name: np.zeros_like(matrix) for name, matrix in weights.items()}
+        self.restore({"current": weights, "average": weights, "first": zeros, "second": zeros}, 0)
+
+    def restore(self, stored: Mapping[str, Weights], steps: int) -> None:
+        for key in ("current", "average", "first", "second"):
+            names = [n for n in self._shapes if key != "second" or n not in self._lstms]
+            arrays = {name: stored[key][name].reshape(self._shapes[name]) for name in names}
+            self._arrays[key] = {name: self._engine.array(a) for name, a in arrays.items()}
+        self.steps = steps
+        self._engine.load(self.current)
+
+    def export(self) -> dict[str, Weights]:
+        return {key: self._to_numpy(key) for key in self._arrays}
+
+    def averaged(self) -> Weights:
+        return self._to_numpy("average")
+
+    def _to_numpy(self, key: str) -> Weights:
+        return {name: self._engine.numpy(array) for name, array in self._arrays[key].items()}
+
+    def zeros(self) -> dict[str, Array]:
+        """The gradient of no lines."""
+        return {name: 0 * self.current[name] for name in self._layer_steps}
+
+    def is_finite(self) -> bool:
+        return all(math.isfinite(squares(matrix)) for matrix in self._arrays["average"].values())
+
+    def step(self, gradients: Mapping[str, Array], lines: int, scale: float) -> bool:
+        """Update from the gradients summed over `lines`. False, and no change, if not finite."""
+        norm = math.sqrt(sum(squares(gradients[name]) for name in self._layer_steps)) / lines
+        if not math.isfinite(norm):
+            return False
+        self.steps += 1
+        weight = _GRADIENT_LIMIT / max(norm, _GRADIENT_LIMIT) / lines
+
+        decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
+        averaging = 1 / (1 + _AVERAGED_SHARE * self.steps)
+        finished = {name: itertools.count(1) for name in self._layer_steps}
+
+        def update(block: _Block) -> None:
+            name, rows, identity = block
+            current, average, first = (
+                self._arrays[k][name][rows] for k in ("current", "average", "first")
+            )
+            gradient, share = gradients[name][rows], scale * self._layer_steps[name]
+            if identity is None:
+                current -= self._adam(gradient * weight, first, self._arrays["second"][name], share)
+                average += averaging * (current - average)
+            else:
+                kept = 1 - share * decay * (name in self._decaying)
+                size = share * _MUON_STEP * max(current.shape) ** 0.5
+                step = muon.Step(weight, self._momentum, kept, size, averaging)
+                _muon_for(current)(current, average, first, gradient, identity, step)
+            if next(finished[name]) == 2 or identity is None:  # the layer's last block
+                self._engine.load({name: self.current[name]})
+
+        self._engine.each(update, self._blocks)
+        return True
+
+    def _adam(self, gradient: Array, first: Array, second: Array, step: float) -> Array:
+        first += (1 - self._momentum) * (gradient - first)
+        second += (1 - self._beta) * (gradient * gradient - second)
+        unbias = math.sqrt(1 - self._beta**self.steps) / (1 - self._momentum**self.steps)
+        return (step * _ADAM_STEP * unbias) * first / (second**0.5 + 1e-8)
+
+
+def _muon_for(array: Array) -> Callable[..., None]:
+    if isinstance(array, np.ndarray) and kernels_work():
+        from ocrtrain.training.optim import muon_kernel
+
+        return muon_kernel.update
+    return muon.update
