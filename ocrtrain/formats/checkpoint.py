@@ -45,7 +45,7 @@ def write_checkpoint(
         "components": sorted(model.components),
         "arrays": {key: {name: a.shape for name, a in sets[key].items()} for key in sets},
     }
-    with replacing(path, keep_old_as) as file:
+    with replacing(path, keep_old_as, own=True) as file:
         container = ContainerWriter(file, CHECKPOINT, order)
         container.json_section("model", description)
         container.json_section("state", checkpoint.state)

@@ -165,7 +165,11 @@ def model_components(model: Model) -> dict[str, bytes]:
     }
 
 
+def traineddata_bytes(model: Model) -> bytes:
+    return Traineddata(model_components(model)).to_bytes()
+
+
 def save_model(model: Model, path: PathLike, *, convert_to_int: bool = False) -> None:
-    """Write a .traineddata that stock Tesseract runs."""
-    components = model_components(model.as_int() if convert_to_int else model)
-    write_bytes(Path(path), Traineddata(components).to_bytes())
+    """Write a .traineddata that stock Tesseract runs, in place of any file of that name."""
+    data = traineddata_bytes(model.as_int() if convert_to_int else model)
+    write_bytes(Path(path), data, own=True)

@@ -65,7 +65,7 @@ def _pages(paths: Sequence[Path]) -> Iterator[tuple[str, Pixels]]:
 
 
 def _lines(program: str, folder: Path, source: str, page: Pixels, psm: int) -> Iterator[Line]:
-    write_bytes(folder / "page.png", as_png(page, source))
+    write_bytes(folder / "page.png", as_png(page, source), own=True)
     command = [
         program,
         str(folder / "page.png"),

@@ -7,9 +7,9 @@ from pathlib import Path
 from ocrtrain.errors import MismatchError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
-from ocrtrain.formats.models import load_model, load_starter, save_model
+from ocrtrain.formats.models import load_model, load_starter, traineddata_bytes
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
-from ocrtrain.runtime.files import PathLike, require_not_input
+from ocrtrain.runtime.files import PathLike, require_not_input, write_bytes
 from ocrtrain.text.normalise import name_characters
 
 log = logging.getLogger(__name__)
@@ -39,4 +39,4 @@ def export(
             )
         parts = renumber_dawgs(starter.components, theirs.symbols, ours.symbols, traineddata)
         model = replace(model, components={**model.components, **parts})
-    save_model(model, output, convert_to_int=convert_to_int)
+    write_bytes(Path(output), traineddata_bytes(model.as_int() if convert_to_int else model))

@@ -1,11 +1,12 @@
 """One self-contained page that works offline and can run no script."""
 
+import html
 import importlib.resources
 from collections.abc import Iterable
 from pathlib import Path
 
 from ocrtrain.report.markup import Markup, tag
-from ocrtrain.runtime.files import write_bytes
+from ocrtrain.runtime.files import read_start, write_bytes
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -21,4 +22,5 @@ def write_page(path: Path, title: str, sections: Iterable[Markup]) -> None:
         tag("style", Markup(style)),
     )
     page = tag("html", head, tag("body", tag("h1", title), *sections), lang="en")
-    write_bytes(path, f"<!doctype html>\n{page}\n".encode(errors="backslashreplace"))
+    own = path.is_file() and html.escape(_POLICY).encode() in read_start(path)
+    write_bytes(path, f"<!doctype html>\n{page}\n".encode(errors="backslashreplace"), own=own)

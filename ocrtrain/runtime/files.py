@@ -2,6 +2,9 @@
 
 import codecs
 import contextlib
+import filecmp
+import itertools
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,6 +21,8 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+log = logging.getLogger(__name__)
 
 
 @contextlib.contextmanager
@@ -88,8 +93,13 @@ def writing_errors(path: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def replacing(path: Path, keep_old_as: Path | None = None) -> Iterator[BinaryIO]:
-    """Write aside, flush and rename, so that `path` is either the old file or the new one."""
+def replacing(
+    path: Path, keep_old_as: Path | None = None, *, own: bool = False
+) -> Iterator[BinaryIO]:
+    """Write aside, flush and rename, so that `path` is either the old file or the new one.
+
+    A file with other contents is kept as a copy, unless the caller knows it as its `own`.
+    """
     with writing_errors(path):
         if path.is_symlink():
             path = path.resolve()
@@ -104,9 +114,23 @@ def replacing(path: Path, keep_old_as: Path | None = None) -> Iterator[BinaryIO]
                 os.fsync(file.fileno())
             if keep_old_as and path.exists():
                 _keep(path, keep_old_as)
+            elif not own and _would_be_lost(path, aside):
+                copy = unused_name(path.with_name(f"{path.name}.bak"))
+                _keep(path, copy)
+                log.warning("%s is replaced. The earlier file is kept as %s.", path, copy)
             aside.replace(path)
         finally:
             aside.unlink(missing_ok=True)
+
+
+def _would_be_lost(old: Path, new: Path) -> bool:
+    return old.exists() and old.stat().st_size > 0 and not filecmp.cmp(old, new, shallow=False)
+
+
+def unused_name(path: Path) -> Path:
+    """`path`, or that with the first number after it that no file has."""
+    names = (path.with_name(f"{path.name}{number or ''}") for number in itertools.count())
+    return next(name for name in names if not name.exists())
 
 
 def _keep(path: Path, other_name: Path) -> None:
@@ -118,8 +142,8 @@ def _keep(path: Path, other_name: Path) -> None:
         path.replace(other_name)
 
 
-def write_bytes(path: Path, data: bytes) -> None:
-    with replacing(path) as file:
+def write_bytes(path: Path, data: bytes, *, own: bool = False) -> None:
+    with replacing(path, own=own) as file:
         file.write(data)
 
 

@@ -30,7 +30,7 @@ def write_launchers(folder: Path, tools: Iterable[str]) -> list[Path]:
                 f"{path}: it exists and is not one of our launchers. Name another folder."
             )
     for path, script in scripts.items():
-        write_bytes(path, script.encode())
+        write_bytes(path, script.encode(), own=True)
         with writing_errors(path):
             path.chmod(0o755)
     return list(scripts)

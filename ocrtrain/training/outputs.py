@@ -156,4 +156,6 @@ class Outputs:
 
     def write_metrics(self, rows: Iterable[dict[str, Any]]) -> None:
         if self.writes:
-            write_bytes(self.metrics, "".join(f"{json.dumps(row)}\n" for row in rows).encode())
+            write_bytes(
+                self.metrics, "".join(f"{json.dumps(row)}\n" for row in rows).encode(), own=True
+            )
