@@ -1,0 +1,63 @@
+"""The files that lines are read from."""
+
+from pathlib import Path
+
+import numpy as np
+
+from fuzz_targets import Target
+from ocrtrain.data.pages import box_lines, layout_lines
+from ocrtrain.data.spool import Spool
+from ocrtrain.formats.layout import parse_layout
+from ocrtrain.formats.records import Record, write_records
+from ocrtrain.formats.tesseract.lstmf import write_lstmf
+from ocrtrain.images.loading import as_png, facts_of
+from ocrtrain.jobs.info import describe_file
+
+PIXELS = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
+PNG = as_png(PIXELS, "")
+PAGE = """<PcGts><Page imageFilename="p.png" imageWidth="20" imageHeight="12"><TextLine id="a">
+<Coords points="1,1 18,2 18,9 1,8"/><Baseline points="1,7 9,6 18,8"/><Word><TextEquiv index="1">
+<Unicode>ab</Unicode></TextEquiv></Word></TextLine></Page></PcGts>"""
+ALTO = """<alto><MeasurementUnit>mm10</MeasurementUnit><Page WIDTH="40" HEIGHT="24"><TextLine
+HPOS="2" VPOS="2" WIDTH="30" HEIGHT="16" BASELINE="2 14 30 15"><Shape><Polygon POINTS="2 2 30 3 30
+18"/></Shape><String CONTENT="a"/><HYP/></TextLine></Page></alto>"""
+
+
+def cut_layout(path: Path) -> None:
+    list(
+        layout_lines(parse_layout(path.read_bytes(), path), path, path.with_name("p.png"), Spool())
+    )
+
+
+def cut_boxes(path: Path) -> None:
+    list(box_lines(path, path.with_name("p.png"), Spool()))
+
+
+def layout_seeds(folder: Path) -> list[bytes]:
+    (folder / "p.png").write_bytes(PNG)
+    return [PAGE.encode(), ALTO.encode()]
+
+
+def box_seeds(folder: Path) -> list[bytes]:
+    (folder / "p.png").write_bytes(PNG)
+    return [b"a 1 1 9 9 0\n\t 1 1 9 9 0\nWordStr 0 0 20 12 0 #a b\n"]
+
+
+def records_seeds(folder: Path) -> list[bytes]:
+    with write_records(folder / "seed") as add_record:
+        add_record(Record("ab", "source", "group", "page", facts_of(PIXELS)), PNG)
+    return [(folder / "seed").read_bytes()]
+
+
+def lstmf_seeds(folder: Path) -> list[bytes]:
+    with write_lstmf(folder / "seed") as add_line:
+        add_line("name", PNG, (20, 12), "ab")
+    return [(folder / "seed").read_bytes()]
+
+
+TARGETS = [
+    Target("lstmf", "a.lstmf", describe_file, lstmf_seeds),
+    Target("records", "a.records", describe_file, records_seeds),
+    Target("box", "a.box", cut_boxes, box_seeds),
+    Target("layout", "a.xml", cut_layout, layout_seeds),
+]
