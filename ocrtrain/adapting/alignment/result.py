@@ -1,0 +1,75 @@
+"""What aligning found, and how to say it."""
+
+import enum
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ocrtrain.adapting.alignment.conventions import Convention
+
+
+class Doubt(enum.StrEnum):
+    """Why a line is not sure. Each completes "12 lines ..."."""
+
+    NOT_FOUND = "not found in the text (such as headings, page numbers and specks)"
+    WEAK_MATCH = "too short or too badly read to place"
+    UNCLEAR_EDGE = "with an unclear start or end"
+    UNCLEAR_HYPHEN = "with a broken word whose hyphen was not seen"
+    EXTRA_INK = "with more in the image than in the text"
+    MISSING_INK = "with more in the text than in the image"
+    OTHER_WORDING = "worded otherwise in the text"
+
+
+class AlignedLine(NamedTuple):
+    # The best guess, even if it is not sure.
+    label: str | None
+    doubt: Doubt | None
+
+    @property
+    def sure(self) -> bool:
+        return self.doubt is None
+
+
+@dataclass(frozen=True)
+class Alignment:
+    # By name, in reading order.
+    lines: Mapping[str, AlignedLine]
+    # The pages that have text, none of which was found.
+    pages_not_found: int
+    # What labels end in where a word is broken, or None if none is.
+    hyphen: str | None
+    conventions: tuple[Convention, ...]
+    markup: Mapping[str, int]
+
+    @property
+    def labelled(self) -> dict[str, str]:
+        return {name: line.label for name, line in self.lines.items() if line.sure and line.label}
+
+    def notices(self) -> list[str]:
+        sure, total = len(self.labelled), len(self.lines)
+        notices = [
+            f"The text gave {sure:,} of {total:,} lines a label ({sure / max(1, total):.0%})."
+        ]
+        doubts = Counter(line.doubt for line in self.lines.values() if line.doubt)
+        if doubts:
+            reasons = "; ".join(f"{count:,} {doubt}" for doubt, count in doubts.most_common())
+            notices.append(f"Lines left without: {reasons}.")
+        if self.pages_not_found:
+            pages = "1 page" if self.pages_not_found == 1 else f"{self.pages_not_found:,} pages"
+            notices.append(f"The text seems to lack {pages} of the scans.")
+        if self.hyphen:
+            notices.append(f"Where a line ends inside a word, its label ends in {self.hyphen}")
+        if self.markup:
+            kinds = ", ".join(f"{kind} ({count:,})" for kind, count in self.markup.items())
+            notices.append(f"Taken as markup, and not as printed characters: {kinds}.")
+        if self.conventions:
+            habits = ", ".join(
+                f"{written} for {printed} ({times:,} times)"
+                for written, printed, times in self.conventions
+            )
+            notices.append(
+                f"The text seems to differ from the print: it has {habits}. The model will learn "
+                "to write as the text does. For the print's forms, give a text that has them."
+            )
+        return notices
