@@ -17,6 +17,10 @@ class FileAccessError(OcrtrainError):
     """A file that the operating system would not let us read or write."""
 
 
+class ChangedOnDiskError(OcrtrainError):
+    """A file that someone else changed between our reading and our writing it."""
+
+
 class FormatError(OcrtrainError):
     """A file that is empty, cut short, damaged or of the wrong kind."""
 

@@ -1,23 +1,30 @@
 """The line folder, which `draft`, `adapt` and `review` share, and `train` reads as plain pairs.
 
 NAME.png        the line; it never changes
-NAME.gt.txt     truth, a person's or aligned from a text; only aligned truth is ever rewritten
+NAME.gt.txt     truth, a person's or aligned from a text; programs rewrite only aligned truth
 NAME.draft.txt  the newest model's reading
 NAME.aside.txt  a person has set the line aside; this holds the text that it had
 """
 
+import contextlib
 import enum
 import os
+import unicodedata
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX, group_files, is_junk
-from ocrtrain.pages.index import Index, IndexedPage, Place
+from ocrtrain.errors import ChangedOnDiskError, FileAccessError
+from ocrtrain.pages.index import Index, IndexedPage, Place, page_of
 from ocrtrain.runtime.files import read_text, write_bytes, writing_errors
 from ocrtrain.text.normalise import normalise
 
 ASIDE_SUFFIX = ".aside.txt"
+
+_SECONDS_FOR_LOCK = 5
 
 
 class Status(enum.StrEnum):
@@ -26,6 +33,23 @@ class Status(enum.StrEnum):
     # A person typed or confirmed its truth.
     TYPED = "typed"
     ASIDE = "aside"
+
+
+class Entry(NamedTuple):
+    """What a person can change about a line. A draft's text may be None: whatever is there."""
+
+    status: Status
+    text: str | None
+
+
+class LineFiles(NamedTuple):
+    """Where a line's files are, or would be."""
+
+    name: str
+    image: Path
+    truth: Path
+    draft: Path
+    aside: Path
 
 
 class FolderLine(NamedTuple):
@@ -40,6 +64,21 @@ class FolderLine(NamedTuple):
     # Empty and None without an index.
     page: str
     place: Place | None
+    # If it is set aside: the text and the status that it had.
+    aside: str = ""
+    was: Status = Status.DRAFT
+    # A person has confirmed this truth a second time.
+    checked: bool = False
+
+    @property
+    def text(self) -> str:
+        """The one that a person is shown."""
+        if self.truth is not None:
+            return self.truth
+        return self.aside if self.status == Status.ASIDE else self.draft
+
+    def holds(self, entry: Entry) -> bool:
+        return self.status == entry.status and entry.text in (None, self.text)
 
 
 class LineFolder:
@@ -50,85 +89,175 @@ class LineFolder:
     def lines(self) -> list[FolderLine]:
         """As they are on disk now, in order of name."""
         notes = self.index.notes()
-        places = {
-            name: (page.name, place)
-            for page in self.index.pages()
-            for name, place in page.lines.items()
-        }
-        lines = []
-        for name, image, texts in self._files():
-            page, place = places.get(name, ("", None))
-            note = notes.get(name, {})
-            truth = _text(texts.get(TEXT_SUFFIX))
-            first_confidence = place.found.confidence if place else None
-            lines.append(
-                FolderLine(
-                    name=name,
-                    image=image,
-                    status=self._status(name, truth, note),
-                    truth=truth,
-                    draft=_text(texts.get(DRAFT_SUFFIX)) or "",
-                    confidence=note.get("confidence", first_confidence),
-                    page=page,
-                    place=place,
-                )
-            )
-        return lines
+        pages = {name: page for page in self.index.pages() for name in page.lines}
+        return [
+            _read(files, notes.get(files.name, {}), pages.get(files.name))
+            for files in sorted(self.scan())
+        ]
+
+    def line(self, files: LineFiles) -> FolderLine:
+        """As it is on disk now."""
+        note = self.index.notes().get(files.name, {})
+        return _read(files, note, self.index.page(page_of(files.name)))
+
+    def scan(self) -> Iterator[LineFiles]:
+        """Lazily, page by page in a fixed shuffle, so that any start of it is a fair sample."""
+        pages = set(self.index.page_names())
+        groups: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for below, name in _walk(self.path):
+            composed = unicodedata.normalize("NFC", name)
+            page = page_of(composed)
+            key = page if page in pages else composed.partition(".")[0]
+            groups[below + key].append((below, name))
+        for key in sorted(groups, key=lambda key: (zlib.crc32(os.fsencode(key)), key)):
+            below = groups[key][0][0]
+            found = group_files(self.path / (below + name) for _, name in groups[key])
+            for stem, (images, others) in found.items():
+                if images:
+                    yield self._files(below + stem, images[0], others)
 
     def add_page(self, page: IndexedPage, images: Mapping[str, bytes], preview: bytes) -> None:
         """`images` are PNGs by line name. A kill leaves the page out of the index, to be redone."""
         for name, png in images.items():
-            if not self._file(name, TEXT_SUFFIX).exists():
+            if not any(self._file(name, end).exists() for end in (TEXT_SUFFIX, ASIDE_SUFFIX)):
                 write_bytes(self._file(name, ".png"), png, own=True)
-                self._write(name, DRAFT_SUFFIX, page.lines[name].found.text)
+                _write(self._file(name, DRAFT_SUFFIX), page.lines[name].found.text)
         self.index.add_page(page, preview)
 
     def write_drafts(self, drafts: Mapping[str, tuple[str, float]]) -> None:
         """Each line's new reading, with its confidence."""
         with self.index.locked():
             self.index.note({name: {"confidence": sure} for name, (_, sure) in drafts.items()})
-        for name, (text, _) in drafts.items():
-            if _text(self._file(name, DRAFT_SUFFIX)) != text:
-                self._write(name, DRAFT_SUFFIX, text)
+            self.index.compact()
+        for files in self.scan():
+            if files.name in drafts and _text(files.draft) != (text := drafts[files.name][0]):
+                with self.index.locked():
+                    _write(files.draft, text)
 
     def write_aligned(self, labels: Mapping[str, str | None]) -> None:
         """Give lines their aligned truth, or with None take it back. A person's work stays."""
         with self.index.locked():
             notes, changes = self.index.notes(), {}
-            for name, label in labels.items():
-                truth = _text(self._file(name, TEXT_SUFFIX))
-                status = self._status(name, truth, notes.get(name, {}))
-                if status in (Status.DRAFT, Status.ALIGNED) and truth != label:
-                    changes[name] = truth, label
+            for files in self.scan():
+                if files.name in labels:
+                    line, label = _read(files, notes.get(files.name, {}), None), labels[files.name]
+                    if line.status in (Status.DRAFT, Status.ALIGNED) and line.truth != label:
+                        changes[files] = line.truth, label
             # Old and new text are both noted first, so that a kill leaves either one known as ours.
-            self.index.note({name: {"aligned": texts} for name, texts in changes.items()})
-            for name, (_, label) in changes.items():
-                if label is None:
-                    with writing_errors(self._file(name, TEXT_SUFFIX)):
-                        self._file(name, TEXT_SUFFIX).unlink(missing_ok=True)
-                else:
-                    self._write(name, TEXT_SUFFIX, label)
-            self.index.note({name: {"aligned": [new]} for name, (_, new) in changes.items()})
+            self.index.note({files.name: {"aligned": both} for files, both in changes.items()})
+            for files, (_, label) in changes.items():
+                _write(files.truth, label)
+            self.index.note({files.name: {"aligned": [new]} for files, (_, new) in changes.items()})
 
-    def _status(self, name: str, truth: str | None, note: Mapping[str, Any]) -> Status:
-        if truth is None:
-            return Status.ASIDE if self._file(name, ASIDE_SUFFIX).exists() else Status.DRAFT
-        return Status.ALIGNED if truth in note.get("aligned", ()) else Status.TYPED
+    def save(self, files: LineFiles, entry: Entry, *, seen: Entry) -> FolderLine:
+        """Put a person's decision on disk, unless the line is no longer as they have `seen` it.
 
-    def _files(self) -> Iterator[tuple[str, Path, dict[str, Path]]]:
-        for folder, subfolders, names in os.walk(self.path):
-            subfolders[:] = sorted(name for name in subfolders if not is_junk(name))
-            files = (Path(folder, name) for name in names if not is_junk(name))
-            for stem, (images, others) in group_files(files).items():
-                if images:
-                    yield Path(folder, stem).relative_to(self.path).as_posix(), images[0], others
+        The steps are so ordered that a kill between any two loses no text.
+        """
+        if entry.text is not None:
+            entry = entry._replace(text=normalise(entry.text))
+        with self.index.locked(_SECONDS_FOR_LOCK):
+            old, name = self.line(files), files.name
+            if not (old.holds(seen) or old.holds(entry)):
+                raise ChangedOnDiskError(f"{files.truth}: it was changed elsewhere meanwhile.")
+            if entry.status == Status.TYPED:
+                if old.holds(entry) and seen == entry:
+                    self.index.note({name: {"checked": entry.text}})
+                _write(files.truth, entry.text)
+                if self.index.notes().get(name, {}).get("aligned"):
+                    self.index.note({name: {"aligned": []}})
+            elif entry.status == Status.ALIGNED:
+                self.index.note({name: {"aligned": [entry.text]}})
+                _write(files.truth, entry.text)
+            elif entry.status == Status.ASIDE:
+                if old.status != Status.ASIDE:
+                    self.index.note({name: {"was": old.status}})
+                _write(files.aside, entry.text)
+            elif entry.text is not None:
+                _write(files.draft, entry.text)
+            if entry.status in (Status.DRAFT, Status.ASIDE):
+                _write(files.truth, None)
+            if entry.status != Status.ASIDE:
+                _write(files.aside, None)
+            _flush_names(files.truth.parent)
+            return self.line(files)
+
+    def _files(self, name: str, image: Path, others: Mapping[str, Path]) -> LineFiles:
+        return LineFiles(
+            name=name,
+            image=image,
+            truth=others.get(TEXT_SUFFIX) or self._file(name, TEXT_SUFFIX),
+            draft=others.get(DRAFT_SUFFIX) or self._file(name, DRAFT_SUFFIX),
+            aside=self._file(name, ASIDE_SUFFIX),
+        )
 
     def _file(self, name: str, suffix: str) -> Path:
         return self.path / (name + suffix)
 
-    def _write(self, name: str, suffix: str, text: str) -> None:
-        write_bytes(self._file(name, suffix), f"{text}\n".encode(), own=True)
+
+def _walk(top: Path) -> Iterator[tuple[str, str]]:
+    """Each file's folder below `top`, empty or ending in a slash, and its name."""
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise FileAccessError(
+                f"{error.filename}: cannot be listed: {error.strerror}. "
+                "Check the path and permissions."
+            ) from error
+
+    seen = set()
+    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
+        seen.add(Path(folder).resolve())  # Links can form a circle.
+        subfolders[:] = sorted(
+            name
+            for name in subfolders
+            if not is_junk(name) and Path(folder, name).resolve() not in seen
+        )
+        below = "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
+        yield from ((below, name) for name in names if not is_junk(name))
 
 
-def _text(path: Path | None) -> str | None:
-    return normalise(read_text(path)) if path and path.exists() else None
+def _read(files: LineFiles, note: Mapping[str, Any], page: IndexedPage | None) -> FolderLine:
+    truth = _text(files.truth)
+    aside = _text(files.aside) if truth is None else None
+    if truth is None:
+        status = Status.DRAFT if aside is None else Status.ASIDE
+    else:
+        status = Status.ALIGNED if truth in note.get("aligned", ()) else Status.TYPED
+    place = page.lines.get(files.name) if page else None
+    return FolderLine(
+        name=files.name,
+        image=files.image,
+        status=status,
+        truth=truth,
+        draft=_text(files.draft) or "",
+        confidence=note.get("confidence", place.found.confidence if place else None),
+        page=page.name if page and place else "",
+        place=place,
+        aside=aside or "",
+        was=Status(was) if (was := note.get("was")) in ("typed", "aligned") else Status.DRAFT,
+        checked=truth is not None and note.get("checked") == truth,
+    )
+
+
+def _text(path: Path) -> str | None:
+    return normalise(read_text(path)) if path.exists() else None
+
+
+def _write(path: Path, text: str | None) -> None:
+    """None removes the file."""
+    if text is not None:
+        write_bytes(path, f"{text}\n".encode(), own=True)
+    else:
+        with writing_errors(path):
+            path.unlink(missing_ok=True)
+
+
+def _flush_names(folder: Path) -> None:
+    """Makes a renaming survive a power cut. Windows and some shares cannot, and say so."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -4,6 +4,10 @@
 .index/pages/PAGE.jpg    the page, reduced
 .index/journal.jsonl     notes on lines; a later one overrides the fields of an earlier one
 
+The lines of PAGE are named PAGE_NUMBER. A note's fields are `confidence` (of the draft), `aligned`
+(the texts that count as a program's truth), `checked` (a truth that a person has looked at twice)
+and `was` (the status of a line before it was set aside).
+
 A folder works without any of it. All truth then counts as a person's.
 """
 
@@ -17,13 +21,22 @@ from typing import Any, NamedTuple
 
 import filelock
 
-from ocrtrain.errors import FormatError, NewerFormatError
+from ocrtrain.errors import FileAccessError, FormatError, NewerFormatError
 from ocrtrain.pages.findings import Box, FoundLine, Word
 from ocrtrain.runtime.files import read_bytes, write_bytes, writing_errors
 
 VERSION = 1
 
 Notes = dict[str, dict[str, Any]]
+# Changes whenever a file does. None for a file that is absent.
+Stamp = tuple[int, int, int] | None
+
+_NOTE_TYPES: dict[str, Any] = {
+    "confidence": int | float,
+    "aligned": list,
+    "checked": str,
+    "was": str,
+}
 
 
 class Place(NamedTuple):
@@ -46,38 +59,56 @@ class IndexedPage(NamedTuple):
 
 class Index:
     def __init__(self, folder: Path) -> None:
-        self._root = folder / ".index"
-        self._journal = self._root / "journal.jsonl"
+        self.root = folder / ".index"
+        self._journal = self.root / "journal.jsonl"
+        self._parsed_pages: dict[str, tuple[Stamp, IndexedPage]] = {}
+        self._parsed_notes: tuple[Stamp, Notes] = None, {}
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, timeout: float = -1) -> Iterator[None]:
         """Held while a line's files are compared and changed, against other programs."""
-        with writing_errors(self._root):
-            self._root.mkdir(parents=True, exist_ok=True)
-            lock = filelock.FileLock(self._root / "lock").acquire()
+        with writing_errors(self.root):
+            self.root.mkdir(parents=True, exist_ok=True)
+            try:
+                lock = filelock.FileLock(self.root / "lock").acquire(timeout)
+            except filelock.Timeout as error:
+                raise FileAccessError(
+                    f"{self.root.parent}: another program is writing to it. Wait until it is done."
+                ) from error
         with lock:
             yield
 
     def preview(self, page: str) -> Path:
-        return self._root / "pages" / f"{page}.jpg"
+        return self.root / "pages" / f"{page}.jpg"
+
+    def page_names(self) -> list[str]:
+        return sorted(path.stem for path in (self.root / "pages").glob("[!.]*.json"))
 
     def page(self, name: str) -> IndexedPage | None:
-        path = self._root / "pages" / f"{name}.json"
-        return parse_page(read_bytes(path), name, path) if path.exists() else None
+        path = self.root / "pages" / f"{name}.json"
+        if not (current := stamp(path)):
+            return None
+        if name not in self._parsed_pages or self._parsed_pages[name][0] != current:
+            self._parsed_pages[name] = current, parse_page(read_bytes(path), name, path)
+        return self._parsed_pages[name][1]
 
     def pages(self) -> list[IndexedPage]:
-        paths = sorted((self._root / "pages").glob("[!.]*.json"), key=lambda path: path.stem)
-        return [parse_page(read_bytes(path), path.stem, path) for path in paths]
+        return [page for name in self.page_names() if (page := self.page(name))]
 
     def add_page(self, page: IndexedPage, preview: bytes) -> None:
         write_bytes(self.preview(page.name), preview, own=True)
         lines = {name: [place.found, place.crop] for name, place in page.lines.items()}
         fields = page._asdict() | {"version": VERSION, "lines": lines}
-        path = self._root / "pages" / f"{page.name}.json"
+        path = self.root / "pages" / f"{page.name}.json"
         write_bytes(path, json.dumps(fields).encode(), own=True)
 
     def notes(self) -> Notes:
-        return parse_journal(read_bytes(self._journal)) if self._journal.exists() else {}
+        """For reading only: the result is kept until the journal changes."""
+        known, notes = self._parsed_notes
+        if (current := stamp(self._journal)) != known:
+            notes = parse_journal(read_bytes(self._journal)) if current else {}
+            self._parsed_notes = current, notes
+        return notes
 
     def note(self, notes: Mapping[str, Mapping[str, Any]]) -> None:
         """Call this under the lock. Each row starts a line, so a torn one spoils no other."""
@@ -86,6 +117,23 @@ class Index:
             file.write(rows.encode())
             file.flush()
             os.fsync(file.fileno())
+
+    def compact(self) -> None:
+        """Call this under the lock. It leaves one row for each line."""
+        rows = "".join(f"\n{json.dumps(row)}" for row in self.notes().items())
+        write_bytes(self._journal, rows.encode(), own=True)
+
+
+def page_of(line: str) -> str:
+    return line.rpartition("_")[0]
+
+
+def stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def parse_page(data: bytes, name: str, path: object) -> IndexedPage:
@@ -125,7 +173,10 @@ def parse_journal(data: bytes) -> Notes:
     notes: Notes = defaultdict(dict)
     for row in data.splitlines():
         # A note goes to disk before the change that it describes, so a torn one describes nothing.
-        with contextlib.suppress(RecursionError, TypeError, ValueError):
+        try:
             name, fields = json.loads(row)
-            notes[str(name)].update(fields)
+            if all(isinstance(v, _NOTE_TYPES.get(key, object)) for key, v in fields.items()):
+                notes[str(name)].update(fields)
+        except (AttributeError, RecursionError, TypeError, ValueError):
+            continue
     return dict(notes)
