@@ -37,5 +37,9 @@ class DataError(OcrtrainError):
     """Lines, text or fonts that cannot be used."""
 
 
+class TesseractError(OcrtrainError):
+    """The `tesseract` program is missing, failed or did not finish."""
+
+
 class TrainingError(OcrtrainError):
     """A run that cannot start or go on. Its last checkpoint is intact."""

@@ -24,7 +24,7 @@ MAX_LINE_PIXELS = 20_000_000
 MAX_PAGE_PIXELS = 150_000_000
 MAX_ASPECT_RATIO = 400
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG2000")
+FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG2000")
 _PNG = b"\x89PNG\r\n\x1a\n"
 _DIFFERENCE_FROM_ABOVE = 2
 _SIGNATURES = (_PNG, b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF8", b"RIFF", b"\0\0\0\x0cjP")
@@ -69,7 +69,7 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
         return picture
     limit = MAX_LINE_PIXELS if page is None else MAX_PAGE_PIXELS
     try:
-        with Image.open(io.BytesIO(picture), formats=_FORMATS) as image:
+        with Image.open(io.BytesIO(picture), formats=FORMATS) as image:
             if page:
                 image.seek(page)
             elif page is None and image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
@@ -93,7 +93,7 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
 
 def count_pages(data: bytes, name: object) -> int:
     decode(data, name, page=0)
-    with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
 
 

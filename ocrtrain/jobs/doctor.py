@@ -6,16 +6,25 @@ import importlib.util
 import os
 import platform
 import shutil
-import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from ocrtrain.errors import TesseractError
 from ocrtrain.version import __version__
 
 _LIBRARIES = {"PIL.Image": "pillow", "fontTools.unicodedata": "fonttools"} | {
     name: name
-    for name in ("numpy", "uharfbuzz", "regex", "rapidfuzz", "threadpoolctl", "filelock", "tqdm")
+    for name in (
+        "numpy",
+        "uharfbuzz",
+        "regex",
+        "rapidfuzz",
+        "threadpoolctl",
+        "filelock",
+        "tqdm",
+        "pypdfium2",
+    )
 }
 _LEAST_MEMORY, _LEAST_DISK = 1e9, 200e6
 
@@ -136,8 +145,19 @@ def _devices() -> Iterator[Finding]:
 
 
 def _tesseract() -> Iterator[Finding]:
-    if not (program := shutil.which(os.environ.get("TESSERACT", "tesseract"))):
-        yield Finding("tesseract", "not on PATH; only `draft` needs it, and you, to run the models")
+    from ocrtrain.pages.installed import installed_models, tessdata_folder
+    from ocrtrain.pages.program import find_program, program_version
+
+    if not find_program():
+        yield Finding("tesseract", "not on PATH; work on whole pages needs it, training does not")
         return
-    done = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=30)
-    yield Finding("tesseract", (done.stdout + done.stderr).partition("\n")[0])
+    try:
+        yield Finding("tesseract", program_version())
+    except TesseractError as error:
+        yield Finding("tesseract", str(error), "Reinstall Tesseract.")
+        return
+    try:
+        folder = tessdata_folder()
+        yield Finding("installed models", f"{len(installed_models(folder))} in {folder}")
+    except TesseractError as error:
+        yield Finding("installed models", f"not known. {error}")

@@ -10,6 +10,7 @@ from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.network.model import Model
+from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.report import sections
 from ocrtrain.report.page import write_page
@@ -54,7 +55,7 @@ def evaluate_all(
         corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(max_image_mb))
         require_lines(corpus)
         if report:
-            files = [model for model in models if not isinstance(model, Model)]
+            files = [find_model(model) for model in models if not isinstance(model, Model)]
             require_not_input(Path(report), [*files, *corpus.intake.inputs])
         if corpus.rejected:
             log.warning(

@@ -9,6 +9,7 @@ from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import load_model, load_starter, traineddata_bytes
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
+from ocrtrain.pages.installed import find_model
 from ocrtrain.runtime.files import PathLike, require_not_input, write_bytes
 from ocrtrain.text.normalise import name_characters
 
@@ -19,6 +20,7 @@ def export(
     source: PathLike, output: PathLike, traineddata: PathLike | None, convert_to_int: bool
 ) -> None:
     """The dictionaries and config of `traineddata` replace the model's own."""
+    source, traineddata = find_model(source), traineddata and find_model(traineddata)
     require_not_input(Path(output), filter(None, (source, traineddata)))
     model = load_model(source, traineddata)
     state = (

@@ -27,8 +27,9 @@ class FoundLine(NamedTuple):
     baseline: tuple[float, float] = (0, 0)
     ascent: float = 0
     descent: float = 0
-    # The line runs down the page, and its image is turned.
+    # The line runs down the page or, if `upward`, up it. Its image is turned.
     vertical: bool = False
+    upward: bool = False
 
     @property
     def confidence(self) -> float:

@@ -156,7 +156,7 @@ def parse_page(data: bytes, name: str, path: object) -> IndexedPage:
 
 
 def _place(found: list[Any], crop: list[int]) -> Place:
-    text, box, words, (left, right), ascent, descent, vertical = found
+    text, box, words, (left, right), ascent, descent, vertical, upward = found
     line = FoundLine(
         text=str(text),
         box=Box(*map(int, box)),
@@ -165,6 +165,7 @@ def _place(found: list[Any], crop: list[int]) -> Place:
         ascent=float(ascent),
         descent=float(descent),
         vertical=bool(vertical),
+        upward=bool(upward),
     )
     return Place(line, Box(*map(int, crop)))
 

@@ -16,6 +16,7 @@ from ocrtrain.formats.models import load_model
 from ocrtrain.images.preparation import normalise_contrast, scale_for
 from ocrtrain.network.layers import require_runnable, strides
 from ocrtrain.network.model import Model, quantise_pixels
+from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.decoding import Decoder
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
@@ -55,7 +56,7 @@ class _Scaled(NamedTuple):
 
 
 def runnable_model(model: Model | PathLike, traineddata: PathLike | None = None) -> Model:
-    loaded = model if isinstance(model, Model) else load_model(model, traineddata)
+    loaded = model if isinstance(model, Model) else load_model(find_model(model), traineddata)
     require_runnable(loaded.network, "The model" if isinstance(model, Model) else model)
     return loaded
 

@@ -1,0 +1,66 @@
+"""The models that `tesseract -l NAME` finds."""
+
+import difflib
+import os
+import re
+from pathlib import Path
+
+from ocrtrain.errors import FileAccessError, TesseractError
+from ocrtrain.pages.program import run_program
+from ocrtrain.runtime.files import PathLike
+
+SUFFIX = ".traineddata"
+
+_SCRIPTS = "script"
+_MOST_NAMES_LISTED = 15
+
+
+def tessdata_folder() -> Path:
+    if (prefix := os.environ.get("TESSDATA_PREFIX")) and Path(prefix).is_dir():
+        return Path(prefix)
+    if named := re.search(r'languages in "(.+)"', run_program(["--list-langs"])):
+        return Path(named[1])
+    raise TesseractError(
+        "This tesseract does not say where its models are. Set TESSDATA_PREFIX to that folder."
+    )
+
+
+def installed_models(folder: Path) -> dict[str, Path]:
+    """By the name that `-l` takes."""
+    files = sorted([*folder.glob(f"*{SUFFIX}"), *folder.glob(f"*/*{SUFFIX}")])
+    return {file.relative_to(folder).as_posix().removesuffix(SUFFIX): file for file in files}
+
+
+def find_model(name_or_path: PathLike) -> Path:
+    """The file of that name or, failing that, the installed model."""
+    path = Path(name_or_path)
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+        return path
+    if path.parent.as_posix() not in (".", _SCRIPTS) or not path.name:
+        return path  # No name of a language. Whoever reads it says what is wrong.
+    name = path.as_posix().removesuffix(SUFFIX)
+    missing = f"{path}: cannot be read: no such file"
+    try:
+        folder = tessdata_folder()
+    except TesseractError as error:
+        raise FileAccessError(f"{missing}, and no installed models are known. {error}") from error
+    models = installed_models(folder)
+    # Debian keeps the models for whole scripts beside the others, and upstream in a folder.
+    bare = name.removeprefix(f"{_SCRIPTS}/")
+    for spelling in (name, bare, f"{_SCRIPTS}/{bare}"):
+        if spelling in models:
+            return models[spelling]
+    raise FileAccessError(
+        f"{missing}, and no model of that name is installed in {folder}. "
+        f"{_alternatives(name, list(models))}"
+    )
+
+
+def _alternatives(name: str, installed: list[str]) -> str:
+    names = [*installed, *(file.name for file in Path().glob(f"*{SUFFIX}"))]
+    by_key = {other.casefold().removesuffix(SUFFIX): other for other in names}
+    if near := difflib.get_close_matches(name.casefold(), by_key):
+        return f"Did you mean {' or '.join(by_key[key] for key in near)}?"
+    if 0 < len(installed) <= _MOST_NAMES_LISTED:
+        return f"Give a model's path, or one of {', '.join(installed)}."
+    return "Give a model's path, or a name that `tesseract --list-langs` prints."

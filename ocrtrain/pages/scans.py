@@ -1,0 +1,196 @@
+"""The pages in images, multi-page TIFFs, PDFs and folders of them. Each is loaded on demand."""
+
+import contextlib
+import functools
+import itertools
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.data.pairs import is_junk, split_name
+from ocrtrain.errors import DataError, OcrtrainError, UsageError
+from ocrtrain.images.loading import FORMATS, IMAGE_SUFFIXES, MAX_PAGE_PIXELS, from_pillow
+from ocrtrain.pages import pdf
+from ocrtrain.pages.ranges import parse_page_range
+from ocrtrain.runtime.files import PathLike, read_start, reading
+
+PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
+
+# Tesseract disbelieves any other resolution, and estimates one from the size of the type.
+_CREDIBLE_DPI = range(70, 2401)
+
+
+class Page(NamedTuple):
+    pixels: Pixels
+    # In dots per inch, if it is known.
+    resolution: int | None = None
+
+
+@dataclass(frozen=True)
+class PageRef:
+    # Safe as a file name, and unique in its list: "scan", or "book_p012" in a file of several.
+    name: str
+    # For people: "book.pdf, page 12".
+    source: str
+    path: Path
+    load: Callable[[], Page] = field(repr=False, compare=False)
+    # The text that a PDF stores for the page. An image has none.
+    text_layer: Callable[[], str] = field(default=str, repr=False, compare=False)
+
+
+def list_pages(
+    paths: PathLike | Iterable[PathLike], page_range: str | None = None
+) -> list[PageRef]:
+    """`page_range` counts from 1, through all the paths.
+
+    A file that cannot be opened stands as one page, which raises the error when it is loaded.
+    """
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    files = dict.fromkeys(file for path in named for file in _files(Path(path)))
+    if not files:
+        raise UsageError("No pages are given. Name images, PDFs, or folders of them.")
+    pages: list[PageRef] = []
+    errors: list[OcrtrainError] = []
+    for file in files:
+        try:
+            pages += _pages_in(file)
+        except OcrtrainError as error:
+            errors.append(error)
+            pages.append(PageRef(_stem(file), str(file), file, functools.partial(_raise, error)))
+    if len(errors) == len(files):
+        raise errors[0]
+    pages = list(_uniquely_named(pages))
+    if page_range is None:
+        return pages
+    return [pages[number] for number in parse_page_range(page_range, len(pages))]
+
+
+def in_natural_order(files: Iterable[Path]) -> list[Path]:
+    """page9 before page10."""
+
+    def key(file: Path) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).casefold()), str(file)
+
+    return sorted(files, key=key)
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        read_start(path)  # A slip in a name should stop the work before it starts.
+        return [path]
+    files = [
+        file
+        for file in path.iterdir()
+        if file.suffix.lower() in PAGE_SUFFIXES and not is_junk(file.name) and not file.is_dir()
+    ]
+    if not files:
+        raise DataError(f"{path}: it holds no images and no PDFs. Name the folder of the scans.")
+    return in_natural_order(files)
+
+
+def _pages_in(file: Path) -> list[PageRef]:
+    is_pdf = pdf.looks_like_pdf(file)
+    count = pdf.count_pages(file) if is_pdf else _count_frames(file)
+    load = _load_pdf_page if is_pdf else _load_frame
+    pages = []
+    for number in range(count):
+        name, source = _stem(file), str(file)
+        if count > 1:
+            name += f"_p{number + 1:0{max(3, len(str(count)))}}"
+            source += f", page {number + 1}"
+        page = PageRef(name, source, file, functools.partial(load, file, number, source))
+        if is_pdf:
+            page = replace(page, text_layer=functools.partial(pdf.text_of, file, number, source))
+        pages.append(page)
+    return pages
+
+
+def _raise(error: OcrtrainError) -> NoReturn:
+    raise error
+
+
+def _stem(file: Path) -> str:
+    stem = split_name(file.name)[0].encode(errors="replace")[:180].decode(errors="ignore")
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ")
+    # The names of Windows' devices.
+    reserved = re.fullmatch(r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
+    return f"page_{stem}" if reserved else stem
+
+
+def _uniquely_named(pages: list[PageRef]) -> Iterator[PageRef]:
+    """Also where the file system ignores letter case."""
+    plain = {page.name.casefold() for page in pages}
+    copies: dict[str, Iterator[int]] = {}
+    for page in pages:
+        key = page.name.casefold()
+        if key in copies:
+            copy = next(number for number in copies[key] if f"{key}-{number}" not in plain)
+            yield replace(page, name=f"{page.name}-{copy}")
+        else:
+            copies[key] = itertools.count(2)
+            yield page
+
+
+def _load_pdf_page(file: Path, number: int, source: str) -> Page:
+    pixels, dpi = pdf.render(file, number, source)
+    return Page(pixels, _credible(dpi))
+
+
+def _count_frames(file: Path) -> int:
+    with _opened(file, file) as image:
+        if image.format != "TIFF":
+            return 1
+        count = 1
+        try:
+            while True:
+                image.seek(count)
+                count += 1
+        except EOFError:
+            return count
+        except Exception:  # The file is cut short. That page reports it, and the others are kept.
+            return count + 1
+
+
+def _load_frame(file: Path, number: int, source: str) -> Page:
+    with _opened(file, source) as image:
+        if number:
+            image.seek(number)
+        if image.width * image.height > MAX_PAGE_PIXELS:
+            raise DataError(
+                f"{source}: {image.width} x {image.height} is over the limit of "
+                f"{MAX_PAGE_PIXELS:,} pixels. Crop it or scale it down."
+            )
+        # Tesseract takes a JPEG's resolution from its JFIF header alone. Cameras make up the EXIF.
+        stated = image.format != "JPEG" or image.info.get("jfif_unit")
+        dpi = _credible(image.info.get("dpi", (0, 0))[1]) if stated else None
+        ImageOps.exif_transpose(image, in_place=True)
+        return Page(from_pillow(image), dpi)
+
+
+@contextlib.contextmanager
+def _opened(file: Path, source: object) -> Iterator[Image.Image]:
+    """From the file itself, so that one page of a huge TIFF costs only its own memory."""
+    with reading(file) as stream:
+        try:
+            with Image.open(stream, formats=FORMATS) as image:
+                yield image
+        except OcrtrainError:
+            raise
+        except Exception as error:  # Pillow's decoders raise many kinds.
+            cause = "unknown format" if isinstance(error, UnidentifiedImageError) else error
+            raise DataError(
+                f"{source}: the image cannot be decoded "
+                f"({cause if file.stat().st_size else 'the file is empty'}). Save or copy it again."
+            ) from error
+
+
+def _credible(dpi: float | None) -> int | None:
+    if dpi is None or not _CREDIBLE_DPI.start <= float(dpi) + 0.5 < _CREDIBLE_DPI.stop:
+        return None
+    return round(float(dpi))
