@@ -1,19 +1,18 @@
 """Lines from whole pages: PAGE or ALTO files, and images with box files."""
 
-import itertools
 import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.readers.interface import BoxPage
 from ocrtrain.data.spool import Spool
 from ocrtrain.errors import DataError
-from ocrtrain.formats.layout import Layout, Points
-from ocrtrain.formats.tesseract.box import parse_box_lines
+from ocrtrain.formats.layout import Layout
 from ocrtrain.images.cutting import cut_box, cut_outline
 from ocrtrain.images.loading import as_png, decode
-from ocrtrain.runtime.files import read_bytes, read_text
+from ocrtrain.runtime.files import read_bytes
 
 _NO_PLACE = "no usable outline", "its coordinates are missing, malformed or off the page"
 
@@ -24,16 +23,12 @@ def layout_lines(
     layout: Layout, path: Path, image: Path, spool: Spool
 ) -> Iterator[LineRef | Rejection]:
     page = decode(read_bytes(image), image, page=0)
-    across, down = _scale(layout, page, path, image)
-
-    def scaled(points: Points) -> Points:
-        return [(x * across, y * down) for x, y in points]
-
+    scale = _scale(layout, page, path, image)
     if not layout.lines:
         yield Rejection(str(path), "page without lines")
     for line in layout.lines:
         source = f"{path}#{line.name}"
-        pixels = cut_outline(page, scaled(line.outline), scaled(line.baseline))
+        pixels = cut_outline(page, line.outline * scale, line.baseline * scale)
         if pixels is None:
             yield Rejection(source, *_NO_PLACE)
         else:
@@ -61,19 +56,18 @@ def _scale(layout: Layout, page: Pixels, path: Path, image: Path) -> tuple[float
     return across, down
 
 
-def box_lines(path: Path, image: Path, spool: Spool) -> Iterator[LineRef | Rejection]:
-    data, boxes = read_bytes(image), parse_box_lines(read_text(path), path)
-    if not boxes:
+def box_lines(
+    boxes: BoxPage, path: Path, image: Path, spool: Spool
+) -> Iterator[LineRef | Rejection]:
+    if not boxes.lines:
         yield Rejection(str(path), "page without lines")
-    for number, lines in itertools.groupby(enumerate(boxes, 1), lambda item: item[1].page):
-        page = decode(data, f"{image}, page {number + 1}", page=number)
-        for position, box in lines:
-            source = f"{path}#{position}"
-            pixels = cut_box(page, box.left, len(page) - box.top, box.right, len(page) - box.bottom)
-            if not pixels.size:
-                yield Rejection(source, *_NO_PLACE)
-                continue
-            picture = spool.keep(as_png(pixels, source))
-            yield LineRef(
-                picture, box.text, source, path.stem, f"{path.stem}#{number}"
-            ).from_visual()
+        return
+    page = decode(read_bytes(image), f"{image}, page {boxes.frame + 1}", page=boxes.frame)
+    for number, box in boxes.lines.items():
+        source = f"{path}#{number}"
+        pixels = cut_box(page, box.left, len(page) - box.top, box.right, len(page) - box.bottom)
+        if not pixels.size:
+            yield Rejection(source, *_NO_PLACE)
+            continue
+        picture, key = spool.keep(as_png(pixels, source)), f"{path.stem}#{boxes.frame}"
+        yield LineRef(picture, box.text, source, group=path.stem, page=key).from_visual()

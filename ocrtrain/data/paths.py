@@ -1,8 +1,57 @@
-"""Finds files that another file names, although they were moved or named on another system."""
+"""Lists folders, and finds files that were moved or named on another system."""
 
+import os
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
+
+from ocrtrain.data.pairs import Siblings, group_files, is_junk, split_name
+from ocrtrain.errors import FileAccessError
+
+
+class Folders:
+    """The files of each folder by stem. A folder is listed once."""
+
+    def __init__(self) -> None:
+        self._stems: dict[Path, dict[str, Siblings]] = {}
+
+    def siblings(self, file: Path) -> Siblings:
+        return self._by_stem(file.parent).get(split_name(file.name)[0], Siblings([], {}))
+
+    def walk(self, top: Path) -> Iterator[Siblings]:
+        for folder in _folders_below(top, seen=set()):
+            yield from self._by_stem(folder).values()
+
+    def _by_stem(self, folder: Path) -> dict[str, Siblings]:
+        if folder not in self._stems:
+            files = (Path(entry) for entry in _entries(folder) if not _is_folder(entry))
+            self._stems[folder] = group_files(files)
+        return self._stems[folder]
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            yield from (entry for entry in entries if not is_junk(entry.name))
+    except OSError as error:
+        raise FileAccessError(
+            f"{folder}: cannot be listed: {error.strerror}. Check the folder's permissions."
+        ) from error
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:  # a link to itself
+        return False
+
+
+def _folders_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    if folder.resolve() not in seen:  # Links can form a circle.
+        seen.add(folder.resolve())
+        yield folder
+        for child in sorted(Path(entry) for entry in _entries(folder) if _is_folder(entry)):
+            yield from _folders_below(child, seen)
 
 
 def locate(name: str, named_in: Path) -> Path | None:

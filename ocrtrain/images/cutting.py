@@ -1,7 +1,5 @@
 """Cuts a line out of a page, and frames it as Tesseract's page recognition would."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -11,15 +9,13 @@ from ocrtrain.images.loading import MAX_LINE_PIXELS, to_grey
 # Tesseract adds this much on each side of a line's ink, at any resolution.
 PADDING = 4
 
-Points = Sequence[tuple[float, float]]
-
 
 def cut_box(page: Pixels, left: int, top: int, right: int, bottom: int) -> Pixels:
     rows = slice(max(0, top - PADDING), max(0, bottom + PADDING))
     return page[rows, max(0, left - PADDING) : max(0, right + PADDING)]
 
 
-def cut_outline(page: Pixels, outline: Points, baseline: Points) -> Pixels | None:
+def cut_outline(page: Pixels, outline: Floats, baseline: Floats) -> Pixels | None:
     """What lies inside `outline`, on plain paper and straightened along `baseline`.
 
     None if the outline is off the page, has no area, or is far too large for a line.
@@ -43,8 +39,8 @@ def cut_outline(page: Pixels, outline: Points, baseline: Points) -> Pixels | Non
         return None
     paper = np.median(crop[inside], axis=0).astype(np.uint8)
     line = np.where(inside if crop.ndim == 2 else inside[..., None], crop, paper)
-    if len(set(baseline)) > 1:
-        line = _straighten(line, np.array(baseline) - low, corners - low, paper)
+    if len(np.unique(baseline, axis=0)) > 1:
+        line = _straighten(line, baseline - low, corners - low, paper)
     return _frame(line, paper)
 
 

@@ -3,11 +3,13 @@
 from pathlib import Path
 from typing import Any
 
+from ocrtrain.data.readers import READERS, kind_of_named
+from ocrtrain.data.readers.interface import Candidate
 from ocrtrain.errors import FormatError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.container import CHECKPOINT, Container
 from ocrtrain.formats.identify import FileKind, identify
-from ocrtrain.formats.layout import parse_layout
+from ocrtrain.formats.layout import Layout, parse_xml
 from ocrtrain.formats.models import model_in, starter_in
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.dawg import parse_dawg
@@ -121,8 +123,12 @@ def _image(path: Path) -> Facts:
 
 
 def _layout(path: Path) -> Facts:
-    layout = parse_layout(read_bytes(path), path)
-    return {"image": layout.image_name, "lines": len(layout.lines)}
+    kind = kind_of_named(Candidate(path))
+    entries = READERS[kind].read(path) if kind else ()
+    if not (pages := [entry for entry in entries if isinstance(entry, Layout)]):
+        root = parse_xml(read_bytes(path), path)
+        raise FormatError(f"{path}: expected a page's lines, found <{root.tag}>. Check the path.")
+    return {"image": pages[0].image_name, "lines": sum(len(page.lines) for page in pages)}
 
 
 _DESCRIBERS = {

@@ -112,9 +112,14 @@ def _score(line: LineRef, reading: Reading, alphabet: Alphabet) -> LineScore:
         part for item in spelt for part in (item if isinstance(item, str) else alphabet.codes[item])
     ]
     return LineScore(
-        *(line.source, line.group, truth, text),
-        Levenshtein.distance(truth, text),
-        Levenshtein.distance(truth.split(), text.split()),
-        bag_error(codes, alphabet.codes_of(reading._symbols)),
-        bag_word_error(tesseract_normed(truth).split(), tesseract_normed(text).split()),
+        source=line.source,
+        group=line.group,
+        truth=truth,
+        reading=text,
+        edits=Levenshtein.distance(truth, text),
+        word_edits=Levenshtein.distance(truth.split(), text.split()),
+        bag_error=bag_error(codes, alphabet.codes_of(reading._symbols)),
+        bag_word_error=bag_word_error(
+            tesseract_normed(truth).split(), tesseract_normed(text).split()
+        ),
     )

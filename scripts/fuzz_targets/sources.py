@@ -5,9 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from fuzz_targets import Target
-from ocrtrain.data.pages import box_lines, layout_lines
-from ocrtrain.data.spool import Spool
-from ocrtrain.formats.layout import parse_layout
+from ocrtrain.data.sources import Intake
 from ocrtrain.formats.records import Record, write_records
 from ocrtrain.formats.tesseract.lstmf import write_lstmf
 from ocrtrain.images.loading import as_png, facts_of
@@ -21,16 +19,6 @@ PAGE = """<PcGts><Page imageFilename="p.png" imageWidth="20" imageHeight="12"><T
 ALTO = """<alto><MeasurementUnit>mm10</MeasurementUnit><Page WIDTH="40" HEIGHT="24"><TextLine
 HPOS="2" VPOS="2" WIDTH="30" HEIGHT="16" BASELINE="2 14 30 15"><Shape><Polygon POINTS="2 2 30 3 30
 18"/></Shape><String CONTENT="a"/><HYP/></TextLine></Page></alto>"""
-
-
-def cut_layout(path: Path) -> None:
-    list(
-        layout_lines(parse_layout(path.read_bytes(), path), path, path.with_name("p.png"), Spool())
-    )
-
-
-def cut_boxes(path: Path) -> None:
-    list(box_lines(path, path.with_name("p.png"), Spool()))
 
 
 def layout_seeds(folder: Path) -> list[bytes]:
@@ -58,6 +46,6 @@ def lstmf_seeds(folder: Path) -> list[bytes]:
 TARGETS = [
     Target("lstmf", "a.lstmf", describe_file, lstmf_seeds),
     Target("records", "a.records", describe_file, records_seeds),
-    Target("box", "a.box", cut_boxes, box_seeds),
-    Target("layout", "a.xml", cut_layout, layout_seeds),
+    Target("box", "p.box", Intake, box_seeds),
+    Target("layout", "p.xml", Intake, layout_seeds),
 ]

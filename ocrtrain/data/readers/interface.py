@@ -1,0 +1,78 @@
+"""What a reader is given, and what it may give back.
+
+A reader parses one file. It looks for no other file and decodes no image.
+"""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.pairs import split_name
+from ocrtrain.formats.identify import FileKind, identify
+from ocrtrain.formats.layout import Layout, root_tag
+from ocrtrain.formats.records import Records
+from ocrtrain.formats.tesseract.box import Box
+from ocrtrain.runtime.files import read_start
+
+_START_BYTES = 1 << 16
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A file whose kind is to be told. Each clue is read when a reader first asks for it."""
+
+    path: Path
+
+    @functools.cached_property
+    def suffix(self) -> str:
+        return split_name(self.path.name)[1]
+
+    @functools.cached_property
+    def file_kind(self) -> FileKind:
+        return identify(self.path)
+
+    @functools.cached_property
+    def start(self) -> bytes:
+        return read_start(self.path, _START_BYTES)
+
+    @functools.cached_property
+    def xml_root(self) -> str:
+        return root_tag(self.start) if self.file_kind == FileKind.XML else ""
+
+
+class Label(NamedTuple):
+    """The text of a whole image: the one that shares the file's stem."""
+
+    text: str
+
+
+class BoxPage(NamedTuple):
+    """The lines in one frame of the image that shares the file's stem, by their number."""
+
+    frame: int
+    lines: dict[int, Box]
+
+
+class Listed(NamedTuple):
+    """Another source, which is to be read in this place."""
+
+    name: str
+    row: int
+
+
+Entry = Label | Layout | BoxPage | Listed | LineRef | Records | Rejection
+
+
+class Reader(Protocol):
+    """A module of this package."""
+
+    @property
+    def SUFFIXES(self) -> tuple[str, ...]:
+        """In a folder, files with these endings are offered to `recognises`."""
+
+    def recognises(self, file: Candidate) -> bool: ...
+
+    def read(self, path: Path) -> Iterable[Entry]: ...

@@ -1,0 +1,62 @@
+"""The true text of whole pages, to score a reading of them against."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrtrain.data.discovery import Discovery, Source, Transcribed
+from ocrtrain.data.line import Rejection
+from ocrtrain.data.readers.interface import BoxPage, Label
+from ocrtrain.errors import DataError
+from ocrtrain.text.normalise import normalise
+from ocrtrain.text.order import to_logical
+
+
+class TruePage(NamedTuple):
+    # Where the text comes from.
+    file: Path
+    image: Path
+    # In a multi-page TIFF, from 0.
+    frame: int
+    # Normalised, none empty, in reading order.
+    lines: list[str]
+    # How many more lines the page has, whose text is missing or uncorrected.
+    untranscribed: int
+
+
+@dataclass(frozen=True)
+class TruePages:
+    name: str
+    pages: list[TruePage]
+    rejected: list[Rejection]
+    inputs: list[Path]
+    # The images of a zip file last as long as this does.
+    _discovery: Discovery = field(repr=False)
+
+
+def true_pages(source: Source) -> TruePages:
+    """Of layout files, box files, and images with a NAME.gt.txt. No image is decoded."""
+    discovery, pages, rejected = Discovery(source), [], []
+    for found in discovery:
+        if isinstance(found, Rejection):
+            rejected.append(found)
+        elif isinstance(found, Transcribed):
+            pages.append(_true_page(found))
+        else:
+            raise DataError(
+                f"{discovery.name}: it has .records or .lstmf files, which hold lines and no "
+                "pages. Give PAGE or ALTO files, or a NAME.gt.txt for each page image."
+            )
+    return TruePages(discovery.name, pages, rejected, discovery.inputs, discovery)
+
+
+def _true_page(found: Transcribed) -> TruePage:
+    content, frame = found.content, 0
+    if isinstance(content, Label):
+        texts = [row for row in content.text.splitlines() if normalise(row)]
+    elif isinstance(content, BoxPage):
+        texts, frame = [to_logical(box.text) for box in content.lines.values()], content.frame
+    else:
+        texts = [line.text for line in content.lines]
+    lines = [line for line in map(normalise, texts) if line]
+    return TruePage(found.file, found.image, frame, lines, untranscribed=len(texts) - len(lines))
