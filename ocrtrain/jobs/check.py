@@ -7,6 +7,7 @@ from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.network import vgsl
+from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import runnable_model
 from ocrtrain.report import sections
 from ocrtrain.report.page import write_page
@@ -29,6 +30,7 @@ def check(
     report: PathLike | None = None,
     threads: int | None = None,
 ) -> tuple[Audit, list[Suspect]]:
+    model = model and find_model(model)
     loaded = runnable_model(model) if model else None
     character_map, cache = CharacterMap.read(char_map), ImageCache()
     with Workers(threads) as workers:

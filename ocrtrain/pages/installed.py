@@ -18,7 +18,13 @@ _MOST_NAMES_LISTED = 15
 def tessdata_folder() -> Path:
     if (prefix := os.environ.get("TESSDATA_PREFIX")) and Path(prefix).is_dir():
         return Path(prefix)
-    if named := re.search(r'languages in "(.+)"', run_program(["--list-langs"])):
+    return built_in_folder()
+
+
+def built_in_folder() -> Path:
+    """Where `tesseract` looks when TESSDATA_PREFIX is not set."""
+    said = run_program(["--list-langs"], unset=["TESSDATA_PREFIX"])
+    if named := re.search(r'languages in "(.+)"', said):
         return Path(named[1])
     raise TesseractError(
         "This tesseract does not say where its models are. Set TESSDATA_PREFIX to that folder."

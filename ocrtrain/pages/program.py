@@ -29,9 +29,14 @@ def require_program() -> Path:
 
 
 def run_program(
-    arguments: Sequence[str], *, folder: Path | None = None, seconds: float = _SECONDS_TO_ANSWER
+    arguments: Sequence[str],
+    *,
+    folder: Path | None = None,
+    seconds: float = _SECONDS_TO_ANSWER,
+    unset: Sequence[str] = (),
 ) -> str:
-    """Run it in `folder`, and return all that it printed."""
+    """Run it in `folder`, without the variables in `unset`, and return all that it printed."""
+    environment = {name: value for name, value in os.environ.items() if name not in unset}
     try:
         done = subprocess.run(
             [require_program(), *arguments],
@@ -41,7 +46,7 @@ def run_program(
             stderr=subprocess.STDOUT,
             timeout=seconds,
             # Its own threads spin, and gain far less than pages side by side do.
-            env=os.environ | {"OMP_THREAD_LIMIT": "1"},
+            env=environment | {"OMP_THREAD_LIMIT": "1"},
         )
     except subprocess.TimeoutExpired as error:
         raise TesseractError(f"tesseract did not finish in {seconds:g} seconds.") from error

@@ -71,7 +71,14 @@ def list_pages(
     return [pages[number] for number in parse_page_range(page_range, len(pages))]
 
 
-def in_natural_order(files: Iterable[Path]) -> list[Path]:
+def frame_of(image: Path, frame: int) -> PageRef:
+    """One page of an image file, which is not opened yet."""
+    source = f"{image}, page {frame + 1}" if frame else str(image)
+    load = functools.partial(_load_frame, image, frame, source)
+    return PageRef(_stem(image), source, image, load)
+
+
+def _in_natural_order(files: Iterable[Path]) -> list[Path]:
     """page9 before page10."""
 
     def key(file: Path) -> tuple[str, str]:
@@ -91,7 +98,7 @@ def _files(path: Path) -> list[Path]:
     ]
     if not files:
         raise DataError(f"{path}: it holds no images and no PDFs. Name the folder of the scans.")
-    return in_natural_order(files)
+    return _in_natural_order(files)
 
 
 def _pages_in(file: Path) -> list[PageRef]:

@@ -56,6 +56,8 @@ class _Scaled(NamedTuple):
 
 
 def runnable_model(model: Model | PathLike, traineddata: PathLike | None = None) -> Model:
+    """Both may name an installed language."""
+    traineddata = traineddata and find_model(traineddata)
     loaded = model if isinstance(model, Model) else load_model(find_model(model), traineddata)
     require_runnable(loaded.network, "The model" if isinstance(model, Model) else model)
     return loaded

@@ -41,12 +41,13 @@ def command(
       ocrtrain combine new.lstm --base eng.traineddata --output new.traineddata
     """
     from ocrtrain.jobs.info import describe_file
+    from ocrtrain.pages.installed import find_model
     from ocrtrain.stock_tools import combine as components
 
     form = "".join(sorted(letter for letter, given in letters.items() if given))
     file, *parts = paths = [Path(argument) for argument in arguments]
     if output and not form:
-        components.combine(paths, output, base)
+        components.combine(paths, output, base and find_model(base))
         click.echo(output)
         return
     least, most = _FORMS.get(form, (0, 0))
@@ -54,6 +55,8 @@ def command(
         raise UsageError(
             "Give PART... --output FILE, or one of the forms that `ocrtrain combine --help` lists."
         )
+    if form not in ("", "o", "c"):  # Those write to FILE, which must not mean an installed model.
+        file = find_model(file)
     if form == "":
         file = components.pack_prefix(arguments[0])
     elif form == "e":

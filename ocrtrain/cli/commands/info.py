@@ -23,8 +23,10 @@ def command(file: Path, entries: str | None, as_json: bool) -> None:
       ocrtrain info out/mymodel.traineddata
     """
     from ocrtrain.jobs.info import describe_file
+    from ocrtrain.pages.installed import find_model
     from ocrtrain.stock_tools.starter import dictionary_entries
 
+    file = find_model(file)
     if entries:
         words = list(dictionary_entries(file, _LISTS[entries]))
         flags.print_json(words) if as_json else click.echo("\n".join(words))

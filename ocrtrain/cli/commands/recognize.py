@@ -9,7 +9,9 @@ from ocrtrain.errors import OcrtrainError
 
 @flags.command("recognize")
 @click.argument("images", type=PATH, nargs=-1, required=True)
-@click.option("--model", type=PATH, required=True, help="A .traineddata, .lstm or checkpoint.")
+@click.option(
+    "--model", type=PATH, required=True, help="A .traineddata, .lstm, checkpoint or language."
+)
 @click.option("--traineddata", type=PATH, help="The alphabet of an .lstm or stock checkpoint.")
 @flags.as_json
 @flags.as_tesseract
