@@ -51,6 +51,8 @@ class DraftSummary:
     failed: tuple[FailedPage, ...]
     # Some pages were not reached.
     stopped: bool
+    # Lines whose truth was found in an existing text.
+    aligned: int = 0
 
     @property
     def pages(self) -> int:

@@ -4,7 +4,7 @@ import bisect
 import dataclasses
 import statistics
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -99,9 +99,13 @@ def align(pages: Sequence[Page], reference: Reference, *, typed: Collection[str]
     return _with_conventions(alignment, ((draft.name, draft.text) for draft in drafts))
 
 
-def align_folder(folder: LineFolder, reference: Reference) -> Alignment:
+def align_folder(
+    folder: LineFolder, reference: Reference, only_pages: Container[str] | None = None
+) -> Alignment:
     """Write the sure labels, and take back earlier ones that are not. A person's lines stay."""
     lines = folder.lines()
+    if only_pages is not None:  # The others may have been aligned to another text.
+        lines = [line for line in lines if not line.page or line.page in only_pages]
     typed = {line.name: line.truth or "" for line in lines if line.status is Status.TYPED}
     order = {name: at for page in folder.index.pages() for at, name in enumerate(page.lines)}
     pages: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)

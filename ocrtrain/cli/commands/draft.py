@@ -1,35 +1,62 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
 from ocrtrain.cli import flags
 from ocrtrain.cli.flags import PATH
+from ocrtrain.errors import DataError
 
 
 @flags.command("draft")
 @click.argument("pages", type=PATH, nargs=-1, required=True)
 @click.option(
-    "--model", type=PATH, required=True, help="The model that writes the first transcription."
+    "--model",
+    type=PATH,
+    required=True,
+    help="Writes the first transcription: a file, or an installed language such as frk.",
 )
-@click.option("--output", type=PATH, required=True, help="A new folder.")
+@click.option("--output", type=PATH, required=True, help="A new folder, or one of lines to add to.")
+@click.option(
+    "--text", type=PATH, help="The book's text, or a folder of texts. Sure lines get it as truth."
+)
+@click.option("--text_layer", is_flag=True, help="Take that text from the PDF. It may be old OCR.")
+@click.option("--page_range", metavar="RANGE", help="Such as 1-20,25,40-. Default: every page.")
 @click.option(
     "--psm",
     type=click.Choice(["3", "4", "5", "6"]),
     default="3",
     help="Tesseract's page segmentation mode.",
 )
-def command(pages: tuple[Path, ...], model: Path, output: Path, psm: str) -> None:
+@flags.threads
+def command(pages: tuple[Path, ...], model: Path, output: Path, psm: str, **options: Any) -> None:
     """Cut page scans into lines with a transcription to correct.
 
-    Correct each NAME.draft.txt and rename it to NAME.gt.txt. Until then it is not trained on.
+    PAGES are PDFs, images, multi-page TIFFs or folders of them. Correct the lines with `ocrtrain
+    review`, or correct each NAME.draft.txt and rename it to NAME.gt.txt. Until then it is not
+    trained on. A page that cannot be read gives a message, and in the end status 1.
 
     \b
     Example:
-      ocrtrain draft scans --model eng.traineddata --output my-lines
+      ocrtrain draft book.pdf --model frk --output my-lines
     """
-    from ocrtrain.jobs.draft import draft
+    from ocrtrain.adapting.transcribing import draft
+    from ocrtrain.cli.stages import StageDisplay
 
-    count = draft(pages, model, output, int(psm))
+    with StageDisplay() as display:
+        summary = draft(pages, model, output, psm=int(psm), on_event=display, **options)
+    if summary.skipped:
+        click.echo(
+            f"Pages that the folder had already, and whose drafts stay: {summary.skipped:,}.",
+            err=True,
+        )
+    aligned = f" {summary.aligned:,} have their truth from the text." if summary.aligned else ""
     click.echo(
-        f"{output}: {count:,} lines. Correct each NAME.draft.txt, then rename it to NAME.gt.txt."
+        f"{output}: {summary.lines:,} lines.{aligned} Correct each NAME.draft.txt, then rename it "
+        "to NAME.gt.txt, or run `ocrtrain review` on the folder."
     )
+    if failed := len(summary.failed):
+        raise DataError(
+            f"{failed:,} of {failed + summary.pages:,} pages could not be read; see above. The "
+            "others are done, and the same command tries only these again."
+        )
