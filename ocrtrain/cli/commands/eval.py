@@ -9,6 +9,7 @@ from ocrtrain.errors import UsageError
 
 if TYPE_CHECKING:
     from ocrtrain.scoring.evaluation import Evaluation
+    from ocrtrain.scoring.pages import PageEvaluation
 
 
 @flags.command("eval")
@@ -18,9 +19,20 @@ if TYPE_CHECKING:
     type=PATH,
     required=True,
     multiple=True,
-    help="Give it twice to compare two.",
+    help="A file, or an installed language such as frk. Give it twice to compare two.",
 )
-@click.option("--eval_listfile", type=PATH, required=True, metavar="SOURCE", help="The lines.")
+@click.option("--eval_listfile", type=PATH, metavar="SOURCE", help="The lines.")
+@click.option(
+    "--pages",
+    type=PATH,
+    metavar="SOURCE",
+    help="Or whole pages, with PAGE or ALTO files or a NAME.gt.txt each.",
+)
+@click.option(
+    "--psm",
+    type=click.Choice(["3", "4", "5", "6", "11"]),
+    help="Tesseract's page segmentation mode, with --pages. Default: 3.",
+)
 @click.option("--traineddata", type=PATH, help="The alphabet of an .lstm or stock checkpoint.")
 @click.option("--report", type=PATH, help="Write an HTML page with the worst lines.")
 @click.option("--verbosity", type=int, help="1 prints the lines with errors, 2 all lines.")
@@ -35,23 +47,47 @@ def command(
     context: click.Context,
     /,
     models: tuple[Path, ...],
-    eval_listfile: Path,
+    eval_listfile: Path | None,
+    pages: Path | None,
+    psm: str | None,
     verbosity: int | None,
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Score a model on lines with known text, without its dictionaries.
+    """Score a model on lines or whole pages with known text.
+
+    Lines are read without the model's dictionaries. Pages are read by stock `tesseract`, so text
+    that it misses or invents counts too.
 
     \b
-    Example:
+    Examples:
       ocrtrain eval --model out/mymodel.traineddata --eval_listfile other-lines
+      ocrtrain eval --model frk --model out/book.traineddata --pages other-pages
     """
-    from ocrtrain.jobs.evaluate import evaluate_all
-
     if len(models) > 2:
         raise UsageError("Give --model once, or twice to compare.")
-    as_stock = context.info_name == "lstmeval"
-    results = evaluate_all(models, eval_listfile, **options)
+    if pages and not eval_listfile:
+        _eval_pages(models, pages, int(psm or 3), verbosity, as_json, **options)
+    elif eval_listfile and not pages:
+        if psm:
+            raise UsageError("--psm is for --pages. Leave it out with --eval_listfile.")
+        as_stock = context.info_name == "lstmeval"
+        _eval_lines(models, eval_listfile, verbosity, as_json, as_stock, **options)
+    else:
+        raise UsageError("Give either --eval_listfile, for lines, or --pages.")
+
+
+def _eval_lines(
+    models: tuple[Path, ...],
+    source: Path,
+    verbosity: int | None,
+    as_json: bool,
+    as_stock: bool,
+    **options: Any,
+) -> None:
+    from ocrtrain.jobs.evaluate import evaluate_all
+
+    results = evaluate_all(models, source, **options)
     for result in results:
         _print_lines(
             result, int(as_stock) if verbosity is None else verbosity, to_stderr=as_json or as_stock
@@ -64,16 +100,80 @@ def command(
     for model, result in zip(models, results, strict=True):
         click.echo((f"{model}\n" if comparison else "") + _summary(result), err=as_stock)
     if comparison:
-        (low, high), difference = comparison["interval"], comparison["cer_difference"]
-        verdict = (
-            f"{models[difference < 0]} is better"
-            if comparison["significant"]
-            else "That is within noise"
+        click.echo(_verdict(models, comparison))
+
+
+def _eval_pages(
+    models: tuple[Path, ...],
+    source: Path,
+    psm: int,
+    verbosity: int | None,
+    as_json: bool,
+    *,
+    traineddata: Path | None,
+    char_map: Path | None,
+    threads: int | None,
+    **line_options: Any,
+) -> None:
+    from ocrtrain.adapting.events import Stage
+    from ocrtrain.cli.stages import StageDisplay
+    from ocrtrain.formats.models import load_model
+    from ocrtrain.jobs.evaluate_pages import evaluate_pages
+    from ocrtrain.pages.installed import find_model
+
+    if given := [name for name, value in line_options.items() if value is not None]:
+        raise UsageError(f"--{given[0]} is for --eval_listfile. Leave it out with --pages.")
+    loaded = [load_model(find_model(m), traineddata and find_model(traineddata)) for m in models]
+    with StageDisplay() as display:
+        results = [
+            evaluate_pages(
+                model,
+                source,
+                char_map=char_map,
+                threads=threads,
+                psm=psm,
+                on_page=lambda done, total: display(Stage("Reading", done, total, "pages")),
+            )
+            for model in loaded
+        ]
+    comparison = _compare_pages(*results) if len(results) == 2 else None
+    for model, result in zip(models, results, strict=True):
+        if comparison and not as_json:
+            click.echo(model)
+        for page, score in result.scores.items():
+            if (verbosity or 0) > 1 or (verbosity == 1 and score.edits):
+                click.echo(f"{page}: {_page_rates(type(result)({page: score}))}", err=as_json)
+        if not as_json:
+            counts = f"on {result.pages:,} pages; {result.skipped:,} skipped"
+            click.echo(f"{_page_rates(result)}, {counts}")
+    if as_json:
+        first, last = _pages_as_json(results[0]), _pages_as_json(results[-1])
+        flags.print_json(
+            last | ({"baseline": first, "comparison": comparison} if comparison else {})
         )
-        click.echo(
-            f"The second's CER differs by {difference:+.2f} (95 %: {low:+.2f} to {high:+.2f}). "
-            f"{verdict}."
-        )
+    elif comparison:
+        click.echo(_verdict(models, comparison))
+
+
+def _page_rates(result: "PageEvaluation") -> str:
+    return (
+        f"CER {result.cer:.2f} % (misread {result.misread:.2f}, missed {result.missed:.2f}, "
+        f"invented {result.invented:.2f}), WER {result.wer:.2f} %"
+    )
+
+
+def _pages_as_json(result: "PageEvaluation") -> dict[str, Any]:
+    keys = ("pages", "skipped", "characters", "cer", "wer", "misread", "missed", "invented")
+    return {key: getattr(result, key) for key in keys}
+
+
+def _verdict(models: tuple[Path, ...], comparison: dict[str, Any]) -> str:
+    (low, high), difference = comparison["interval"], comparison["cer_difference"]
+    better = f"{models[difference < 0]} is better"
+    return (
+        f"The second's CER differs by {difference:+.2f} (95 %: {low:+.2f} to {high:+.2f}). "
+        f"{better if comparison['significant'] else 'That is within noise'}."
+    )
 
 
 def _print_lines(result: "Evaluation", verbosity: int, to_stderr: bool) -> None:
@@ -101,10 +201,26 @@ def _as_json(result: "Evaluation") -> dict[str, Any]:
 
 
 def _compare(first: "Evaluation", second: "Evaluation") -> dict[str, Any]:
+    return _difference(
+        [score.edits for score in first.scores],
+        [score.edits for score in second.scores],
+        [len(score.truth) for score in first.scores],
+    )
+
+
+def _compare_pages(first: "PageEvaluation", second: "PageEvaluation") -> dict[str, Any] | None:
+    """On the pages that both have read."""
+    if not (shared := [page for page in first.scores if page in second.scores]):
+        return None
+    return _difference(
+        [first.scores[page].edits for page in shared],
+        [second.scores[page].edits for page in shared],
+        [first.scores[page].characters for page in shared],
+    )
+
+
+def _difference(first: list[int], second: list[int], lengths: list[int]) -> dict[str, Any]:
     from ocrtrain.scoring.rates import estimate_difference
 
-    edits = ([score.edits for score in result.scores] for result in (first, second))
-    value, low, high = estimate_difference(
-        next(edits), next(edits), [len(s.truth) for s in first.scores]
-    )
+    value, low, high = estimate_difference(first, second, lengths)
     return {"cer_difference": value, "interval": [low, high], "significant": low > 0 or high < 0}
