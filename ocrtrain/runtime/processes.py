@@ -20,6 +20,7 @@ from ocrtrain.runtime.workers import Item, Result, Workers
 _ITEMS_BEFORE_STARTING, _MOST_PROCESSES = 400, 8
 _CHUNK = 32
 
+# Set once in a helper process, which serves one job and then ends. The parent never sets it.
 _function: Callable[[Any], Any]
 
 

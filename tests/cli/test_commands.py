@@ -6,7 +6,7 @@ import pytest
 
 import ocrtrain
 from ocrtrain.cli.main import COMMANDS
-from ocrtrain.runtime.workers import cpu_quotas
+from ocrtrain.runtime.cpus import cpu_quotas
 from tests.support import ROOT, program, refusal, run, train_briefly
 
 PUBLIC = [name for name in COMMANDS if name != "stock"]

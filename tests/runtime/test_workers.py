@@ -1,7 +1,9 @@
 import sys
 import threading
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from ocrtrain.runtime.workers import Workers
 
@@ -28,3 +30,18 @@ def test_a_failure_reaches_the_caller_in_its_turn(workers):
 def test_the_callers_arithmetic_keeps_its_denormals(workers):
     workers.map(abs, [1])
     assert sys.float_info.min / 2 > 0
+
+
+def test_blas_keeps_one_thread_until_the_last_of_overlapping_pools_ends():
+    def blas_threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    np.ones((2, 2)) @ np.ones((2, 2))
+    if not blas_threads():
+        pytest.skip("this numpy's BLAS cannot be controlled")
+    with threadpool_limits(2, user_api="blas"):
+        first, second = Workers(1).__enter__(), Workers(1).__enter__()
+        first.__exit__()
+        assert blas_threads() == {1}
+        second.__exit__()
+        assert blas_threads() == {2}
