@@ -1,26 +1,52 @@
 """The envelope of our own files: header, checksummed sections, directory, footer.
 
-header     magic (12 bytes), kind (4), byte order "<" or ">" (1), 3 zeros, version u32, CRC u32
-sections   back to back
-directory  JSON: {name: [offset, length, CRC]}
-footer     directory offset u64, directory length u64, directory CRC u32, "DONE"
+The sections lie back to back. The directory is JSON: {name: [offset, length, CRC]}.
 """
 
 import json
 import os
-import struct
 import zlib
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, NoReturn
+from typing import Annotated, Any, BinaryIO, NamedTuple, NoReturn
 
 from ocrtrain.errors import FormatError, NewerFormatError
-from ocrtrain.formats.binary import COPY_AGAIN
+from ocrtrain.formats.binary import COPY_AGAIN, UInt32, UInt64, pack_fields, packing, unpack_fields
 from ocrtrain.runtime.files import reading
 
 # As in PNG, the odd bytes show up a transfer in text mode.
 MAGIC = b"\x89OCRTRAIN\r\n\x1a"
-HEADER_SIZE = 28
-_FOOTER, _FOOTER_SIZE, _END = "QQI4s", 24, b"DONE"
+_END = b"DONE"
+
+
+class _Header(NamedTuple):
+    magic: Annotated[bytes, "12s"]
+    tag: Annotated[bytes, "4s"]
+    # "<" or ">", and three zeros.
+    order: Annotated[bytes, "4s"]
+    version: UInt32
+    checksum: UInt32 = 0
+
+    def right_checksum(self, order: str) -> int:
+        return zlib.crc32(pack_fields(self, order)[:-4])
+
+
+class _Footer(NamedTuple):
+    """Says where the directory is."""
+
+    offset: UInt64
+    length: UInt64
+    checksum: UInt32
+    end: Annotated[bytes, "4s"] = _END
+
+
+class Place(NamedTuple):
+    offset: int
+    length: int
+    checksum: int
+
+
+HEADER_SIZE = packing(_Header).size
+_FOOTER_SIZE = packing(_Footer).size
 
 
 class Kind(NamedTuple):
@@ -42,15 +68,15 @@ def kind_of(start: bytes) -> Kind | None:
 class ContainerWriter:
     def __init__(self, file: BinaryIO, kind: Kind, order: str = "<") -> None:
         self._file, self.order = file, order
-        self._directory: dict[str, tuple[int, int, int]] = {}
-        header = MAGIC + kind.tag + struct.pack(f"{order}c3xI", order.encode(), kind.version)
-        file.write(header + struct.pack(f"{order}I", zlib.crc32(header)))
+        self._directory: dict[str, Place] = {}
+        header = _Header(MAGIC, kind.tag, order.encode(), kind.version)
+        file.write(pack_fields(header._replace(checksum=header.right_checksum(order)), order))
 
-    def append(self, data: bytes) -> tuple[int, int, int]:
-        """Write data that the directory does not list. Returns its offset, length and CRC."""
+    def append(self, data: bytes) -> Place:
+        """Write data that the directory does not list."""
         offset = self._file.tell()
         self._file.write(data)
-        return offset, len(data), zlib.crc32(data)
+        return Place(offset, len(data), zlib.crc32(data))
 
     def section(self, name: str, data: bytes) -> None:
         self._directory[name] = self.append(data)
@@ -60,7 +86,7 @@ class ContainerWriter:
 
     def finish(self) -> None:
         place = self.append(json.dumps(self._directory).encode())
-        self._file.write(struct.pack(self.order + _FOOTER, *place, _END))
+        self._file.write(pack_fields(_Footer(*place), self.order))
 
 
 class Container:
@@ -74,7 +100,7 @@ class Container:
             file.seek(max(0, self._size - _FOOTER_SIZE))
             footer = file.read(_FOOTER_SIZE)
         self.order, self.version = self._check_header(header, kind)
-        offset, length, checksum, end = struct.unpack(self.order + _FOOTER, footer)
+        offset, length, checksum, end = unpack_fields(_Footer, footer, self.order)
         if end != _END or offset + length + _FOOTER_SIZE != self._size:
             self.fail("it is cut short or damaged: the footer is not at its end")
         directory = self._parse(self.read(offset, length, checksum, "the directory"), "directory")
@@ -93,21 +119,21 @@ class Container:
             self.fail(f"it is not an ocrtrain {kind.name}, or its start is damaged")
         if self._size < HEADER_SIZE + _FOOTER_SIZE:
             self.fail(f"it is cut short after {self._size} bytes")
-        order = ">" if header[16:17] == b">" else "<"
-        version, checksum = struct.unpack_from(f"{order}II", header, 20)
-        if checksum != zlib.crc32(header[:24]):
+        order = ">" if unpack_fields(_Header, header, "<").order.startswith(b">") else "<"
+        fields = unpack_fields(_Header, header, order)
+        if fields.checksum != fields.right_checksum(order):
             self.fail("its header is damaged: the checksum is wrong")
         if (found := kind_of(header)) != kind:
             name = found.name if found else "file of unknown kind"
             raise FormatError(
                 f"{self.path}: expected a {kind.name}, found a {name}. Check the path."
             )
-        if version > kind.version:
+        if fields.version > kind.version:
             raise NewerFormatError(
-                f"{self.path}: it has format version {version}, but this ocrtrain reads up to "
-                f"{kind.version}. Upgrade ocrtrain."
+                f"{self.path}: it has format version {fields.version}, but this ocrtrain reads "
+                f"up to {kind.version}. Upgrade ocrtrain."
             )
-        return order, version
+        return order, fields.version
 
     def read(self, offset: int, length: int, checksum: int, what: str) -> bytes:
         if offset < HEADER_SIZE or length < 0 or offset + length > self._size:

@@ -156,9 +156,13 @@ def starter_components(starter: Starter) -> dict[str, bytes]:
 
 
 def model_components(model: Model) -> dict[str, bytes]:
-    seed = model.noise_seed
     lstm = LstmComponent(
-        model.network, model.weights, model.scales, model.alphabet.null, seed, seed
+        network=model.network,
+        weights=model.weights,
+        scales=model.scales,
+        null=model.alphabet.null,
+        sample_iteration=model.noise_seed,
+        training_iteration=model.noise_seed,
     )
     return starter_components(Starter(model.alphabet, model.components)) | {
         "lstm": lstm_to_bytes(lstm)

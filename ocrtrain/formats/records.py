@@ -51,9 +51,9 @@ def write_records(path: Path, order: str = "<") -> Iterator[Callable[[Record, by
 
         def add(record: Record, png: bytes) -> None:
             encoded = [text.encode(errors="backslashreplace") for text in record[:4]]
-            width, height, digest, blank, light_on_dark = record.facts
-            flags = blank * _BLANK + light_on_dark * _LIGHT_ON_DARK
-            row = (*container.append(png), width, height, digest, flags, list(map(len, encoded)))
+            facts, lengths = record.facts, list(map(len, encoded))
+            flags = facts.blank * _BLANK + facts.light_on_dark * _LIGHT_ON_DARK
+            row = (*container.append(png), facts.width, facts.height, facts.digest, flags, lengths)
             index.extend(np.array(row, row_type).tobytes())
             strings.extend(b"".join(encoded))
 

@@ -7,12 +7,13 @@ the three flags below, and the index of the first edge of the node that it leads
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Integers
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import COPY_AGAIN, Reader, Writer
+from ocrtrain.formats.binary import COPY_AGAIN, Int16, Int32, Reader, Writer
 
 Word = tuple[int, ...]
 
@@ -20,6 +21,17 @@ MAX_WORDS = 20_000_000
 _MAX_WORD_LENGTH = 1000
 _MAGIC = 42
 _LAST_EDGE, _WORD_END = 1, 4
+
+
+class _Header(NamedTuple):
+    magic: Int16
+    symbol_count: Int32
+
+
+class _Edge(NamedTuple):
+    symbol: int
+    ends_word: bool
+    next_node: int
 
 
 def looks_like_dawg(start: bytes) -> bool:
@@ -35,7 +47,7 @@ class Dawg:
 
     def to_bytes(self, order: str = "<") -> bytes:
         bits, writer = self.symbol_count.bit_length(), Writer(order)
-        writer.fields("hi", _MAGIC, self.symbol_count)
+        writer.fields(_Header(_MAGIC, self.symbol_count))
         writer.vector("u8", self.ids | self.flags << bits | self.targets << bits + 3)
         return writer.result()
 
@@ -68,7 +80,7 @@ class Dawg:
 
 def parse_dawg(data: bytes, name: object) -> Dawg:
     reader = Reader(data, name, ">" if data[:2] == b"\0\x2a" else "<")
-    magic, symbol_count = reader.fields("hi", "the dictionary's header")
+    magic, symbol_count = reader.fields(_Header, "the dictionary's header")
     if magic != _MAGIC or symbol_count < 1:
         reader.fail("it is not a dawg")
     edges = reader.vector("i8", "the dictionary's edges").astype(np.int64)
@@ -84,22 +96,22 @@ def parse_dawg(data: bytes, name: object) -> Dawg:
 
 def build_dawg(words: Iterable[Word], symbol_count: int) -> Dawg:
     """The smallest graph that spells `words`, of which there is at least one."""
-    Edge = tuple[int, bool, int]  # id, whether a word ends here, number of the next node
-    nodes: dict[tuple[Edge, ...], int] = {(): 0}
+    nodes: dict[tuple[_Edge, ...], int] = {(): 0}
     # Sorted words share their start with the one before. Nodes past that start are complete, and
     # equal ones are stored once.
-    path: list[list[Edge]] = [[]]
+    path: list[list[_Edge]] = [[]]
 
     def close_from(depth: int) -> None:
         while len(path) > depth + 1:
             number = nodes.setdefault(tuple(path.pop()), len(nodes))
-            path[-1][-1] = (*path[-1][-1][:2], number)
+            edge = path[-1][-1]
+            path[-1][-1] = _Edge(edge.symbol, edge.ends_word, number)
 
     for previous, word in itertools.pairwise([(), *sorted(set(words))]):
         shared = next((i for i, old in enumerate(previous) if old != word[i]), len(previous))
         close_from(shared)
         for position in range(shared, len(word)):
-            path[-1].append((word[position], position == len(word) - 1, 0))
+            path[-1].append(_Edge(word[position], position == len(word) - 1, next_node=0))
             path.append([])
     close_from(0)
     ordered = [tuple(path[0]), *list(nodes)[1:]]  # The root takes the place of "no node".

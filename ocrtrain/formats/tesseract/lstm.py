@@ -5,11 +5,12 @@ A stock checkpoint is the same with optimiser moments after each matrix and more
 
 import re
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
-from ocrtrain.formats.binary import Reader, Writer
+from ocrtrain.formats.binary import Float32, Int8, Int32, Reader, UInt8, UInt32, Writer
 from ocrtrain.formats.tesseract.recoder import read_codes
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
 from ocrtrain.network.layers import (
@@ -34,6 +35,70 @@ _TRAILER_INT, _TRAILER_RECODED = 1, 64
 _TRAINING, _TRAINING_PAUSED = 1, 2
 # What stock lstmtraining goes on with if it is given one of our networks.
 _ADAM_BETA, _LEARNING_RATE, _MOMENTUM = 0.999, 0.001, 0.5
+
+
+class _LayerStart(NamedTuple):
+    # Zero says that the type follows as text.
+    type_number: Int8 = 0
+
+
+class _LayerHeader(NamedTuple):
+    """Between the layer's type and its name."""
+
+    training: Int8
+    # If this is wrongly 0, stock freezes the layers below.
+    backpropagates: Int8
+    flags: Int32
+    inputs: Int32
+    outputs: Int32
+    weight_count: Int32
+
+
+class _InputShape(NamedTuple):
+    batch: Int32
+    height: Int32
+    width: Int32
+    depth: Int32
+    loss_type: Int32 = 0
+
+
+class _WindowSize(NamedTuple):
+    """A convolution's is counted from its centre."""
+
+    width: Int32
+    height: Int32
+
+
+class _LstmHeader(NamedTuple):
+    # The inputs and the states that are fed back.
+    sources: Int32
+
+
+class _MatrixHeader(NamedTuple):
+    mode: UInt8
+
+
+class _TableSize(NamedTuple):
+    """One unused item follows, then the rows."""
+
+    rows: UInt32
+    columns: UInt32
+
+
+class _Trailer(NamedTuple):
+    flags: Int32
+    training_iteration: Int32
+    sample_iteration: Int32
+    null: Int32
+    adam_beta: Float32 = _ADAM_BETA
+    learning_rate: Float32 = _LEARNING_RATE
+    momentum: Float32 = _MOMENTUM
+
+
+class _Matrix(NamedTuple):
+    values: Floats
+    # For each output, if the matrix is stored as integers.
+    scales: Floats | None
 
 
 @dataclass(frozen=True)
@@ -65,15 +130,23 @@ def parse_lstm(data: bytes, name: object) -> LstmComponent:
         reader.fail("the network mixes int and float layers")
     symbols = _embedded_unicharset(reader)
     reader.blob("the spec")
-    flags, trained, samples, null, *_ = reader.fields("4i3f", "the trailer")
-    recoded = bool(flags & _TRAILER_RECODED)
+    trailer = reader.fields(_Trailer, "the trailer")
+    recoded = bool(trailer.flags & _TRAILER_RECODED)
     codes = read_codes(reader) if symbols and recoded else None
     is_checkpoint = reader.remaining > 0
     if is_checkpoint:
         _skip_trainer_state(reader)
     return LstmComponent(
-        *(network, parser.weights, parser.scales or None, null, samples, trained),
-        *(recoded, is_checkpoint, symbols, codes),
+        network=network,
+        weights=parser.weights,
+        scales=parser.scales or None,
+        null=trailer.null,
+        sample_iteration=trailer.sample_iteration,
+        training_iteration=trailer.training_iteration,
+        recoded=recoded,
+        is_checkpoint=is_checkpoint,
+        symbols=symbols,
+        codes=codes,
     )
 
 
@@ -93,11 +166,12 @@ def _skip_trainer_state(reader: Reader) -> None:
     reader.skip(16, what)
     for _ in range(5):
         reader.vector("f8", what)
-    amount = reader.fields("5diB", what)[-1]
+    reader.skip(5 * 8 + 4, what)  # five error rates and the stage
+    amount = reader.array("u1", 1, what)[0]  # how much of the rest was saved
     if amount:
         reader.skip(2 * 52 + 4, what)
         for _ in range(4 if amount == 2 else 3):
-            reader.skip(reader.integer("I", what), what)
+            reader.skip(reader.count(what), what)
         reader.vector("f8", what)
         reader.vector("i4", what)
         reader.skip(4, what)
@@ -114,29 +188,29 @@ class _NetworkReader:
         reader = self.reader
         if depth > MAX_DEPTH:
             reader.fail(f"layers are nested more than {MAX_DEPTH} deep")
-        if reader.integer("b", "a layer"):
+        if reader.fields(_LayerStart, "a layer").type_number:
             reader.fail("this is not a Tesseract network, or one from before 2017")
         kind = reader.text("a layer's type")
-        training, _, flags, inputs, outputs, _ = reader.fields("bb4i", f"layer {kind[:40]!r}")
+        header = reader.fields(_LayerHeader, f"layer {kind[:40]!r}")
         reader.blob("a layer's name")
-        layer = Layer(kind, inputs, outputs)
+        layer = Layer(kind, header.inputs, header.outputs)
         if kind == "Input":
-            _, height, width, _, _ = reader.fields("5i", "the input's shape")
-            layer = replace(layer, height=height, width=width)
+            shape = reader.fields(_InputShape, "the input's shape")
+            layer = replace(layer, height=shape.height, width=shape.width)
         elif kind in WINDOWS:
-            sizes = reader.fields("2i", "a window's size")
+            sizes = reader.fields(_WindowSize, "a window's size")
             width, height = (2 * size + 1 for size in sizes) if kind == "Convolve" else sizes
             layer = replace(layer, height=height, width=width)
         elif kind in GROUPS:
-            count = reader.integer("I", "a count of layers")
+            count = reader.count("a count of layers")
             children = [self.layer(child_path(path, i), depth + 1) for i in range(count)]
             layer = replace(layer, children=tuple(children))
-            if flags & _LAYER_RATES:
+            if header.flags & _LAYER_RATES:
                 reader.vector("f4", "the learning rates")
         elif kind in DENSE:
-            self.store(path, [self.matrix(training)])
+            self.store(path, [self.matrix(header.training)])
         elif kind in LSTMS:
-            layer = self.lstm(layer, path, training, depth)
+            layer = self.lstm(layer, path, header.training, depth)
         if problem := malformed(layer):
             reader.fail(problem)
         if layer.matrix_shape and layer.matrix_shape != self.weights[path].shape:
@@ -144,9 +218,9 @@ class _NetworkReader:
         return layer
 
     def lstm(self, layer: Layer, path: str, training: int, depth: int) -> Layer:
-        sources = self.reader.integer("i", "an LSTM's size")
+        sources = self.reader.fields(_LstmHeader, "an LSTM's size").sources
         gates = [self.matrix(training) for _ in range(4)]
-        layer = replace(layer, states=gates[0][0].shape[1])
+        layer = replace(layer, states=gates[0].values.shape[1])
         if layer.matrix_shape and 1 + sources == layer.matrix_shape[0] + layer.states:
             layer = replace(layer, two_dimensional=True)
             gates.append(self.matrix(training))
@@ -155,16 +229,17 @@ class _NetworkReader:
             layer = replace(layer, children=(self.layer(child_path(path, 0), depth + 1),))
         return layer
 
-    def store(self, path: str, parts: list[tuple[Floats, Floats | None]]) -> None:
+    def store(self, path: str, parts: list[_Matrix]) -> None:
         if len({(matrix.shape, scale is None) for matrix, scale in parts}) > 1:
             self.reader.fail("the gates of an LSTM differ in size")
         self.weights[path] = np.ascontiguousarray(np.hstack([matrix for matrix, _ in parts]))
         if scales := [scale for _, scale in parts if scale is not None]:
             self.scales[path] = np.concatenate(scales)
 
-    def matrix(self, training: int) -> tuple[Floats, Floats | None]:
+    def matrix(self, training: int) -> _Matrix:
         """On disk each row is an output, with the bias last."""
-        mode, scale = self.reader.integer("B", "a matrix"), None
+        mode = self.reader.fields(_MatrixHeader, "a matrix").mode
+        scale = None
         if not mode & _MATRIX_DOUBLE:
             self.reader.fail("the weights are in a format from before 2017, or damaged")
         with np.errstate(all="ignore"):  # Model refuses weights that are not finite.
@@ -177,10 +252,10 @@ class _NetworkReader:
             elif training == _TRAINING:
                 for _ in range(2 if mode & _MATRIX_ADAM else 1):
                     self.table("f8")
-        return np.roll(values.T, 1, axis=0), scale
+        return _Matrix(np.roll(values.T, 1, axis=0), scale)
 
     def table(self, dtype: str) -> Floats:
-        rows, columns = self.reader.fields("II", "a matrix's size")
+        rows, columns = self.reader.fields(_TableSize, "a matrix's size")
         if not (0 < rows < 65_536 and 0 < columns < 65_536):
             self.reader.fail(f"a matrix claims to be {rows} x {columns}")
         return self.reader.array(dtype, 1 + rows * columns, "a matrix")[1:].reshape(rows, columns)
@@ -191,32 +266,43 @@ def lstm_to_bytes(component: LstmComponent, order: str = "<") -> bytes:
     _write_layer(writer, component, component.network, "", after_weights=False)
     writer.text(describe(component.network).replace(" ", ""))
     flags = _TRAILER_RECODED * component.recoded + _TRAILER_INT * (component.scales is not None)
-    iterations = component.training_iteration, component.sample_iteration
-    writer.fields("4i3f", flags, *iterations, component.null, _ADAM_BETA, _LEARNING_RATE, _MOMENTUM)
+    writer.fields(
+        _Trailer(
+            flags=flags,
+            training_iteration=component.training_iteration,
+            sample_iteration=component.sample_iteration,
+            null=component.null,
+        )
+    )
     return writer.result()
 
 
 def _write_layer(
     writer: Writer, component: LstmComponent, layer: Layer, path: str, after_weights: bool
 ) -> None:
-    """`after_weights` is the backprop byte. If it is wrongly 0, stock freezes the layers below."""
-    count = weight_count(layer)
-    training = _TRAINING_PAUSED if component.scales is None else 0
-    writer.fields("b", 0)
+    writer.fields(_LayerStart())
     writer.text(layer.kind)
-    flags = _LAYER_RATES | _LAYER_ADAM
-    writer.fields("bb4i", training, after_weights, flags, layer.inputs, layer.outputs, count)
+    writer.fields(
+        _LayerHeader(
+            training=_TRAINING_PAUSED if component.scales is None else 0,
+            backpropagates=after_weights,
+            flags=_LAYER_RATES | _LAYER_ADAM,
+            inputs=layer.inputs,
+            outputs=layer.outputs,
+            weight_count=weight_count(layer),
+        )
+    )
     writer.text(layer.kind)
     if layer.kind == "Input":
-        writer.fields("5i", 1, layer.height, layer.width, layer.outputs, 0)
+        writer.fields(_InputShape(1, height=layer.height, width=layer.width, depth=layer.outputs))
     elif layer.kind in WINDOWS:
         divisor = 2 if layer.kind == "Convolve" else 1
-        writer.fields("2i", layer.width // divisor, layer.height // divisor)
+        writer.fields(_WindowSize(width=layer.width // divisor, height=layer.height // divisor))
     elif layer.kind in GROUPS:
-        writer.fields("I", len(layer.children))
+        writer.count(len(layer.children))
     elif shape := layer.matrix_shape:
         if layer.states:
-            writer.fields("i", shape[0] - 1)
+            writer.fields(_LstmHeader(sources=shape[0] - 1))
         _write_matrices(writer, component, path, layer.states or layer.outputs)
     for index, child in enumerate(layer.children):
         _write_layer(writer, component, child, child_path(path, index), after_weights)
@@ -230,8 +316,8 @@ def _write_matrices(writer: Writer, component: LstmComponent, path: str, width: 
     table = np.roll(int_weights(weights, scales[path]) if scales else weights, -1, axis=0).T
     for start in range(0, len(table), width):
         mode = _MATRIX_DOUBLE | _MATRIX_ADAM | (_MATRIX_INT if scales else 0)
-        writer.fields("BII", mode, width, table.shape[1])
-        # Every table starts with one unused item.
+        writer.fields(_MatrixHeader(mode))
+        writer.fields(_TableSize(rows=width, columns=table.shape[1]))
         writer.array("i1" if scales else "f8", np.append(0, table[start : start + width]))
         if scales:
             writer.vector("f8", scales[path][start : start + width])

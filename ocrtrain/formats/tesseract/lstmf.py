@@ -1,17 +1,41 @@
 """The .lstmf file: a count, then each line's image file, visual-order text and boxes."""
 
 import contextlib
-import struct
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import Reader, Writer
+from ocrtrain.formats.binary import Int8, Int16, Int32, Reader, UInt8, UInt32, Writer, packing
 from ocrtrain.runtime.files import replacing
 
 _MAKE_AGAIN = "Make it again with `tesseract IMAGE BASE --psm 13 lstm.train` or `ocrtrain pack`."
 _MAX_COORDINATE = 32_767
+
+
+class _LineStart(NamedTuple):
+    """The name of the image's file follows."""
+
+    marker: UInt8 = 1
+
+
+class _ImageHeader(NamedTuple):
+    """The image's file follows, then the language, the text, the boxes and their texts."""
+
+    page: Int32
+    length: UInt32
+
+
+class _BoxCorners(NamedTuple):
+    left: Int16
+    bottom: Int16
+    right: Int16
+    top: Int16
+
+
+class _LineEnd(NamedTuple):
+    # Of the page's text. The image is already turned.
+    vertical: Int8 = 0
 
 
 class LstmfLine(NamedTuple):
@@ -33,15 +57,17 @@ def looks_like_lstmf(start: bytes) -> bool:
 
 def parse_lstmf(data: bytes, name: object) -> list[LstmfLine]:
     try:
-        lines = _parse(Reader(data, name))
+        lines = _parse(Reader(data, name, advice=_MAKE_AGAIN))
     except FormatError as error:
         try:
             lines = _parse(Reader(data, name, ">"))
         except FormatError:
-            problem = str(error).rpartition(". ")[0]
             if _has_swapped_lengths(data):
-                problem = f"{name}: it is from before Tesseract's byte-order change of 2017"
-            raise FormatError(f"{problem}. {_MAKE_AGAIN}") from error
+                raise FormatError(
+                    f"{name}: it is from before Tesseract's byte-order change of 2017. "
+                    f"{_MAKE_AGAIN}"
+                ) from error
+            raise error from None
     if not lines:
         raise FormatError(
             f"{name}: it holds no lines, since Tesseract found no text. {_MAKE_AGAIN}"
@@ -60,19 +86,19 @@ def _has_swapped_lengths(data: bytes) -> bool:
 
 def _parse(reader: Reader) -> list[LstmfLine]:
     lines = []
-    for number in range(1, reader.integer("I", "the line count") + 1):
+    for number in range(1, reader.count("the line count") + 1):
         what = f"line {number}"
-        if reader.integer("B", what) != 1:
+        if reader.fields(_LineStart, what) != _LineStart():
             reader.fail(f"damaged, or not an .lstmf file: {what} has no marker")
         image_name = reader.blob(what).decode(errors="replace")
-        page, length = reader.fields("iI", what)
+        page, length = reader.fields(_ImageHeader, what)
         offset = reader.skip(length, f"the image of {what}")
         reader.blob(what)  # language
         text = reader.blob(f"the text of {what}")
-        reader.skip(8 * reader.integer("I", what), f"the boxes of {what}")
-        for _ in range(reader.integer("I", what)):
+        reader.skip(packing(_BoxCorners).size * reader.count(what), f"the boxes of {what}")
+        for _ in range(reader.count(what)):
             reader.blob(f"the boxes of {what}")
-        reader.skip(1, what)  # whether the page's text was vertical; the image is already turned
+        reader.fields(_LineEnd, what)
         lines.append(LstmfLine(image_name, page, offset, length, text))
     reader.expect_end()
     return lines
@@ -88,18 +114,23 @@ def write_lstmf(path: Path) -> Iterator[Callable[[str, bytes, tuple[int, int], s
         def add(name: str, png: bytes, size: tuple[int, int], text: str) -> None:
             nonlocal count
             writer = Writer()
-            writer.fields("B", 1)
+            writer.fields(_LineStart())
             writer.text(name)
-            writer.fields("i", count)
-            writer.blob(png)
-            writer.text("")
+            writer.fields(_ImageHeader(page=count, length=len(png)))
+            writer.raw(png)
+            writer.text("")  # language
             writer.text(text)
-            writer.fields("I4hI", 1, 0, 0, *(min(side, _MAX_COORDINATE) for side in size), 1)
+            width, height = (min(side, _MAX_COORDINATE) for side in size)
+            writer.count(1)
+            writer.fields(_BoxCorners(left=0, bottom=0, right=width, top=height))
+            writer.count(1)
             writer.text(text)
-            writer.fields("b", 0)
+            writer.fields(_LineEnd())
             file.write(writer.result())
             count += 1
 
         yield add
         file.seek(0)
-        file.write(struct.pack("<I", count))
+        header = Writer()
+        header.count(count)
+        file.write(header.result())

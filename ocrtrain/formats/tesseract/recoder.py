@@ -3,13 +3,21 @@
 import logging
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import Reader, Writer
+from ocrtrain.formats.binary import Int8, Reader, UInt32, Writer
 from ocrtrain.runtime.files import read_text
 from ocrtrain.text.alphabet import MAX_CODE_LENGTH, Code
 
 log = logging.getLogger(__name__)
+
+
+class _EntryHeader(NamedTuple):
+    """The codes follow, as 32-bit integers."""
+
+    self_normalised: Int8
+    length: UInt32
 
 
 def parse_recoder(data: bytes, name: object) -> tuple[Code, ...]:
@@ -23,19 +31,20 @@ def parse_recoder(data: bytes, name: object) -> tuple[Code, ...]:
 
 def read_codes(reader: Reader) -> tuple[Code, ...]:
     codes = []
-    for _ in range(reader.integer("I", "the recoder's size")):
-        _, length = reader.fields("bI", "a recoder entry")
+    for _ in range(reader.count("the recoder's size")):
+        length = reader.fields(_EntryHeader, "a recoder entry").length
         if length > MAX_CODE_LENGTH:
             reader.fail(f"a recoder entry claims {length} codes; the most is {MAX_CODE_LENGTH}")
-        codes.append(reader.fields(f"{length}i", "a recoder entry"))
+        codes.append(tuple(reader.array("i4", length, "a recoder entry").tolist()))
     return tuple(codes)
 
 
 def recoder_to_bytes(codes: Sequence[Code], order: str = "<") -> bytes:
     writer = Writer(order)
-    writer.fields("I", len(codes))
+    writer.count(len(codes))
     for code in codes:
-        writer.fields(f"bI{len(code)}i", 1, len(code), *code)
+        writer.fields(_EntryHeader(self_normalised=1, length=len(code)))
+        writer.array("i4", code)
     return writer.result()
 
 

@@ -12,15 +12,35 @@ from ocrtrain.errors import FormatError
 from ocrtrain.formats.binary import COPY_AGAIN, Reader, Writer
 from ocrtrain.runtime.files import MAX_WHOLE_FILE_BYTES, read_bytes
 
+LEGACY_SUFFIXES = (
+    "unicharset",
+    "unicharambigs",
+    "inttemp",
+    "pffmtable",
+    "normproto",
+    "punc-dawg",
+    "word-dawg",
+    "number-dawg",
+    "freq-dawg",
+    "fixed-length-dawgs",
+    "cube-unicharset",
+    "cube-word-dawg",
+    "shapetable",
+    "bigram-dawg",
+    "unambig-dawg",
+    "params-model",
+)
+DAWG_SUFFIXES = ("lstm-punc-dawg", "lstm-word-dawg", "lstm-number-dawg")
+# In the order of the slots.
 SUFFIXES = (
-    *("config", "unicharset", "unicharambigs", "inttemp", "pffmtable", "normproto", "punc-dawg"),
-    *("word-dawg", "number-dawg", "freq-dawg", "fixed-length-dawgs", "cube-unicharset"),
-    *("cube-word-dawg", "shapetable", "bigram-dawg", "unambig-dawg", "params-model", "lstm"),
-    *("lstm-punc-dawg", "lstm-word-dawg", "lstm-number-dawg", "lstm-unicharset", "lstm-recoder"),
+    "config",
+    *LEGACY_SUFFIXES,
+    "lstm",
+    *DAWG_SUFFIXES,
+    "lstm-unicharset",
+    "lstm-recoder",
     "version",
 )
-LEGACY_SUFFIXES = SUFFIXES[1:17]
-DAWG_SUFFIXES = SUFFIXES[18:21]
 # A larger count is how Tesseract knows that the bytes are in the other order.
 _MAX_SLOTS = 1000
 _MAX_COMPRESSION = 200
@@ -85,7 +105,7 @@ def parse_traineddata(data: bytes, name: object) -> Traineddata:
         return _parse_zip(data, name)
     order = ">" if int.from_bytes(data[:4], "little") > _MAX_SLOTS else "<"
     reader = Reader(data, name, order)
-    count = reader.integer("I", "the slot count")
+    count = reader.count("the slot count")
     if not 1 <= count <= _MAX_SLOTS:
         raise FormatError(
             f"{name}: it is not a .traineddata file. `ocrtrain info` may say what it is."

@@ -16,10 +16,7 @@ from ocrtrain.text.normalise import tesseract_normed
 
 _NO_METRICS = "0,255,0,255,0,0,0,0,0,0"
 # Position is ICU's number for the class.
-_DIRECTIONS = (
-    *("L", "R", "EN", "ES", "ET", "AN", "CS", "B", "S", "WS", "ON", "LRE", "LRO", "AL", "RLE"),
-    *("RLO", "PDF", "NSM", "BN", "FSI", "LRI", "RLI", "PDI"),
-)
+_DIRECTIONS = "L R EN ES ET AN CS B S WS ON LRE LRO AL RLE RLO PDF NSM BN FSI LRI RLI PDI".split()  # noqa: SIM905
 # Letter 1, lower case 2, upper case 4, digit 8, punctuation 16. Private use counts as a letter.
 _PROPERTIES = {"Ll": 3, "Lu": 5, "Lt": 1, "Lm": 1, "Lo": 1, "Co": 1, "Nd": 8}
 
