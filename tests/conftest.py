@@ -1,17 +1,9 @@
-import os
 import shutil
-from pathlib import Path
 
-import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.support")
-
-# numba does not lock its cache, so test processes that compile side by side get one each.
-if worker := os.environ.get("PYTEST_XDIST_WORKER"):
-    cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ocrtrain", False)
-    os.environ["NUMBA_CACHE_DIR"] = str(Path(cache, worker))
 
 import ocrtrain  # noqa: E402
 from ocrtrain.runtime.workers import Workers  # noqa: E402

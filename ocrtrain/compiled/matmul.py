@@ -1,7 +1,7 @@
 """Matrix products on weights that are packed once per update instead of once per call.
 
 Unlike BLAS these reach the processor's peak with only four rows, which is what an LSTM step has.
-The width of every result is a whole number of vectors.
+The width of every result is a whole number of vectors. The reference is numpy's `@`.
 """
 
 import math
@@ -64,7 +64,7 @@ def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
 
 @shared_kernel("void(f4[:, :], f4[:, :], f4[:, :, ::1], b1, b1)")
 def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) -> None:
-    """c = or += a @ b, where `panels` is pack(b).
+    """c (m, n) = or += a (m, k) @ b (k, n), where `panels` is pack(b).
 
     `last_first` changes no result. Alternating it between the steps of an LSTM starts each step
     on the panels that are still in the cache.
@@ -80,7 +80,10 @@ def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) 
 
 @shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], f4[:, ::1])")
 def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
-    """c += a.T @ b, the gradient of a weight matrix. `staging` is scratch of STAGING_SHAPE."""
+    """c (m, n) += a (k, m).T @ b (k, n), the gradient of a weight matrix.
+
+    b is used once, so it is packed a piece at a time into `staging`, of STAGING_SHAPE.
+    """
     depth, width = staging.shape
     for top in range(0, a.shape[0], depth):
         block = a[top : top + depth]
@@ -89,7 +92,7 @@ def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None
             for k in range(block.shape[0]):
                 for j in range(0, strip.shape[1], LANES):
                     store(staging, k, j, load(b, top + k, left + j))
-            _multiply_panel(strip, block.T, staging, True)
+            _multiply_panel(strip, block.T, staging, add=True)
 
 
 @inlined

@@ -1,8 +1,8 @@
 """What the training loop and the recogniser need from an engine."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.batch import Batch
@@ -13,18 +13,37 @@ Array = Any
 Item = TypeVar("Item")
 
 
+class LineResult(NamedTuple):
+    loss: float
+    # The likeliest code at each step.
+    best_codes: Integers
+    # The root mean square and the share of large entries of (output - target), which Tesseract's
+    # log reports.
+    rms: float
+    delta: float
+
+
 @dataclass(frozen=True)
 class Gradients:
     """What one pass forward and back over a batch yields."""
 
     # Of the summed loss, for every layer that is not frozen.
     matrices: dict[str, Array]
-    # Per line: the CTC loss, the likeliest code at each step, and the root mean square and
-    # the share of large entries of (output - target), which Tesseract's log reports.
+    # The fields of each line's `LineResult`.
     losses: list[float]
     best_codes: list[Integers]
     rms: list[float]
     delta: list[float]
+
+    @staticmethod
+    def of_lines(matrices: dict[str, Array], lines: Sequence[LineResult]) -> "Gradients":
+        return Gradients(
+            matrices,
+            losses=[line.loss for line in lines],
+            best_codes=[line.best_codes for line in lines],
+            rms=[line.rms for line in lines],
+            delta=[line.delta for line in lines],
+        )
 
 
 class Engine(Protocol):

@@ -65,7 +65,16 @@ def _reframe(
     # A neighbour is this line again, shifted along and one line pitch away.
     above, below = np.where(random.random(2) < 0.2, uniform(0.95, 1.2, 2) * height, 0)
     fill = paper if random.random() < 0.5 else 255.0
-    return distortion.warp(pixels, rows, curves, slant, fill, above, below, uniform(0, width))
+    return distortion.warp(
+        pixels,
+        rows,
+        curves,
+        slant=slant,
+        fill=fill,
+        pitch_above=above,
+        pitch_below=below,
+        neighbour_shift=uniform(0, width),
+    )
 
 
 def _reink(canvas: Floats, ink: float, paper: float, random: np.random.Generator) -> Pixels:
@@ -79,7 +88,8 @@ def _reink(canvas: Floats, ink: float, paper: float, random: np.random.Generator
     grain = (paper - ink) * uniform(0, 0.06)
     down, across = random.integers(0, distortion.TEXTURE_SIZE, 2)
     gain = 255 * hardness / (paper - ink)
-    return distortion.shade(canvas, _textures(), down, across, blotches, grain, middle, gain)
+    texture = distortion.Texture(_textures(), down, across, blotches, grain)
+    return distortion.shade(canvas, texture, middle, gain)
 
 
 @functools.cache

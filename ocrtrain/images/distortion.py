@@ -1,4 +1,9 @@
-"""The kernels behind augmentation."""
+"""The kernels behind augmentation. Images are (height, width).
+
+They have no numpy twin: without numba nothing is augmented.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -7,6 +12,19 @@ from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
 
 TEXTURE_SIZE = 256
+
+
+class Texture(NamedTuple):
+    """Noise to add to a canvas."""
+
+    # (2, TEXTURE_SIZE, 2 TEXTURE_SIZE): smooth noise and white noise, each repeated once sideways.
+    tiles: Floats
+    # Where in the tiles the canvas starts.
+    down: int
+    across: int
+    # The deviations of the two, in grey levels.
+    blotches: float
+    grain: float
 
 
 @typed_kernel("(Array(u1, 2, 'C', readonly=True),)")
@@ -97,26 +115,18 @@ def blur(canvas: Floats, side: float) -> None:
 
 
 @kernel
-def shade(
-    canvas: Floats,
-    textures: Floats,
-    down: int,
-    across: int,
-    blotches: float,
-    grain: float,
-    middle: float,
-    gain: float,
-) -> Pixels:
-    """Add the two textures, then stretch the greys around `middle` by `gain`."""
+def shade(canvas: Floats, texture: Texture, middle: float, gain: float) -> Pixels:
+    """Add the texture, then stretch the greys around `middle` by `gain`."""
     result = np.empty(canvas.shape, np.uint8)
-    weights = np.float32(gain), np.float32(gain * blotches), np.float32(gain * grain)
-    offset = np.float32(128 - gain * middle)
+    contrast, offset = np.float32(gain), np.float32(128 - gain * middle)
+    blotches, grain = np.float32(gain * texture.blotches), np.float32(gain * texture.grain)
     for y in range(canvas.shape[0]):
         for left in range(0, canvas.shape[1], TEXTURE_SIZE):
-            row = (y + down + left // 4) % TEXTURE_SIZE
-            smooth, white = textures[0, row, across:], textures[1, row, across:]
+            row = (y + texture.down + left // 4) % TEXTURE_SIZE
+            smooth = texture.tiles[0, row, texture.across :]
+            white = texture.tiles[1, row, texture.across :]
             source, target = canvas[y, left : left + TEXTURE_SIZE], result[y, left:]
             for x in range(len(source)):
-                value = weights[0] * source[x] + weights[1] * smooth[x] + weights[2] * white[x]
+                value = contrast * source[x] + blotches * smooth[x] + grain * white[x]
                 target[x] = to_byte(value + offset)
     return result

@@ -1,4 +1,8 @@
-"""Compiled counterparts of reference.py."""
+"""Compiled counterparts of the functions of the same names in reference.py.
+
+Images are (height, width). Source positions are whole sixteenths of a pixel, one for each row or
+column of the result.
+"""
 
 import numpy as np
 
@@ -13,6 +17,7 @@ _PIXELS = "Array(u1, 2, 'C', readonly=True)"
 def area_mean(
     source: Pixels, tops: Integers, bottoms: Integers, lefts: Integers, rights: Integers
 ) -> Pixels:
+    """The mean of each box. Rows are summed first; a box is then a difference of running sums."""
     height, width = source.shape
     result = np.empty((len(tops), len(lefts)), np.uint8)
     columns, running = np.empty(width, np.int32), np.zeros(width + 1, np.int64)
@@ -42,6 +47,7 @@ def area_mean(
 
 @typed_kernel(f"({_PIXELS}, i8[::1], i8[::1], i8)")
 def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -> Pixels:
+    """Two source rows are blended, then two columns of that. `rounding` is in 256ths of a grey."""
     height, width = source.shape
     result = np.empty((len(rows), len(columns)), np.uint8)
     blended = np.empty(width + 1, np.int32)
@@ -61,6 +67,7 @@ def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -
 
 @typed_kernel(f"({_PIXELS}, i8, f4)")
 def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
+    """Unsharp masking with a square of 2 `half` + 1 pixels. The border stays as it is."""
     height, width = source.shape
     result, side = source.copy(), 2 * half + 1
     count = width - 2 * half
@@ -84,6 +91,7 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
 
 @typed_kernel("(u1[::1], f4, f4)")
 def stretch(greys: Pixels, black: float, contrast: float) -> Floats:
+    """For flat `greys`: `black` becomes -1, and `black` + 2 `contrast` becomes 1."""
     result = np.empty(len(greys), np.float32)
     for i in range(len(greys)):
         result[i] = (np.float32(greys[i]) - black) / contrast - np.float32(1)

@@ -47,7 +47,9 @@ def parse(spec: str, classes: int, below: Layer | None = None) -> Layer:
     if parser.stated_classes not in (None, 1, classes):
         log.info(
             "The spec asks for %d outputs, but the alphabet needs %d. Using %d.",
-            *(parser.stated_classes, classes, classes),
+            parser.stated_classes,
+            classes,
+            classes,
         )
     return network
 

@@ -3,6 +3,8 @@
 The search keeps the best path into each (place in a symbol's code, last code, obligation).
 As in Tesseract, a step beside one where a code stands alone may count the null's probability
 towards that code, so a letter that is spread thinly over two steps is not lost.
+
+The reference is stock `tesseract`. Without numba the kernels run as plain Python.
 """
 
 import math
@@ -32,6 +34,30 @@ class Decoded(NamedTuple):
     confidence: float
 
 
+class _CodeTree(NamedTuple):
+    """Both are (nodes, classes), and -1 where there is none. Node 0 lies between symbols."""
+
+    children: Integers  # the node that a code leads to
+    symbols: Integers  # the symbol that a code completes
+
+
+class _Path(NamedTuple):
+    """The last step of a path. As a row of `_Beam.paths` it has its fields in this order."""
+
+    node: int
+    code: int
+    duty: int
+    parent: int  # its path's place in the beam of the step before
+    symbol: int
+
+
+class _Beam(NamedTuple):
+    """The best paths up to one step."""
+
+    paths: Integers  # (_BEAM, 5)
+    scores: Floats  # (_BEAM,): log probabilities
+
+
 def spell_codes(alphabet: Alphabet, codes: Sequence[int]) -> str:
     """The logical text of codes that may not be legal; those that are not become U+FFFD."""
     symbols = {alphabet.codes[number]: symbol for number, symbol in alphabet.readable.items()}
@@ -51,16 +77,17 @@ class Decoder:
             for length in range(1, len(code)):
                 nodes.setdefault(code[:length], len(nodes))
         self._null = alphabet.null
-        self._children, self._symbols = np.full((2, len(nodes), alphabet.classes), -1, np.int64)
+        children, symbols = np.full((2, len(nodes), alphabet.classes), -1, np.int64)
         for prefix, node in list(nodes.items())[1:]:
-            self._children[nodes[prefix[:-1]], prefix[-1]] = node
+            children[nodes[prefix[:-1]], prefix[-1]] = node
         for number in alphabet.readable:
             *start, last = alphabet.codes[number]
-            self._symbols[nodes[tuple(start)], last] = number
+            symbols[nodes[tuple(start)], last] = number
+        self._tree = _CodeTree(children, symbols)
 
     def decode(self, probabilities: Floats) -> list[Decoded]:
         """The symbols from left to right."""
-        path = _search(probabilities, (self._children, self._symbols), self._null)
+        path = _search(probabilities, self._tree, self._null)
         steps = np.flatnonzero(path[:, _CODE] != self._null)
         chances = probabilities[steps, path[steps, _CODE]].tolist()
         result: list[Decoded] = []
@@ -84,13 +111,13 @@ class Decoder:
 
 
 @kernel_if_possible
-def _offer(
-    paths: Integers, scores: Floats, count: int, path: tuple[int, ...], before: float, chance: float
-) -> int:
+def _offer(beam: _Beam, count: int, path: _Path, before: float, chance: float) -> int:
     """Add a path to one step's beam, unless a better one has its place. Returns the new count."""
+    paths, scores = beam
     score, slot = before + math.log(chance if chance > _FLOOR else _FLOOR), count
     for i in range(count):
-        if paths[i, _NODE] == path[0] and paths[i, _CODE] == path[1] and paths[i, _DUTY] == path[2]:
+        same_place = paths[i, _NODE] == path.node and paths[i, _CODE] == path.code
+        if same_place and paths[i, _DUTY] == path.duty:
             slot = i
     if slot == _BEAM:
         slot = 0
@@ -120,55 +147,57 @@ def _rank(chances: Floats, null: int, candidates: Integers, count: int) -> int:
 
 @kernel_if_possible
 def _extend(
-    beam: Integers,
-    scores: Floats,
+    beam: _Beam,
     count: int,
-    path: tuple[int, int, int, int],
-    before: float,
+    earlier: _Beam,
+    parent: int,
     chances: Floats,
     options: Integers,
-    tree: tuple[Integers, Integers],
+    tree: _CodeTree,
 ) -> int:
-    """Offer every legal way on from one path. The last of the `options` is the null."""
-    (node, last, duty, parent), (children, symbols), null = path, tree, options[-1]
+    """Offer every legal way on from one `earlier` path. The last of the `options` is the null."""
+    path, before, null = earlier.paths[parent], earlier.scores[parent], options[-1]
+    node, last, duty = path[_NODE], path[_CODE], path[_DUTY]
     for code in options:
         alone, shared = chances[code], chances[code] + chances[null]
         if code == null:
             if duty != _MUST_REPEAT:
-                step = node, code, _FREE, parent, _NO_SYMBOL
-                count = _offer(beam, scores, count, step, before, alone)
+                step = _Path(node, code, _FREE, parent, _NO_SYMBOL)
+                count = _offer(beam, count, step, before, alone)
         elif code == last:
             if duty != _MUST_MOVE:
-                step = node, code, _FREE, parent, _REPEAT
-                count = _offer(beam, scores, count, step, before, alone)
+                step = _Path(node, code, _FREE, parent, _REPEAT)
+                count = _offer(beam, count, step, before, alone)
             if duty == _FREE:
-                step = node, code, _MUST_MOVE, parent, _REPEAT
-                count = _offer(beam, scores, count, step, before, shared)
+                step = _Path(node, code, _MUST_MOVE, parent, _REPEAT)
+                count = _offer(beam, count, step, before, shared)
         elif duty != _MUST_REPEAT:
             if duty == _FREE and last != null and last in (options[0], options[1]):
                 shared += chances[last]
             # A code may both end one symbol and start a longer one.
-            for target, symbol in ((0, symbols[node, code]), (children[node, code], _NO_SYMBOL)):
+            ending, going_on = tree.symbols[node, code], tree.children[node, code]
+            for target, symbol in ((0, ending), (going_on, _NO_SYMBOL)):
                 if target > 0 or symbol >= 0:
-                    step = target, code, _FREE, parent, symbol
-                    count = _offer(beam, scores, count, step, before, alone)
-                    step = target, code, _MUST_REPEAT, parent, symbol
-                    count = _offer(beam, scores, count, step, before, shared)
+                    step = _Path(target, code, _FREE, parent, symbol)
+                    count = _offer(beam, count, step, before, alone)
+                    step = _Path(target, code, _MUST_REPEAT, parent, symbol)
+                    count = _offer(beam, count, step, before, shared)
     return count
 
 
 @kernel_if_possible
-def _search(probabilities: Floats, tree: tuple[Integers, Integers], null: int) -> Integers:
+def _search(probabilities: Floats, tree: _CodeTree, null: int) -> Integers:
+    """From (steps, classes) to the best path, (steps, 5)."""
     steps = len(probabilities)
     paths, scores = np.zeros((steps + 1, _BEAM, 5), np.int64), np.zeros((steps + 1, _BEAM))
     paths[0, 0, _CODE], alive = null, 1
     candidates = np.zeros(3, np.int64)
     for t in range(steps):
-        chances, beam, totals, count = probabilities[t], paths[t + 1], scores[t + 1], 0
+        earlier, beam = _Beam(paths[t], scores[t]), _Beam(paths[t + 1], scores[t + 1])
+        chances, count = probabilities[t], 0
         options = candidates[: _rank(chances, null, candidates, 2)]
-        for i in range(alive):
-            path = paths[t, i, _NODE], paths[t, i, _CODE], paths[t, i, _DUTY], i
-            count = _extend(beam, totals, count, path, scores[t, i], chances, options, tree)
+        for parent in range(alive):
+            count = _extend(beam, count, earlier, parent, chances, options, tree)
         alive = count
     best, best_score = 0, -np.inf
     for i in range(alive):

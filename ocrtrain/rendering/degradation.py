@@ -1,6 +1,7 @@
 """From ink to a line image: clean, or as if it had been printed and scanned."""
 
 import io
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -12,6 +13,13 @@ from ocrtrain.rendering.drawing import FAINT, Ink
 
 # Tesseract grows a line's box to the height of ascenders and descenders. In ems.
 _ASCENDER, _DESCENDER = 0.72, 0.2
+
+
+class _Bounds(NamedTuple):
+    top: int
+    bottom: int
+    left: int
+    right: int
 
 
 def clean(ink: Ink, vertical: bool) -> Pixels:
@@ -26,25 +34,25 @@ def degrade(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
     margins = random.integers(0, 2 if tight else 2 + round(0.2 * ink.em), 4) + random.integers(0, 4)
     coverage = ink.coverage
     if random.random() < 0.15:
-        coverage = _with_neighbours(coverage, box[1] - box[0], ink.em, random)
+        coverage = _with_neighbours(coverage, box.bottom - box.top, ink.em, random)
     coverage = _crop(coverage, box, margins.tolist())
     return _scan(_print(coverage * np.float32(1 / 255), ink.em, random), ink.em, random)
 
 
-def _box(ink: Ink, full_height: bool) -> tuple[int, int, int, int]:
-    """Top, bottom, left and right. A line of dashes must not be blown up to full size."""
+def _box(ink: Ink, full_height: bool) -> _Bounds:
+    """A line of dashes must not be blown up to full size."""
     rows, columns = (np.flatnonzero(ink.coverage.max(axis=axis) > FAINT) for axis in (1, 0))
     top, bottom = int(rows[0]), int(rows[-1]) + 1
     if full_height or bottom - top < 0.4 * ink.em:
         top = min(top, round(ink.baseline - _ASCENDER * ink.em))
         bottom = max(bottom, round(ink.baseline + _DESCENDER * ink.em))
-    return top, bottom, int(columns[0]), int(columns[-1]) + 1
+    return _Bounds(top, bottom, left=int(columns[0]), right=int(columns[-1]) + 1)
 
 
-def _crop(coverage: Pixels, box: tuple[int, int, int, int], margins: list[int]) -> Pixels:
-    top, bottom, left, right = box
-    rows = slice(max(0, top - margins[0]), bottom + margins[1])
-    return coverage[rows, max(0, left - margins[2]) : right + margins[3]]
+def _crop(coverage: Pixels, box: _Bounds, margins: list[int]) -> Pixels:
+    above, below, before, after = margins
+    rows = slice(max(0, box.top - above), box.bottom + below)
+    return coverage[rows, max(0, box.left - before) : box.right + after]
 
 
 def _with_neighbours(

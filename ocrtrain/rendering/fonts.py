@@ -114,8 +114,12 @@ def system_font_folders() -> list[Path]:
     home, environment = Path(os.path.expanduser("~")), os.environ  # noqa: PTH111
     folders = [
         Path(environment.get("XDG_DATA_HOME") or home / ".local/share", "fonts"),
-        *(home / ".fonts", Path("/usr/local/share/fonts"), Path("/usr/share/fonts")),
-        *(home / "Library/Fonts", Path("/Library/Fonts"), Path("/System/Library/Fonts")),
+        home / ".fonts",
+        Path("/usr/local/share/fonts"),
+        Path("/usr/share/fonts"),
+        home / "Library/Fonts",
+        Path("/Library/Fonts"),
+        Path("/System/Library/Fonts"),
         Path(environment.get("LOCALAPPDATA") or home, "Microsoft/Windows/Fonts"),
         Path(environment.get("WINDIR", "C:/Windows"), "Fonts"),
     ]

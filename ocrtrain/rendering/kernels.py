@@ -1,4 +1,8 @@
-"""The per-pixel loops of degradation. Compiled, they leave the GIL to the shaping."""
+"""The per-pixel loops of degradation. Compiled, they leave the GIL to the shaping.
+
+Images are (height, width), and coverage runs from 0 for paper to 1 for ink. Each function is its
+own reference, since without numba it runs as plain Python.
+"""
 
 import numpy as np
 
@@ -74,6 +78,7 @@ def press(soft: Floats, noise: Floats, reach: float, threshold: float, hardness:
 
 @kernel_if_possible
 def expose(coverage: Floats, noise: Floats, paper: float, ink: float) -> Pixels:
+    """From coverage to the greys between `paper` and `ink`, with `noise` added."""
     result = np.empty(coverage.shape, np.uint8)
     base, contrast = np.float32(paper), np.float32(ink - paper)
     for y in range(coverage.shape[0]):

@@ -7,18 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Integers, Weights
+from ocrtrain.arrays import Floats, Weights
 from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu.layers import STEM, Pass, stem_layers
 from ocrtrain.engines.cpu.operations import Operations
-from ocrtrain.engines.interface import Gradients, Item
+from ocrtrain.engines.interface import Gradients, Item, LineResult
 from ocrtrain.network.layers import LSTMS, Layer, Shape, activation_count, walk
 from ocrtrain.runtime.workers import Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000
-
-_LineResult = tuple[float, Integers, float, float]
 
 
 class CpuEngine:
@@ -52,7 +50,9 @@ class CpuEngine:
             factory = operations.lstm if self._layers[name].kind in LSTMS else operations.dense
             self._prepared[name] = factory(name, weights[name])
             if name == STEM and (stem := stem_layers(self._network)):
-                self._prepared["stem"] = operations.stem(name, weights[name], stem[0], stem[2])
+                self._prepared["stem"] = operations.stem(
+                    name, weights[name], stem.window, stem.pool
+                )
 
         self.each(prepare, sorted(weights, key=lambda name: -weights[name].size))
 
@@ -68,7 +68,7 @@ class CpuEngine:
         return [results[index] for index in range(len(batch))]
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
-        results: dict[int, _LineResult] = {}
+        results: dict[int, LineResult] = {}
 
         def run(share: list[int]) -> Weights:
             return _total(
@@ -78,8 +78,7 @@ class CpuEngine:
 
         # Shares are fixed and summed in order, so timing cannot change a single bit.
         matrices = _total(self._workers.map(run, _shares(batch, self._workers.count)))
-        losses, codes, rms, delta = zip(*(results[i] for i in range(len(batch))), strict=True)
-        return Gradients(matrices, list(losses), list(codes), list(rms), list(delta))
+        return Gradients.of_lines(matrices, [results[index] for index in range(len(batch))])
 
     def _portions(self, batch: Batch, lines: list[int], most: int = 12) -> Iterator[list[int]]:
         """Cut `lines` into runs within the budget, so that no batch size exhausts memory."""
@@ -107,7 +106,7 @@ class CpuEngine:
             trip.release()
 
     def _learn(
-        self, batch: Batch, lines: list[int], sampled: bool, results: dict[int, _LineResult]
+        self, batch: Batch, lines: list[int], sampled: bool, results: dict[int, LineResult]
     ) -> Weights:
         with self._pass(batch, lines) as trip:
             output = trip.forward()
@@ -117,7 +116,7 @@ class CpuEngine:
                 loss = self._operations.ctc(steps, batch[index].labels, self._null)
                 rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
                 delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
-                results[index] = loss, best_codes, rms, float(delta)
+                results[index] = LineResult(loss, best_codes, rms, float(delta))
             return trip.backward(output.values, self._first_trained, sampled)
 
 

@@ -1,7 +1,7 @@
 """Runs a layer tree over some lines. Each layer returns its output and its way back."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,14 @@ _REORIENT: dict[str, Callable[[Integers], Integers]] = {
 }
 
 
-def stem_layers(network: Layer) -> tuple[Layer, Layer, Layer] | None:
-    """Window, dense layer and pool, if the network starts as the official ones do."""
+class StemLayers(NamedTuple):
+    window: Layer
+    dense: Layer
+    pool: Layer
+
+
+def stem_layers(network: Layer) -> StemLayers | None:
+    """None unless the network starts as the official ones do."""
     match network.children:
         case (
             Layer("Input"),
@@ -33,7 +39,7 @@ def stem_layers(network: Layer) -> tuple[Layer, Layer, Layer] | None:
             Layer("Maxpool") as pool,
             *_,
         ) if dense.kind in DENSE and "Softmax" not in dense.kind:
-            return window, dense, pool
+            return StemLayers(window, dense, pool)
     return None
 
 
@@ -84,7 +90,7 @@ class Pass:
         if not (layers and stem):
             values = np.concatenate([image.reshape(-1, image.shape[2]) for image in self._images])
             return Grid.in_order(values, [image.shape for image in self._images]), 0
-        window, dense, _ = layers
+        window, dense = layers.window, layers.dense
         noise = [
             stream.take(cells_outside(image.shape, window))
             for image, stream in zip(self._images, self._noise, strict=True)

@@ -8,7 +8,7 @@ import torch
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.batch import Batch
-from ocrtrain.engines.interface import Gradients, Item
+from ocrtrain.engines.interface import Gradients, Item, LineResult
 from ocrtrain.engines.noise import EdgeNoise
 from ocrtrain.engines.torch.layers import Network, Padded, Tensor
 from ocrtrain.network.layers import Shape, activation_count
@@ -24,12 +24,8 @@ class TorchEngine:
         self, model: Model, device: Any, threads: int, first_trained: int = 0, bf16: bool = False
     ) -> None:
         torch.set_num_threads(threads)
-        self._network, self._null, self._device, self._bf16 = (
-            model.network,
-            model.alphabet.null,
-            device,
-            bf16,
-        )
+        self._network, self._null = model.network, model.alphabet.null
+        self._device, self._bf16 = device, bf16
         self._trained = [n for n in model.weights if int(n.partition(".")[0]) >= first_trained]
         self._budget = _HOST_BUDGET
         if device.type == "cuda":
@@ -78,9 +74,11 @@ class TorchEngine:
             for index, (loss, square, count), codes, n in zip(
                 lines, figures, best, steps.tolist(), strict=True
             ):
-                results[index] = loss, codes[:n], (square / n) ** 0.5, count / n
-        columns = map(list, zip(*(results[index] for index in range(len(batch))), strict=True))
-        return Gradients({name: leaf.grad for name, leaf in leaves.items()}, *columns)
+                results[index] = LineResult(
+                    loss, codes[:n], rms=(square / n) ** 0.5, delta=count / n
+                )
+        matrices = {name: leaf.grad for name, leaf in leaves.items()}
+        return Gradients.of_lines(matrices, [results[index] for index in range(len(batch))])
 
     def _ctc(self, scores: Tensor, steps: list[int], samples: Batch) -> Tensor:
         if self._device.type == "mps":  # which has neither CTC nor float64

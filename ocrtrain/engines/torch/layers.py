@@ -104,10 +104,16 @@ def _lstm(layer: Layer, weights: Tensor, x: Padded) -> Padded:
     dtype = x.values.dtype
     parameters = [part.to(dtype).contiguous() for part in (*parts, torch.zeros_like(parts[2]))]
     zero = x.values.new_zeros(1, lines * height, layer.states)
-    # Arguments after the parameters: biases, layers, dropout, training, two ways, batch first.
     hidden = torch.lstm(
         x.values.reshape(lines * height, width, inputs),
-        *((zero, zero), parameters, True, 1, 0.0, torch.is_grad_enabled(), False, True),
+        hx=(zero, zero),
+        params=parameters,
+        has_biases=True,
+        num_layers=1,
+        dropout=0.0,
+        train=torch.is_grad_enabled(),
+        bidirectional=False,
+        batch_first=True,
     )[0].reshape(lines, height, width, layer.states)
     if layer.kind != "SummLSTM":
         return Padded(hidden, x.sizes)

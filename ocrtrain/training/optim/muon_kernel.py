@@ -5,6 +5,7 @@ padded with zeros to whole vectors.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,16 +16,37 @@ from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of
 from ocrtrain.training.optim.muon import Step
 
 
+class _Block(NamedTuple):
+    """All are (rows, columns), and all but the gradient are changed in place."""
+
+    current: Floats
+    average: Floats
+    first: Floats  # the momentum
+    gradient: Floats
+
+
+class _Workspace(NamedTuple):
+    ahead: Floats  # (rows, columns): Nesterov's momentum, with a norm of 1
+    tall: Floats  # (longer side, shorter side): `ahead` itself, or its transpose
+    change: Floats  # (rows, columns)
+    squares: Floats  # (4, shorter side, shorter side)
+    staging: Floats  # STAGING_SHAPE
+
+
 def update(
     current: Floats, average: Floats, first: Floats, gradient: Floats, identity: Floats, step: Step
 ) -> None:
-    (rows, columns), side = current.shape, len(identity)
+    rows, columns = current.shape
+    side = len(identity)
     ahead, change = aligned_empty(2, rows, padded(columns))
-    tall = aligned_empty(columns, padded(rows)) if rows < columns else ahead
-    spare = aligned_empty(4, side, padded(side)), aligned_empty(*STAGING_SHAPE)
-    _update(
-        current, average, first, np.ascontiguousarray(gradient), step, ahead, tall, change, *spare
+    workspace = _Workspace(
+        ahead=ahead,
+        tall=aligned_empty(columns, padded(rows)) if rows < columns else ahead,
+        change=change,
+        squares=aligned_empty(4, side, padded(side)),
+        staging=aligned_empty(*STAGING_SHAPE),
     )
+    _update(_Block(current, average, first, np.ascontiguousarray(gradient)), step, workspace)
 
 
 @shared_kernel("void(f4[:, ::1], f4[:, ::1], f8)")
@@ -48,7 +70,7 @@ def _normalise(matrix: Floats) -> float:
 
 @shared_kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
 def _symmetric_product(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
-    """c = a.T @ b"""
+    """c = a.T @ b, known to be symmetric: the upper half is computed, and then mirrored."""
     side = len(c)
     c[:] = 0
     for left in range(0, side, PANEL_WIDTH):
@@ -83,18 +105,9 @@ def _newton_schulz(tall: Floats, step: Step, squares: Floats, staging: Floats) -
 
 
 @hot_kernel
-def _update(
-    current: Floats,
-    average: Floats,
-    first: Floats,
-    gradient: Floats,
-    step: Step,
-    ahead: Floats,
-    tall: Floats,
-    change: Floats,
-    squares: Floats,
-    staging: Floats,
-) -> None:
+def _update(block: _Block, step: Step, workspace: _Workspace) -> None:
+    current, average, first, gradient = block
+    ahead, tall, change, squares, staging = workspace
     rows, columns = current.shape
     weight, momentum = np.float32(step.gradient_weight), np.float32(step.momentum)
     ahead[:, columns:], change[:] = 0, 0

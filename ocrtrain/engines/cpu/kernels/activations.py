@@ -1,4 +1,7 @@
-"""The two activations that every official network has."""
+"""The two activations that every official network has, on (rows, outputs).
+
+Values are copied into rows of whole vectors first. The reference is ../activations.py.
+"""
 
 import numpy as np
 
@@ -31,6 +34,7 @@ def _tanh(row: Floats) -> None:
 
 @shared_kernel("void(f4[:, ::1], f4[:, :], f4[:, ::1])")
 def _softmax(result: Floats, values: Floats, spare: Floats) -> None:
+    """`spare` is one row of whole vectors. Its padding is -inf, which adds next to nothing."""
     classes, width = values.shape[1], spare.shape[1]
     for row in range(len(values)):
         for j in range(classes, width):

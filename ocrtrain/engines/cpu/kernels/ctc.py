@@ -1,8 +1,11 @@
-"""CTC in the log domain, vectorised across the states of the label sequence.
+"""CTC in the log domain, vectorised across states. Its reference is `reference.ctc`.
 
-Each row is shifted so that its best state is near 0, which keeps float32 precise on long lines.
-Rows have a vector of impossible states on either side, so that neighbours need no bounds checks.
+The states are the labels with a null before, between and after them. Each row is shifted so that
+its best state is near 0, which keeps float32 precise on long lines. Rows have a vector of
+impossible states on either side, so that neighbours need no bounds checks.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,18 +17,33 @@ from ocrtrain.compiled.simd import LANES, Vector, broadcast, largest_lane, load,
 _IMPOSSIBLE = -1e30
 # Near the least float32 that `log` can take.
 _LEAST_PROBABILITY = 2e-38
+# The rows of `_Lattice.backward`. At one step, the paths to the end from after it, the same with
+# its own output, and whole paths through it.
+_AFTER, _FROM, _THROUGH = range(3)
+
+
+class _Lattice(NamedTuple):
+    """Log probabilities. State s is in column LANES + s."""
+
+    skips: Floats  # (1, columns): adding it allows or forbids the jump into s over a null
+    emitted: Floats  # (steps, columns): of the state's code
+    forward: Floats  # (steps, columns): of the paths from the start, up to and with the state
+    backward: Floats  # (3, columns)
 
 
 def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
+    """Return the loss, and turn `probabilities` (steps, classes) into its gradient."""
     states = np.full(2 * len(labels) + 1, null)
     states[1::2] = labels
-    shape = len(probabilities), padded(len(states)) + 2 * LANES
-    # Adding skips[0, s] forbids or allows the jump into state s over the null before it.
-    skips = np.full((1, shape[1]), _IMPOSSIBLE, np.float32)
-    skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
-    emitted, forward = np.empty((2, *shape), np.float32)
-    spare = np.full((3, shape[1]), _IMPOSSIBLE, np.float32)
-    return float(_loss_and_gradient(probabilities, states, skips, emitted, forward, spare))
+    steps, columns = len(probabilities), padded(len(states)) + 2 * LANES
+    lattice = _Lattice(
+        skips=np.full((1, columns), _IMPOSSIBLE, np.float32),
+        emitted=np.empty((steps, columns), np.float32),
+        forward=np.empty((steps, columns), np.float32),
+        backward=np.full((3, columns), _IMPOSSIBLE, np.float32),
+    )
+    lattice.skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
+    return float(_loss_and_gradient(probabilities, states, lattice))
 
 
 @inlined
@@ -57,18 +75,11 @@ def _take_logs(probabilities: Floats, states: Integers, emitted: Floats) -> None
             emitted[t, s] = _IMPOSSIBLE
 
 
-@hot_kernel
-def _loss_and_gradient(
-    probabilities: Floats,
-    states: Integers,
-    skips: Floats,
-    emitted: Floats,
-    forward: Floats,
-    spare: Floats,
-) -> float:
-    steps, end = len(probabilities), emitted.shape[1] - LANES
-    last = LANES + len(states) - 1
-    _take_logs(probabilities, states, emitted)
+@inlined
+def _go_forward(lattice: _Lattice, last: int) -> float:
+    """The log likelihood of the labels. `last` is the column of the last state."""
+    skips, emitted, forward = lattice.skips, lattice.emitted, lattice.forward
+    steps, end = len(emitted), emitted.shape[1] - LANES
     forward[:] = _IMPOSSIBLE
     forward[0, LANES], forward[0, LANES + 1] = emitted[0, LANES], emitted[0, LANES + 1]
     likelihood = 0.0
@@ -79,25 +90,39 @@ def _loss_and_gradient(
             skipping = load(forward, t - 1, s - 2) + load(skips, 0, s)
             paths = _log_sum(load(forward, t - 1, s), load(forward, t - 1, s - 1), skipping)
             store(forward, t, s, paths - shift + load(emitted, t, s))
-    likelihood += float(np.logaddexp(forward[steps - 1, last], forward[steps - 1, last - 1]))
+    return likelihood + float(np.logaddexp(forward[steps - 1, last], forward[steps - 1, last - 1]))
 
-    # spare[0]: paths from after step t to the end. spare[1]: the same with step t's output.
-    spare[0, last] = spare[0, last - 1] = 0
-    for t in range(steps - 1, -1, -1):
-        for s in range(LANES, end, LANES):
-            store(spare, 1, s, load(spare, 0, s) + load(emitted, t, s))
-            store(spare, 2, s, load(spare, 0, s) + load(forward, t, s))
-        peak, shift = _largest(spare, 2), _largest(spare, 1)
-        for s in range(LANES, end, LANES):
-            store(spare, 2, s, exp(load(spare, 2, s) - peak))
-            skipping = load(spare, 1, s + 2) + load(skips, 0, s + 2)
-            store(spare, 0, s, _log_sum(load(spare, 1, s), load(spare, 1, s + 1), skipping) - shift)
+
+@inlined
+def _step_back(lattice: _Lattice, t: int) -> None:
+    """Make _THROUGH the states' weights at step t, no longer as logs, and move _AFTER to t - 1."""
+    rows, end = lattice.backward, lattice.backward.shape[1] - LANES
+    for s in range(LANES, end, LANES):
+        store(rows, _FROM, s, load(rows, _AFTER, s) + load(lattice.emitted, t, s))
+        store(rows, _THROUGH, s, load(rows, _AFTER, s) + load(lattice.forward, t, s))
+    peak, shift = _largest(rows, _THROUGH), _largest(rows, _FROM)
+    for s in range(LANES, end, LANES):
+        store(rows, _THROUGH, s, exp(load(rows, _THROUGH, s) - peak))
+        skipping = load(rows, _FROM, s + 2) + load(lattice.skips, 0, s + 2)
+        paths = _log_sum(load(rows, _FROM, s), load(rows, _FROM, s + 1), skipping)
+        store(rows, _AFTER, s, paths - shift)
+
+
+@hot_kernel
+def _loss_and_gradient(probabilities: Floats, states: Integers, lattice: _Lattice) -> float:
+    last = LANES + len(states) - 1
+    _take_logs(probabilities, states, lattice.emitted)
+    likelihood = _go_forward(lattice, last)
+    lattice.backward[_AFTER, last] = lattice.backward[_AFTER, last - 1] = 0
+    through = lattice.backward[_THROUGH, LANES:]
+    for t in range(len(probabilities) - 1, -1, -1):
+        _step_back(lattice, t)
         nulls = labels = np.float32(0)
         for s in range(0, len(states), 2):
-            nulls += spare[2, LANES + s]
-            labels += spare[2, LANES + s + 1]
+            nulls += through[s]
+            labels += through[s + 1]
         scale = np.float32(1) / (nulls + labels)
         probabilities[t, states[0]] -= nulls * scale
         for s in range(1, len(states), 2):
-            probabilities[t, states[s]] -= spare[2, LANES + s] * scale
+            probabilities[t, states[s]] -= through[s] * scale
     return -likelihood

@@ -1,4 +1,8 @@
-"""A dense layer on packed weights."""
+"""A dense layer on packed weights. Its reference is `reference.dense`.
+
+The weights are (1 + inputs, outputs), bias first. A column of ones before the values (rows, inputs)
+makes the bias part of the one product, and its gradient part of the weights'.
+"""
 
 import numpy as np
 
@@ -16,17 +20,18 @@ class CompiledDense:
         self._scratch = scratch
 
     def __call__(self, values: Floats) -> tuple[Floats, Backward]:
-        rows, inputs, outputs, scratch = len(values), self._inputs, self._outputs, self._scratch
+        inputs, outputs, scratch = self._inputs, self._outputs, self._scratch
+        rows = len(values)
         sources = scratch.empty(rows, 1 + inputs)
         sources[:, 0], sources[:, 1:] = 1, values
         totals = scratch.empty(rows, padded(outputs))
-        multiply(totals, sources, self._forward, False, False)
+        multiply(totals, sources, self._forward, add=False, last_first=False)
 
         def backward(d_output: Floats) -> tuple[Floats, Floats]:
             d_totals = scratch.empty(rows, padded(outputs))
             d_totals[:, :outputs], d_totals[:, outputs:] = d_output, 0
             d_input = scratch.empty(rows, padded(inputs))
-            multiply(d_input, d_totals[:, :outputs], self._backward, False, False)
+            multiply(d_input, d_totals[:, :outputs], self._backward, add=False, last_first=False)
             d_weights = np.zeros((1 + inputs, padded(outputs)), np.float32)
             add_outer_products(d_weights, sources, d_totals, scratch.empty(*STAGING_SHAPE))
             return d_input[:, :inputs], d_weights[:, :outputs]

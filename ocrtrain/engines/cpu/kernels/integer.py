@@ -1,22 +1,22 @@
 """Tesseract's arithmetic for int models, forward only, so that their scores are the true ones.
 
 Weights and activations are whole numbers up to 127. Their sums of products are exact in float32
-below 2 ** 24, so the float kernels do the multiplying.
+below 2 ** 24, so the float kernels do the multiplying. The reference is stock `tesseract` itself.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Integers, Weights
+from ocrtrain.arrays import Floats, Weights
 from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.matmul import multiply, pack
 from ocrtrain.compiled.simd import padded
 from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
-from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, plan_sequences
+from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
 from ocrtrain.engines.cpu.operations import Dense, Lstm, LstmBackward, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights, round_half_away
@@ -25,6 +25,13 @@ from ocrtrain.network.model import int_weights, round_half_away
 _POINTS = np.arange(4096) / 256
 _TABLES = np.array([np.tanh(_POINTS), logistic(_POINTS)], np.float32)
 _TANH, _LOGISTIC = 0, 1
+
+
+class _Running(NamedTuple):
+    """What an LSTM's step hands to the next, for each sequence of its group."""
+
+    cell: Floats  # (GROUP_SIZE, states)
+    fed_back: Floats  # (GROUP_SIZE, 4 states in whole vectors): the gates' recurrent part
 
 
 def _to_int(values: Floats) -> Floats:
@@ -71,9 +78,11 @@ class IntegerOperations(CompiledOperations):
             plan, cells = plan_sequences(grid.cells)
             totals, _ = from_input(_to_int(grid.values[plan.sources]))
             hidden = self._scratch.empty(len(totals), states)
-            cell = self._scratch.empty(GROUP_SIZE, states)
-            fed_back = self._scratch.empty(GROUP_SIZE, padded(4 * states))
-            _lstm(totals, plan.steps, plan.groups, from_hidden, scale, fed_back, cell, hidden)
+            running = _Running(
+                cell=self._scratch.empty(GROUP_SIZE, states),
+                fed_back=self._scratch.empty(GROUP_SIZE, padded(4 * states)),
+            )
+            _lstm(totals, plan, from_hidden, scale, running, hidden)
             return Grid(hidden / np.float32(127), cells), _no_way_back
 
         return run
@@ -107,14 +116,18 @@ def _look_up_all(values: Floats, table: int) -> None:
 @hot_kernel
 def _lstm(
     totals: Floats,
-    steps: Integers,
-    groups: Integers,
+    plan: Plan,
     from_hidden: Floats,
     scale: Floats,
-    fed_back: Floats,
-    cell: Floats,
+    running: _Running,
     hidden: Floats,
 ) -> None:
+    """From the input's part of the gates, `totals` (rows, 4 states), to `hidden` (rows, states).
+
+    Both hold whole numbers. `scale` (4 states,) turns a gate's total into its true value.
+    """
+    steps, groups = plan.steps, plan.groups
+    cell, fed_back = running.cell, running.fed_back
     n, limit = cell.shape[1], np.float32(CELL_LIMIT)
     for group in range(len(groups) - 1):
         cell[:], fed_back[:] = 0, 0
@@ -122,7 +135,9 @@ def _lstm(
             start, count = steps[step], steps[step + 1] - steps[step]
             if step > groups[group]:
                 previous = hidden[steps[step - 1] : steps[step - 1] + count]
-                multiply(fed_back[:count], previous, from_hidden, False, step % 2 == 1)
+                multiply(
+                    fed_back[:count], previous, from_hidden, add=False, last_first=step % 2 == 1
+                )
             for i in range(count):
                 gates = totals[start + i]
                 for j in range(4 * n):

@@ -1,17 +1,15 @@
-"""The LSTM, forward and back, with no Python between its steps.
+"""The LSTM, forward and back, with no Python between its steps. Its reference is `reference.lstm`.
 
-n is the number of states, rounded up to whole vectors; the extra states have zero weights and
-stay zero. Every array has one row per cell, in the order of the plan:
+The sequences of a group advance together, so each step is one small matrix product. All that does
+not depend on the step before is one large product for the group.
 
-    sources  (rows, 1 + inputs + n)  1, the input, the previous hidden state
-    gates    (rows, 4 n)             candidate, input, forget, output; going back, their gradients
-    cell     (rows, n)
-    hidden   (rows, n)
-
-These outgrow the cache, so the arithmetic of each step prefetches the rows of the next.
+Every array has one row per cell, in the order of the plan. n is the number of states, rounded up
+to whole vectors; the extra states have zero weights and stay zero. The arrays outgrow the cache,
+so the arithmetic of each step prefetches the rows of the next.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,12 +29,48 @@ from ocrtrain.compiled.simd import (
 )
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
-from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, plan_sequences
+from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
 from ocrtrain.engines.cpu.operations import LstmBackward
 from ocrtrain.network.layers import CELL_LIMIT
 
 # In a sampled pass, rows from this multiple of the mean size on are always taken.
 _SURE_FROM = 0.7
+
+
+class _Panels(NamedTuple):
+    """The packed weights. Going back they are transposed, and lack the bias."""
+
+    input: Floats  # of (1 + inputs, 4 n)
+    hidden: Floats  # of (n, 4 n)
+
+
+class _Trace(NamedTuple):
+    """What the way forward leaves for the way back."""
+
+    sources: Floats  # (rows, 1 + inputs + n): 1, the input, the previous hidden state
+    gates: Floats  # (rows, 4 n): candidate, input, forget, output; going back, their gradients
+    cell: Floats  # (rows, n)
+
+
+class _Gradients(NamedTuple):
+    hidden: Floats  # (rows, n), given
+    values: Floats  # like the input, in its own order
+    weights: Floats  # (1 + inputs + n, 4 n)
+
+
+class _Carried(NamedTuple):
+    """The gradients that a step hands to the one before, for each live sequence of its group."""
+
+    cell: Floats  # (GROUP_SIZE, n)
+    hidden: Floats  # (GROUP_SIZE, n)
+
+
+class _Workspace(NamedTuple):
+    live: Integers  # (GROUP_SIZE,): the sequences of a group that have any gradient
+    origins: Integers  # (rows,): the row that each row of gate gradients belongs to
+    sizes: Floats  # (rows,): the norm of each row of gate gradients
+    d_inputs: Floats  # (rows, inputs in whole vectors)
+    staging: Floats  # STAGING_SHAPE
 
 
 class CompiledLstm:
@@ -46,69 +80,76 @@ class CompiledLstm:
         if extra := padded(states) - states:
             by_gate = np.pad(weights.reshape(-1, 4, states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
-        self._forward = pack(weights[: 1 + inputs]), pack(weights[1 + inputs :])
-        self._backward = pack(weights[1 : 1 + inputs].T), pack(weights[1 + inputs :].T)
+        from_input, from_hidden = weights[: 1 + inputs], weights[1 + inputs :]
+        self._forward = _Panels(input=pack(from_input), hidden=pack(from_hidden))
+        self._backward = _Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T))
         self._scratch = scratch
 
     def __call__(self, grid: Grid) -> tuple[Grid, LstmBackward]:
-        inputs, states, n, scratch = self._inputs, self._states, padded(self._states), self._scratch
+        inputs, states, scratch = self._inputs, self._states, self._scratch
         plan, cells = plan_sequences(grid.cells)
-        rows = len(plan.sources)
-        sources, gates = scratch.empty(rows, 1 + inputs + n), scratch.empty(rows, 4 * n)
-        cell, hidden = scratch.empty(rows, n), scratch.empty(rows, n)
+        rows, n = len(plan.sources), padded(states)
+        trace = _Trace(
+            sources=scratch.empty(rows, 1 + inputs + n),
+            gates=scratch.empty(rows, 4 * n),
+            cell=scratch.empty(rows, n),
+        )
+        hidden = scratch.empty(rows, n)
         values = np.ascontiguousarray(grid.values)
-        _forward(values, *plan, *self._forward, sources, gates, cell, hidden)
+        _forward(values, plan, self._forward, trace, hidden)
 
         def backward(d_output: Floats, sampled: bool) -> tuple[Floats, Floats]:
             d_hidden = np.pad(d_output, ((0, 0), (0, n - states))) if n > states else d_output
-            d_input = scratch.zeros(*values.shape)
-            d_weights = np.zeros((1 + inputs + n, 4 * n), np.float32)
-            carried = scratch.empty(GROUP_SIZE, n), scratch.empty(GROUP_SIZE, n)
-            notes = np.empty(GROUP_SIZE, np.int64), np.empty(rows, np.int64), scratch.empty(rows)
-            spare = scratch.empty(rows, padded(inputs)), scratch.empty(*STAGING_SHAPE)
-            given = np.ascontiguousarray(d_hidden), *plan, *self._backward, sources, gates, cell
-            _backward(*given, d_input, d_weights, _SURE_FROM * sampled, *carried, *notes, *spare)
-            used = d_weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
-            return d_input, used.reshape(len(used), -1)
+            gradients = _Gradients(
+                hidden=np.ascontiguousarray(d_hidden),
+                values=scratch.zeros(*values.shape),
+                weights=np.zeros((1 + inputs + n, 4 * n), np.float32),
+            )
+            carried = _Carried(
+                cell=scratch.empty(GROUP_SIZE, n), hidden=scratch.empty(GROUP_SIZE, n)
+            )
+            workspace = _Workspace(
+                live=np.empty(GROUP_SIZE, np.int64),
+                origins=np.empty(rows, np.int64),
+                sizes=scratch.empty(rows),
+                d_inputs=scratch.empty(rows, padded(inputs)),
+                staging=scratch.empty(*STAGING_SHAPE),
+            )
+            sure_from = _SURE_FROM if sampled else 0.0
+            _backward(plan, self._backward, trace, gradients, carried, workspace, sure_from)
+            used = gradients.weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
+            return gradients.values, used.reshape(len(used), -1)
 
         return Grid(hidden[:, :states], cells), backward
 
 
 @hot_kernel
-def _forward(
-    values: Floats,
-    source_rows: Integers,
-    steps: Integers,
-    groups: Integers,
-    from_input: Floats,
-    from_hidden: Floats,
-    sources: Floats,
-    gates: Floats,
-    cell: Floats,
-    hidden: Floats,
-) -> None:
-    inputs, n = values.shape[1], cell.shape[1]
-    for group in range(len(groups) - 1):
-        first, last = groups[group], groups[group + 1]
+def _forward(values: Floats, plan: Plan, panels: _Panels, trace: _Trace, hidden: Floats) -> None:
+    """From `values` (any rows, inputs), fill `trace` and `hidden` (rows, n)."""
+    sources, gates, steps = trace.sources, trace.gates, plan.steps
+    inputs, n = values.shape[1], hidden.shape[1]
+    for group in range(len(plan.groups) - 1):
+        first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom = steps[first], steps[last]
         for row in range(top, bottom):
             sources[row, 0] = 1
-            copy_row(sources, row, 1, values, source_rows[row], inputs)
-        multiply(gates[top:bottom], sources[top:bottom, : 1 + inputs], from_input, False, False)
+            copy_row(sources, row, 1, values, plan.sources[row], inputs)
+        known = sources[top:bottom, : 1 + inputs]
+        multiply(gates[top:bottom], known, panels.input, add=False, last_first=False)
         for step in range(first, last):
             start, count = steps[step], steps[step + 1] - steps[step]
             before = steps[step - 1] if step > first else -1
             if before >= 0:
-                previous = hidden[before : before + count]
-                multiply(gates[start : start + count], previous, from_hidden, True, step % 2 == 1)
+                totals, previous = gates[start : start + count], hidden[before : before + count]
+                multiply(totals, previous, panels.hidden, add=True, last_first=step % 2 == 1)
             for i in range(count):
                 row = start + i
                 for j in range(0, n, LANES):
                     old_hidden = load(hidden, before + i, j) if before >= 0 else broadcast(0.0)
                     store(sources, row, 1 + inputs + j, old_hidden)
-                _open_gates(gates, row, n, row + count)
+                _open_gates(gates, row, n, after=row + count)
                 previous_row = before + i if before >= 0 else -1
-                _update_cell(gates, cell, hidden, row, previous_row, row + count)
+                _update_cell(trace, hidden, row, before=previous_row, after=row + count)
 
 
 @inlined
@@ -122,10 +163,8 @@ def _open_gates(gates: Floats, row: int, n: int, after: int) -> None:
 
 
 @inlined
-def _update_cell(
-    gates: Floats, cell: Floats, hidden: Floats, row: int, before: int, after: int
-) -> None:
-    n = cell.shape[1]
+def _update_cell(trace: _Trace, hidden: Floats, row: int, before: int, after: int) -> None:
+    gates, cell, n = trace.gates, trace.cell, hidden.shape[1]
     for j in range(0, n, LANES):
         prefetch(cell, after, j)
         prefetch(hidden, after, j)
@@ -138,35 +177,26 @@ def _update_cell(
 
 @hot_kernel
 def _backward(
-    d_hidden: Floats,
-    source_rows: Integers,
-    steps: Integers,
-    groups: Integers,
-    to_input: Floats,
-    to_hidden: Floats,
-    sources: Floats,
-    gates: Floats,
-    cell: Floats,
-    d_values: Floats,
-    d_weights: Floats,
+    plan: Plan,
+    panels: _Panels,
+    trace: _Trace,
+    gradients: _Gradients,
+    carried: _Carried,
+    workspace: _Workspace,
     sure_from: float,
-    d_cell: Floats,
-    d_fed_back: Floats,
-    live: Integers,
-    origins: Integers,
-    sizes: Floats,
-    d_inputs: Floats,
-    staging: Floats,
 ) -> None:
-    """Sequences that have no gradient are skipped, and the others' rows close up within a step.
+    """From the gradient of the hidden states to those of the input and the weights.
 
-    origins[row] is then the row that gates[row] belongs to, and sizes[row] is its norm.
+    Sequences that have no gradient are skipped, and the others' rows close up within a step.
     """
-    for group in range(len(groups) - 2, -1, -1):  # The last group is the one still in the cache.
-        first, last = groups[group], groups[group + 1]
+    gates, steps = trace.gates, plan.steps
+    live, origins, sizes = workspace.live, workspace.origins, workspace.sizes
+    # The last group is the one that is still in the cache.
+    for group in range(len(plan.groups) - 2, -1, -1):
+        first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom = steps[first], steps[last]
-        alive = _find_live(d_hidden, steps[first : last + 1], live)
-        d_cell[:], d_fed_back[:], sizes[top:bottom] = 0, 0, 0
+        alive = _find_live(gradients.hidden, steps[first : last + 1], live)
+        carried.cell[:], carried.hidden[:], sizes[top:bottom] = 0, 0, 0
         for step in range(last - 1, first - 1, -1):
             start, count = steps[step], 0
             while count < alive and start + live[count] < steps[step + 1]:
@@ -174,17 +204,19 @@ def _backward(
                 before = steps[step - 1] + live[count] if step > first else -1
                 origins[to] = row
                 sizes[to] = _gate_gradients(
-                    gates, cell, d_hidden, d_cell, d_fed_back, row, before, count, to
+                    trace, gradients.hidden, carried, row=row, before=before, slot=count, to=to
                 )
                 count += 1
             if step > first:
-                d_gates = gates[start : start + count]
-                multiply(d_fed_back[:count], d_gates, to_hidden, False, step % 2 == 1)
-        end = _choose_rows(gates, sources, origins, sizes, top, bottom, sure_from)
-        add_outer_products(d_weights, sources[top:end], gates[top:end], staging)
-        multiply(d_inputs[: end - top], gates[top:end], to_input, False, False)
+                fed_back, d_gates = carried.hidden[:count], gates[start : start + count]
+                multiply(fed_back, d_gates, panels.hidden, add=False, last_first=step % 2 == 1)
+        end = _choose_rows(trace, workspace, top, bottom, sure_from)
+        chosen, d_inputs = gates[top:end], workspace.d_inputs[: end - top]
+        add_outer_products(gradients.weights, trace.sources[top:end], chosen, workspace.staging)
+        multiply(d_inputs, chosen, panels.input, add=False, last_first=False)
         for row in range(top, end):
-            copy_row(d_values, source_rows[origins[row]], 0, d_inputs, row - top, d_values.shape[1])
+            target = plan.sources[origins[row]]
+            copy_row(gradients.values, target, 0, d_inputs, row - top, gradients.values.shape[1])
 
 
 @inlined
@@ -206,17 +238,10 @@ def _find_live(d_hidden: Floats, steps: Integers, live: Integers) -> int:
 
 @inlined
 def _gate_gradients(
-    gates: Floats,
-    cell: Floats,
-    d_hidden: Floats,
-    d_cell: Floats,
-    d_fed_back: Floats,
-    row: int,
-    before: int,
-    slot: int,
-    to: int,
+    trace: _Trace, d_hidden: Floats, carried: _Carried, row: int, before: int, slot: int, to: int
 ) -> float:
-    """Put the gradients of a row's totals in gates[to], carry d_cell back, and give their norm."""
+    """Put the gradients of a row's totals in gates[to], carry the cell's back, give their norm."""
+    gates, cell = trace.gates, trace.cell
     n, squares = cell.shape[1], broadcast(0.0)
     for j in range(0, n, LANES):
         for gate in range(4):
@@ -225,10 +250,10 @@ def _gate_gradients(
         prefetch(cell, 2 * before - row, j)
         g, i = load(gates, row, j), load(gates, row, n + j)
         f, o = load(gates, row, 2 * n + j), load(gates, row, 3 * n + j)
-        c, d_h = load(cell, row, j), load(d_hidden, row, j) + load(d_fed_back, slot, j)
+        c, d_h = load(cell, row, j), load(d_hidden, row, j) + load(carried.hidden, slot, j)
         old_c = load(cell, before, j) if before >= 0 else broadcast(0.0)
         squashed = tanh(c)
-        d_c = load(d_cell, slot, j) + d_h * o * (1.0 - squashed * squashed)
+        d_c = load(carried.cell, slot, j) + d_h * o * (1.0 - squashed * squashed)
         d_c = where_greater(CELL_LIMIT * CELL_LIMIT, c * c, d_c, 0.0)
         d_g, d_i = d_c * i * (1.0 - g * g), d_c * g * i * (1.0 - i)
         d_f, d_o = d_c * old_c * f * (1.0 - f), d_h * squashed * o * (1.0 - o)
@@ -236,26 +261,22 @@ def _gate_gradients(
         store(gates, to, n + j, d_i)
         store(gates, to, 2 * n + j, d_f)
         store(gates, to, 3 * n + j, d_o)
-        store(d_cell, slot, j, d_c * f)
+        store(carried.cell, slot, j, d_c * f)
         squares = squares + (d_g * d_g + d_i * d_i + d_f * d_f + d_o * d_o)
     return math.sqrt(sum_of_lanes(squares))
 
 
 @inlined
 def _choose_rows(
-    gates: Floats,
-    sources: Floats,
-    origins: Integers,
-    sizes: Floats,
-    top: int,
-    bottom: int,
-    sure_from: float,
+    trace: _Trace, workspace: _Workspace, top: int, bottom: int, sure_from: float
 ) -> int:
     """Move the rows that will count up to `top`, and return where they end.
 
     A row whose size is a share p of the threshold is taken once in 1 / p times, and magnified
     by 1 / p. So the expected gradient stays the same, and large rows are never left out.
     """
+    gates, sources = trace.gates, trace.sources
+    origins, sizes = workspace.origins, workspace.sizes
     total, count = 0.0, 0
     for row in range(top, bottom):
         total, count = total + sizes[row], count + (sizes[row] != 0)

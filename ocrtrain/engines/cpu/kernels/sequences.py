@@ -25,6 +25,13 @@ class Plan(NamedTuple):
     groups: Integers  # group g is steps groups[g] to groups[g + 1]
 
 
+class _Sequences(NamedTuple):
+    """Each row of each line, longest first."""
+
+    starts: Integers  # where its cells begin, among those of all lines end to end
+    lengths: Integers
+
+
 def plan_sequences(cells: Sequence[Integers]) -> tuple[Plan, list[Integers]]:
     """The plan for running along every row of every line, and the cells of the result."""
     ends = list(itertools.accumulate(line.size for line in cells))
@@ -32,41 +39,43 @@ def plan_sequences(cells: Sequence[Integers]) -> tuple[Plan, list[Integers]]:
     lines = [(span.start, *line.shape) for span, line in zip(spans, cells, strict=True)]
     lines.sort(key=lambda line: -line[2])
     inputs = np.concatenate(cells, axis=None)
-    sequences = sum(len(line) for line in cells)
-    starts, lengths = np.empty((2, sequences), np.int64)
-    sources, outputs, steps = np.empty((3, len(inputs) + 1), np.int64)
-    groups = np.empty(-(-sequences // GROUP_SIZE) + 1, np.int64)
-    _lay_out(np.array(lines), starts, lengths, inputs, sources, outputs, steps, groups)
-    return Plan(sources[:-1], steps[: groups[-1] + 1], groups), [
-        outputs[span].reshape(line.shape) for span, line in zip(spans, cells, strict=True)
-    ]
+    outputs = np.empty(len(inputs), np.int64)
+    count = sum(len(line) for line in cells)
+    sequences = _Sequences(starts=np.empty(count, np.int64), lengths=np.empty(count, np.int64))
+    plan = Plan(
+        sources=np.empty(len(inputs), np.int64),
+        steps=np.empty(len(inputs) + 1, np.int64),  # as many as there could be
+        groups=np.empty(-(-count // GROUP_SIZE) + 1, np.int64),
+    )
+    _lay_out(np.array(lines), inputs, sequences, plan, outputs)
+    result = [outputs[span].reshape(line.shape) for span, line in zip(spans, cells, strict=True)]
+    return Plan(plan.sources, plan.steps[: plan.groups[-1] + 1], plan.groups), result
 
 
 @hot_kernel
 def _lay_out(
-    lines: Integers,
-    starts: Integers,
-    lengths: Integers,
-    inputs: Integers,
-    sources: Integers,
-    outputs: Integers,
-    steps: Integers,
-    groups: Integers,
+    lines: Integers, inputs: Integers, sequences: _Sequences, plan: Plan, outputs: Integers
 ) -> None:
-    """`lines` has the start in `inputs`, the height and the width of each, widest first."""
+    """Fill the last three arguments.
+
+    `inputs` and `outputs` hold, for the cells of all lines end to end, the row that each has in
+    the input and in the result. `lines` is (lines, 3): start there, height, width; widest first.
+    """
+    starts, lengths = sequences.starts, sequences.lengths
     sequence = 0
     for i in range(len(lines)):
-        for y in range(lines[i, 1]):
-            starts[sequence], lengths[sequence] = lines[i, 0] + y * lines[i, 2], lines[i, 2]
+        start, height, width = lines[i, 0], lines[i, 1], lines[i, 2]
+        for y in range(height):
+            starts[sequence], lengths[sequence] = start + y * width, width
             sequence += 1
-    row = step = steps[0] = groups[0] = 0
+    row = step = plan.steps[0] = plan.groups[0] = 0
     for first in range(0, len(lengths), GROUP_SIZE):
         for t in range(lengths[first]):
             for sequence in range(first, min(first + GROUP_SIZE, len(lengths))):
                 if t < lengths[sequence]:
-                    sources[row] = inputs[starts[sequence] + t]
+                    plan.sources[row] = inputs[starts[sequence] + t]
                     outputs[starts[sequence] + t] = row
                     row += 1
             step += 1
-            steps[step] = row
-        groups[first // GROUP_SIZE + 1] = step
+            plan.steps[step] = row
+        plan.groups[first // GROUP_SIZE + 1] = step

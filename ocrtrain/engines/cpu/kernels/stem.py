@@ -1,14 +1,12 @@
 """The first convolution and its pooling in one, a strip of rows at a time.
 
-The full-size output of the convolution would be the largest array of a pass. Here it never
-leaves the cache. For a strip as high as the pool:
-
-    patches  (1 + window places * channels, strip cells)  ones, then shifted copies of the strip
-    totals   (strip cells, filters)                       before the pooling
-    winners  (pooled cells, filters)                      the largest cell, from its pool's first
+The full-size output of the convolution would be the largest array of a pass. Here it never leaves
+the cache: a strip is as high as the pool. The reference is `windows.convolve`, `reference.dense`
+and `windows.maxpool` in turn.
 """
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,37 +18,55 @@ from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.network.layers import Layer
 
-Size = tuple[int, int]
+
+class _Size(NamedTuple):
+    height: int
+    width: int
+
+
+class _Line(NamedTuple):
+    image: Floats  # (channels, height, width)
+    noise: Floats  # one value for each that the windows lack beyond the edge
+
+
+class _Strip(NamedTuple):
+    patches: Floats  # (1 + window places * channels, strip cells): ones, then shifted copies
+    totals: Floats  # (strip cells, filters), before the pooling
 
 
 class CompiledStem:
     def __init__(self, weights: Floats, window: Layer, pool: Layer, scratch: Scratch) -> None:
         self._panels, self._shape, self._scratch = pack(weights), weights.shape, scratch
-        self._window, self._pool = (window.height, window.width), (pool.height, pool.width)
+        self._window = _Size(window.height, window.width)
+        self._pool = _Size(pool.height, pool.width)
 
     def __call__(
         self, images: Sequence[Floats], noise: Sequence[Floats]
     ) -> tuple[Grid, Callable[[Floats], Floats]]:
-        (places, filters), (down, across), scratch = self._shape, self._pool, self._scratch
-        shapes = [(image.shape[0] // down, image.shape[1] // across) for image in images]
+        places, filters = self._shape
+        window, pool, scratch = self._window, self._pool, self._scratch
+        shapes = [(image.shape[0] // pool.height, image.shape[1] // pool.width) for image in images]
         ends = np.cumsum([height * width for height, width in shapes])
-        pooled, winners = (scratch.empty(ends[-1], padded(filters)) for _ in range(2))
-        strip_cells = down * max(image.shape[1] for image in images)
-        patches = scratch.empty(places, strip_cells)
-        totals = scratch.empty(strip_cells, padded(filters))
+        pooled = scratch.empty(ends[-1], padded(filters))
+        winners = scratch.empty(ends[-1], padded(filters))
+        strip_cells = pool.height * max(image.shape[1] for image in images)
+        strip = _Strip(
+            patches=scratch.empty(places, strip_cells),
+            totals=scratch.empty(strip_cells, padded(filters)),
+        )
         lines = [
-            (np.ascontiguousarray(image.transpose(2, 0, 1)), edge, self._window, self._pool)
+            _Line(np.ascontiguousarray(image.transpose(2, 0, 1)), edge)
             for image, edge in zip(images, noise, strict=True)
         ]
         spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         for line, span in zip(lines, spans, strict=True):
-            _forward(*line, patches, totals, self._panels, pooled[span], winners[span])
+            _forward(line, window, pool, strip, self._panels, pooled[span], winners[span])
 
         def backward(d_output: Floats) -> Floats:
             d_pooled = np.ascontiguousarray(d_output)
             d_filters = np.zeros((filters, places), np.float32)
             for line, span in zip(lines, spans, strict=True):
-                _backward(*line, patches, d_pooled[span], winners[span], d_filters)
+                _backward(line, window, pool, strip, d_pooled[span], winners[span], d_filters)
             return d_filters.T
 
         return Grid.in_order(pooled[:, :filters], shapes), backward
@@ -58,18 +74,19 @@ class CompiledStem:
 
 @hot_kernel
 def _fill_patches(
-    patches: Floats, image: Floats, top: int, rows: int, window: Size, noise: Floats, drawn: int
+    patches: Floats, line: _Line, window: _Size, top: int, rows: int, drawn: int
 ) -> int:
     """Lay out the windows of `rows` rows from `top`. Returns how much noise is now used."""
+    image, noise = line.image, line.noise
     channels, height, width = image.shape
-    half_y, half_x = window[0] // 2, window[1] // 2
+    half_y, half_x = window.height // 2, window.width // 2
     patches[0, :] = 1
     for y in range(top, top + rows):
         left = (y - top) * width
         for dx in range(-half_x, half_x + 1):
             for dy in range(max(-half_y, -y), min(half_y + 1, height - y)):
                 for channel in range(channels):
-                    place = 1 + ((dx + half_x) * window[0] + dy + half_y) * channels + channel
+                    place = 1 + ((dx + half_x) * window.height + dy + half_y) * channels + channel
                     source = image[channel, y + dy, max(0, dx) :]
                     target = patches[place, left + max(0, -dx) :]
                     for x in range(width - abs(dx)):
@@ -94,21 +111,26 @@ def _fill_patches(
 
 @hot_kernel
 def _forward(
-    image: Floats,
-    noise: Floats,
-    window: Size,
-    pool: Size,
-    patches: Floats,
-    totals: Floats,
+    line: _Line,
+    window: _Size,
+    pool: _Size,
+    strip: _Strip,
     panels: Floats,
     pooled: Floats,
     winners: Floats,
 ) -> None:
-    _, height, width = image.shape
-    (down, across), drawn, cell = pool, 0, 0
+    """Fill `pooled` and `winners`, both (pooled cells, filters).
+
+    A winner is the strip cell that was the largest, counted from the first of its pool.
+    """
+    _, height, width = line.image.shape
+    patches, totals = strip.patches, strip.totals
+    down, across = pool.height, pool.width
+    drawn = cell = 0
     for top in range(0, height - down + 1, down):
-        drawn = _fill_patches(patches, image, top, down, window, noise, drawn)
-        multiply(totals[: down * width], patches[:, : down * width].T, panels, False, False)
+        drawn = _fill_patches(patches, line, window, top, down, drawn)
+        used = down * width
+        multiply(totals[:used], patches[:, :used].T, panels, add=False, last_first=False)
         for left in range(0, width - across + 1, across):
             for j in range(0, totals.shape[1], LANES):
                 best, winner = load(totals, left, j), broadcast(0.0)
@@ -124,20 +146,24 @@ def _forward(
 
 @hot_kernel
 def _backward(
-    image: Floats,
-    noise: Floats,
-    window: Size,
-    pool: Size,
-    patches: Floats,
+    line: _Line,
+    window: _Size,
+    pool: _Size,
+    strip: _Strip,
     d_pooled: Floats,
     winners: Floats,
     d_filters: Floats,
 ) -> None:
-    """Only winners have a gradient, and in a sampled pass most of those have none."""
-    _, height, width = image.shape
-    (down, across), drawn, cell = pool, 0, 0
+    """Add to `d_filters` (filters, 1 + window places * channels).
+
+    Only winners have a gradient, and in a sampled pass most of those have none.
+    """
+    _, height, width = line.image.shape
+    patches = strip.patches
+    down, across = pool.height, pool.width
+    drawn = cell = 0
     for top in range(0, height - down + 1, down):
-        drawn = _fill_patches(patches, image, top, down, window, noise, drawn)
+        drawn = _fill_patches(patches, line, window, top, down, drawn)
         for left in range(0, width - across + 1, across):
             for j in range(len(d_filters)):
                 gradient, winner = d_pooled[cell, j], np.uintp(left + int(winners[cell, j]))
