@@ -4,7 +4,7 @@ import re
 
 from ocrtrain.errors import UsageError
 
-_PART = re.compile(r"(?P<first>\d{1,9})?(?P<dash>[-–])?(?P<last>\d{1,9})?")
+_PART = re.compile(r"(?P<first>\d{1,9})?(?:(?P<dash>[-–])(?P<last>\d{1,9})?)?")
 
 
 def parse_page_range(text: str, count: int) -> list[int]:

@@ -1,0 +1,52 @@
+"""What tesseract says of a page, page ranges, and the files that hold pages."""
+
+import io
+from pathlib import Path
+
+from PIL import Image
+
+from fuzz_targets import Target
+from ocrtrain.errors import OcrtrainError
+from ocrtrain.pages.crops import crop_box
+from ocrtrain.pages.hocr import parse_hocr
+from ocrtrain.pages.ranges import parse_page_range
+from ocrtrain.pages.scans import list_pages
+
+HOCR = """<html><span class='ocr_line' title="bbox 5 9 90 30; baseline -0.01 -4; x_size 21.5;
+x_descenders 4"><span class='ocrx_word' title='bbox 5 9 40 30; x_wconf 91'>天&amp;</span></span>
+<span class='ocr_caption' title="bbox 1 2 30 400; textangle 90; x_size 2e+01"></span></html>"""
+
+
+def use_hocr(path: Path) -> None:
+    for line in parse_hocr(path.read_bytes(), "天 &", path):
+        crop_box(line, line.box, (100, 100))
+
+
+def use_range(path: Path) -> None:
+    parse_page_range(path.read_bytes().decode(errors="replace"), 500)
+
+
+def use_pages(path: Path) -> None:
+    for page in list_pages(path)[:4]:
+        try:
+            page.load()
+            page.text_layer()
+        except OcrtrainError:
+            continue
+
+
+def two_pages(kind: str) -> list[bytes]:
+    files = []
+    for mode in ("1", "L", "RGB"):
+        page, file = Image.linear_gradient("L").resize((24, 16)).convert(mode), io.BytesIO()
+        page.save(file, kind, save_all=True, append_images=[page], dpi=(300, 300))
+        files.append(file.getvalue())
+    return files
+
+
+TARGETS = [
+    Target("page-reading", "page.hocr", use_hocr, lambda _: [HOCR.encode()]),
+    Target("page-range", "range", use_range, lambda _: [b"1-20,25,40-", "-3; 7 – 9".encode()]),
+    Target("pdf", "book.pdf", use_pages, lambda _: two_pages("PDF")),
+    Target("tiff-pages", "book.tif", use_pages, lambda _: two_pages("TIFF")),
+]

@@ -1,0 +1,185 @@
+import shutil
+import threading
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from ocrtrain.adapting.drafting import STAGE, draft_pages
+from ocrtrain.adapting.events import Stage
+from ocrtrain.pages.folder import LineFolder
+from ocrtrain.pages.index import Index
+from ocrtrain.pages.scans import list_pages
+from ocrtrain.rendering.fonts import fonts_named, installed_fonts
+from tests.pages.making import OTHER_TEXTS, TEXTS, printed, stand_in, typeset, write_pdf
+from tests.support import font, official, pixels_of, refusal, run, run_json
+
+CHINESE = [
+    "今天天气很好我们一起去公园散步",
+    "他们在学校里学习中国历史和文化",
+    "这本书是我朋友送给我的生日礼物",
+]
+
+
+def draft(*arguments, output, status=0):
+    flags = "--model", official("eng"), "--output", output, "--threads", 2
+    return run("draft", *flags, *arguments, status=status)
+
+
+def texts(folder, suffix=".draft.txt"):
+    files = sorted(folder.glob(f"*{suffix}"))
+    return {file.name.removesuffix(suffix): file.read_text("utf-8").strip() for file in files}
+
+
+def contents(folder):
+    return {file.name: file.read_bytes() for file in folder.glob("*_*")}
+
+
+@pytest.fixture(scope="module")
+def drafted_once(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drafted")
+    printed().save(folder / "page.png")
+    draft(folder / "page.png", output=folder / "out")
+    return folder
+
+
+@pytest.fixture
+def drafted(drafted_once, tmp_path):
+    """page.png, and its lines in out/."""
+    return shutil.copytree(drafted_once, tmp_path / "drafted")
+
+
+def test_pages_become_drafts_that_count_only_once_renamed(drafted):
+    out = drafted / "out"
+    assert texts(out) == {f"page_000{number}": text for number, text in enumerate(TEXTS, 1)}
+    flags = "--train_listfile", out, "--model_output", drafted / "m"
+    assert "uncorrected draft: 3" in refusal("train", *flags)
+    (out / "page_0001.draft.txt").rename(out / "page_0001.gt.txt")
+    assert run_json("check", out)["lines"] == 1
+
+
+def test_the_index_has_each_lines_crop_and_words(drafted):
+    for line in LineFolder(drafted / "out").lines():
+        np.testing.assert_array_equal(pixels_of(line.image), printed().crop(line.place.crop))
+        assert [word.text for word in line.place.found.words] == line.draft.split()
+
+
+@pytest.mark.parametrize("with_index", [True, False])
+def test_a_page_that_is_there_is_not_read_again(with_index, drafted, monkeypatch):
+    out = drafted / "out"
+    if not with_index:
+        shutil.rmtree(out / ".index")
+    (out / "page_0002.draft.txt").write_text("half corrected")
+    before, model = contents(out), official("eng")
+    stand_in(drafted, monkeypatch, "sys.exit(1)")
+    done = run("draft", drafted / "page.png", "--model", model, "--output", out)
+    assert "3 lines" in done.stdout
+    assert contents(out) == before
+
+
+@pytest.mark.parametrize("with_index", [True, False])
+def test_another_page_of_the_same_name_gets_a_name_of_its_own(with_index, drafted):
+    out = drafted / "out"
+    if not with_index:
+        shutil.rmtree(out / ".index")
+    before = contents(out)
+    printed(OTHER_TEXTS).save(drafted / "page.png")
+    assert "another page named page" in draft(drafted / "page.png", output=out).stderr
+    assert "had already" in draft(drafted / "page.png", output=out).stderr
+    assert contents(out).items() > before.items()
+    assert sorted(texts(out).values()) == sorted(TEXTS + OTHER_TEXTS)
+
+
+def test_a_page_that_a_kill_cut_short_is_done_again(drafted, monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    out = drafted / "again"
+    with monkeypatch.context() as patch:
+        patch.setattr(Index, "add_page", killed)
+        draft(drafted / "page.png", output=out, status=1)
+    (out / "page_0003.png").rename(out / "page_0004.png")
+    (out / "page_0001.gt.txt").write_text("typed meanwhile")
+    draft(drafted / "page.png", output=out)
+    assert contents(out) == contents(drafted / "out") | {"page_0001.gt.txt": b"typed meanwhile"}
+
+
+def test_a_bad_page_is_reported_and_loses_no_other(tmp_path):
+    (scans := tmp_path / "scans").mkdir()
+    (scans / "1.png").write_bytes(b"no image")
+    printed(OTHER_TEXTS).save(scans / "2.png")
+    done = draft(scans, output=tmp_path / "out", status=1)
+    assert "1.png: the image cannot be decoded" in done.stderr
+    assert "1 of 2 pages could not be read" in done.stderr
+    assert list(texts(tmp_path / "out").values()) == OTHER_TEXTS
+
+
+def test_events_count_the_pages_and_a_stop_ends_the_work(drafted):
+    events, stop = [], threading.Event()
+
+    def listen(event):
+        events.append(event)
+        if event.done:
+            stop.set()
+
+    pages = list_pages(drafted / "page.png") * 3
+    folder = LineFolder(drafted / "out")
+    summary = draft_pages(pages, official("eng"), folder, on_event=listen, stop=stop)
+    assert events == [Stage(STAGE, 0, 3, "pages"), Stage(STAGE, 1, 3, "pages")]
+    assert (summary.pages, summary.lines, summary.skipped, summary.stopped) == (1, 3, 1, True)
+
+
+def test_a_pdfs_own_text_is_truth_only_on_request_and_each_text_labels_its_own_pages(tmp_path):
+    book = write_pdf(tmp_path / "b.pdf", (220, 80), [typeset(OTHER_TEXTS), typeset(TEXTS)])
+    draft(book, "--page_range", 2, output=(out := tmp_path / "out"))
+    assert list(texts(out)) == ["b_p002_0001", "b_p002_0002", "b_p002_0003"]
+    assert not texts(out, ".gt.txt")
+    draft(book, "--page_range", 2, "--text_layer", output=out)
+    assert list(texts(out, ".gt.txt").values()) == TEXTS
+    (tmp_path / "first.txt").write_text(" ".join(OTHER_TEXTS))
+    draft(book, "--page_range", 1, "--text", tmp_path / "first.txt", output=out)
+    assert list(texts(out, ".gt.txt").values()) == OTHER_TEXTS + TEXTS
+
+
+def test_chinese_has_no_spaces_and_vertical_lines_are_turned(tmp_path):
+    [face, *_] = fonts_named(font("Noto Sans CJK SC"), installed_fonts())
+    type_ = ImageFont.truetype(face.path, 36)
+    across, down = Image.new("L", (660, 280), 255), Image.new("L", (280, 700), 255)
+    for row, text in enumerate(CHINESE):
+        ImageDraw.Draw(across).text((50, 40 + 64 * row), text, 0, type_)
+        for place, character in enumerate(text):
+            ImageDraw.Draw(down).text((190 - 64 * row, 40 + 39 * place), character, 0, type_)
+    across.save(tmp_path / "across.png")
+    down.save(tmp_path / "down.png")
+    model = "--model", official("chi_sim")
+    draft(tmp_path / "across.png", *model, output=tmp_path / "across")
+    assert list(texts(tmp_path / "across").values()) == CHINESE
+    draft(tmp_path / "down.png", *model, "--psm", 5, output=tmp_path / "down")
+    lines = LineFolder(tmp_path / "down").lines()
+    assert len(lines) == 3
+    for line in lines:
+        turned = down.crop(line.place.crop).transpose(Image.Transpose.ROTATE_90)
+        np.testing.assert_array_equal(pixels_of(line.image), turned)
+
+
+def test_a_records_file_as_output(drafted):
+    draft(drafted / "page.png", output=drafted / "lines.records")
+    run("pack", drafted / "lines.records", "--output", drafted / "unpacked")
+    assert texts(drafted / "unpacked", ".gt.txt") == texts(drafted / "out")
+
+
+def test_what_cannot_work_is_refused_before_a_page_is_read(drafted):
+    page, new = drafted / "page.png", drafted / "new"
+    (drafted / "documents").mkdir()
+    (drafted / "documents/letter.txt").touch()
+    assert "holds the pages" in draft(page, output=drafted, status=1).stderr
+    assert "not an empty folder" in draft(page, output=drafted / "documents", status=1).stderr
+    assert "no text layer" in draft(page, "--text_layer", output=new, status=1).stderr
+    assert "gone: cannot be read" in draft(page, "--text", "gone", output=new, status=1).stderr
+    assert "not both" in draft(page, "--text", "a", "--text_layer", output=new, status=2).stderr
+    assert not new.exists()
+
+
+def test_without_tesseract_it_says_what_to_install(tmp_path, monkeypatch):
+    monkeypatch.setenv("TESSERACT", "no-such-program")
+    assert "Install Tesseract" in refusal("draft", tmp_path, "--model", "m", "--output", "out")

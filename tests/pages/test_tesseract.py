@@ -1,0 +1,120 @@
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ocrtrain.errors import DataError, FormatError, TesseractError
+from ocrtrain.pages import tesseract as running
+from ocrtrain.pages.crops import crop_box, cut
+from ocrtrain.pages.findings import Box, FoundLine, Word
+from ocrtrain.pages.hocr import parse_hocr
+from ocrtrain.pages.scans import Page, PageRef
+from ocrtrain.pages.tesseract import Tesseract, side_by_side
+from tests.pages.making import TEXTS, noise, printed, stand_in
+from tests.support import official, random_model
+
+
+def hocr(title, *words):
+    spans = "".join(
+        f"<span class='ocrx_word' title='bbox 1 2 3 4; x_wconf 90'>{word}</span>" for word in words
+    )
+    return f"<html><span class='ocr_header' title='{title}'>{spans}</span></html>".encode()
+
+
+def test_a_line_has_its_baseline_and_the_reach_of_its_type():
+    title = "bbox 10 20 110 50; baseline 0.02 -6; x_size 31.5; x_descenders 7; x_ascenders 8"
+    [line] = parse_hocr(hocr(title, "<em>a&amp;</em>", " ", "b"), "", "p")
+    words = tuple(Word(text, Box(1, 2, 3, 4), 0.9) for text in ("a&", "b"))
+    assert line == FoundLine("a& b", Box(10, 20, 110, 50), words, (44, 46), 24.5, 7)
+
+
+@pytest.mark.parametrize(
+    ("properties", "turns"),
+    [
+        ("baseline 0 -3", 0),
+        ("textangle 90", -1),
+        ("textangle 270", 1),
+        ("baseline -412.5 0", 1),
+        ("baseline inf -nan", 1),
+        ("", 1),
+    ],
+)
+def test_a_vertical_line_is_turned_to_start_on_the_left(properties, turns):
+    [line] = parse_hocr(hocr(f"bbox 0 0 43 61; {properties}", "a"), "", "p")
+    np.testing.assert_array_equal(cut(noise(), line, line.box), np.rot90(noise(), turns))
+
+
+def test_only_spaces_that_were_read_stay_between_chinese_characters():
+    line = hocr("bbox 0 0 9 9; baseline 0 0", "天", "地", "玄黄", "Li", "Bai")
+    assert parse_hocr(line, "x\n天地   玄黄Li Bai\n", "p")[0].text == "天地 玄黄Li Bai"
+
+
+@pytest.mark.parametrize("data", [b"<html>", hocr("bbox 1 2"), hocr("")])
+def test_damaged_hocr(data):
+    with pytest.raises(FormatError, match="p: tesseract's hOCR cannot be read"):
+        parse_hocr(data, "", "p")
+
+
+def test_a_crop_reaches_the_ascenders_and_descenders_at_its_own_middle():
+    line = FoundLine("", Box(0, 10, 200, 70), (), baseline=(40, 60), ascent=25, descent=8)
+    assert crop_box(line, Box(140, 40, 160, 55), (500, 500)) == Box(136, 26, 164, 67)
+    assert crop_box(line, line.box, (202, 72)) == Box(0, 6, 202, 72)
+
+
+def test_a_page_is_read_with_its_geometry():
+    with Tesseract(official("eng"), settings={"thresholding_method": "2"}) as tesseract:
+        lines = tesseract.read(Page(np.asarray(printed()), 300))
+    assert [line.text for line in lines] == TEXTS
+    assert [line.baseline[0] for line in lines] == pytest.approx([78, 128, 178], abs=1.5)
+    assert [line.ascent for line in lines] == pytest.approx([23] * 3, abs=2)
+
+
+def test_a_setting_that_tesseract_lacks_is_an_error():
+    tesseract = Tesseract(official("eng"), settings={"no_such_setting": "1"})
+    with tesseract, pytest.raises(TesseractError, match="no_such_setting"):
+        tesseract.read(Page(noise()))
+
+
+def test_it_is_told_the_resolution_and_one_thread_and_only_plain_paths(tmp_path, monkeypatch):
+    stand_in(
+        tmp_path, monkeypatch, "sys.exit(os.environ['OMP_THREAD_LIMIT'] + ' '.join(sys.argv[1:]))"
+    )
+    monkeypatch.setenv("OMP_THREAD_LIMIT", "8")
+    with Tesseract(random_model(), psm=6) as tesseract:
+        with pytest.raises(TesseractError, match=r"^p: .*: 1ocrtrain-.* --dpi 400 .*--psm 6"):
+            tesseract.read(Page(noise(), 400), "p")
+        with pytest.raises(TesseractError, match="/page --tessdata-dir "):
+            tesseract.read(Page(noise()))
+
+
+def test_a_page_that_takes_too_long_is_given_up(tmp_path, monkeypatch):
+    stand_in(tmp_path, monkeypatch, "time.sleep(5)")
+    monkeypatch.setattr(running, "SECONDS_PER_PAGE", 0.1)
+    with Tesseract(random_model()) as tesseract, pytest.raises(TesseractError, match="not finish"):
+        tesseract.read(Page(noise()))
+
+
+def numbered(count):
+    return [PageRef(str(n), str(n), Path(), lambda: Page(noise())) for n in range(count)]
+
+
+def test_pages_run_side_by_side_and_come_back_in_order_with_their_errors():
+    together = threading.Barrier(3, timeout=30)
+
+    def work(page):
+        together.wait()
+        if page.name == "1":
+            raise DataError("bad")
+        return page.name
+
+    results = [result for _, result in side_by_side(work, numbered(6), threads=3)]
+    assert isinstance(results[1], DataError)
+    assert list(map(str, results)) == ["0", "bad", "2", "3", "4", "5"]
+
+
+def test_a_stop_leaves_the_later_pages_unread():
+    stop, read = threading.Event(), []
+    for _ in side_by_side(read.append, numbered(100), threads=1, stop=stop):
+        stop.set()
+    assert 1 <= len(read) < 10
