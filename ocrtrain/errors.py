@@ -9,6 +9,10 @@ class UsageError(OcrtrainError):
     """Options that are out of range or contradict each other (status 2)."""
 
 
+class OptionError(UsageError, TypeError):
+    """A keyword argument that does not exist, or has the wrong type."""
+
+
 class SpecError(UsageError):
     """A network spec that cannot be parsed or built."""
 

@@ -2,11 +2,15 @@
 
 import json
 import logging
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+
+from ocrtrain.options import Kind, Options
+from ocrtrain.training.setup.options import TrainOptions
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -61,6 +65,44 @@ def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
     return click.command(name, cls=Command)
 
 
+def declared(options: type[Options], *names: str) -> Callable[[Function], Function]:
+    """The flags for these fields of `options`, or for all, the command's own ones first."""
+    own_first = sorted(options.declared(), key=lambda name: name not in options.__annotations__)
+
+    def decorate(function: Function) -> Function:
+        for name in reversed(names or own_first):
+            function = _flag(options, name)(function)
+        return function
+
+    return decorate
+
+
+def _flag(options: type[Options], name: str) -> Callable[[Function], Function]:
+    option, default = options.declared()[name], options.defaults()[name]
+    spellings = option.flags or (f"--{name}/--no_{name}" if default is True else f"--{name}",)
+    least = option.within[0]
+    settings: dict[Kind, dict[str, Any]] = {
+        Kind.SWITCH: {"is_flag": True},
+        Kind.INTEGER: {"type": int},
+        Kind.NUMBER: {"type": click.FloatRange(0) if least == 0 else float},
+        Kind.PATH: {"type": PATH},
+        Kind.SOURCE: {"type": PATH, "metavar": "SOURCE"},
+        Kind.NAMES: {"multiple": True},
+        Kind.FEATURES: {"callback": _features},
+    }
+    common = {"default": default, "help": option.help, "metavar": option.metavar}
+    return click.option(*spellings, name, **common | settings.get(option.kind, {}))
+
+
+def _features(_: click.Context, __: click.Parameter, value: str | None) -> dict[str, int]:
+    features = {}
+    for word in (value or "").replace(",", " ").split():
+        if not (match := re.fullmatch(r"([+-]?)(\w{4})(?:=(\d{1,3}))?", word, re.ASCII)):
+            raise click.BadParameter(f"{word!r} is not like smcp, -liga or salt=2.")
+        features[match[2]] = int(match[3] or match[1] != "-")
+    return features
+
+
 def without_effect(
     reasons: Mapping[str, str], switches: tuple[str, ...] = ()
 ) -> Callable[[Function], Function]:
@@ -82,35 +124,28 @@ def without_effect(
 
 
 # Every stock training tool accepts these.
-legacy_flags = without_effect(
-    dict.fromkeys(
-        (
-            *("debug_level", "load_images", "configfile", "output_trainer", "test_ch", "fonts_dir"),
-            *(
-                "fontconfig_tmpdir",
-                "clusterconfig_min_samples_fraction",
-                "clusterconfig_max_illegal",
-            ),
-            *("clusterconfig_independence", "clusterconfig_confidence"),
-        ),
-        "it belongs to Tesseract's legacy tools",
-    )
+_LEGACY = (
+    "debug_level",
+    "load_images",
+    "configfile",
+    "output_trainer",
+    "test_ch",
+    "fonts_dir",
+    "fontconfig_tmpdir",
+    "clusterconfig_min_samples_fraction",
+    "clusterconfig_max_illegal",
+    "clusterconfig_independence",
+    "clusterconfig_confidence",
 )
-threads = click.option("--threads", type=int, help="Default: every CPU that this process may use.")
+legacy_flags = without_effect(dict.fromkeys(_LEGACY, "it belongs to Tesseract's legacy tools"))
+threads = declared(TrainOptions, "threads")
+char_map = declared(TrainOptions, "char_map")
+max_image_mb = declared(TrainOptions, "max_image_mb")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-char_map = click.option(
-    "--char_map", type=PATH, help="Rows of FROM TO: replacements made in every text."
-)
-max_image_mb = click.option(
-    "--max_image_MB", type=click.FloatRange(0), help="Memory for decoded images. Default: 250."
-)
 as_tesseract = click.option(
     "--as_tesseract",
     metavar="VERSION",
     help="Pad images with the noise of this release, such as 5.3.0. Default: 5.5.1 and later.",
-)
-font = click.option(
-    "--font", multiple=True, metavar="PATH_OR_NAME...", help="Files, folders, families or styles."
 )
 
 

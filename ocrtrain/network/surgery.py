@@ -10,7 +10,7 @@ from ocrtrain.network.model import Model
 from ocrtrain.text.alphabet import Alphabet
 
 
-def with_outputs_for(model: Model, alphabet: Alphabet) -> tuple[Layer, Weights]:
+def weights_for(model: Model, alphabet: Alphabet) -> Weights:
     """Each code keeps the weights of the code at the same place in the same character."""
     name, old = output_layer(model.network)[0], model.alphabet
     sources = {alphabet.null: old.null}
@@ -23,13 +23,13 @@ def with_outputs_for(model: Model, alphabet: Alphabet) -> tuple[Layer, Weights]:
     # A new code starts as the average one, which never wins but is never far from it.
     after = np.repeat(before.mean(axis=1, keepdims=True), alphabet.classes, axis=1)
     after[:, list(sources)] = before[:, list(sources.values())]
-    return _with_classes(model.network, alphabet.classes), model.weights | {name: after}
+    return model.weights | {name: after}
 
 
-def _with_classes(layer: Layer, classes: int) -> Layer:
+def with_classes(layer: Layer, classes: int) -> Layer:
     if layer.kind != "Series":
         return Layer(layer.kind, layer.inputs, classes)
-    return group("Series", *layer.children[:-1], _with_classes(layer.children[-1], classes))
+    return group("Series", *layer.children[:-1], with_classes(layer.children[-1], classes))
 
 
 def lower_layers(network: Layer, index: int, flag: str) -> Layer:

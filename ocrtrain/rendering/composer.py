@@ -9,7 +9,8 @@ import numpy as np
 import regex
 
 from ocrtrain.rendering.language import Language
-from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH, printed_length, wrap
+from ocrtrain.rendering.options import DEFAULT_LINE_LENGTH
+from ocrtrain.rendering.texts import printed_length, wrap
 from ocrtrain.text.normalise import normalise
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff01-\uff60]")

@@ -12,9 +12,9 @@ from ocrtrain.errors import DataError
 from ocrtrain.rendering.composer import Composer
 from ocrtrain.rendering.fonts import Font, find_fonts, fonts_named, installed_fonts, undrawable
 from ocrtrain.rendering.language import Language
+from ocrtrain.rendering.options import DEFAULT_LINE_LENGTH
 from ocrtrain.rendering.painter import LinePainter, Style
 from ocrtrain.rendering.shaping import MissingGlyphs
-from ocrtrain.rendering.texts import DEFAULT_LINE_LENGTH
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.text.normalise import name_characters
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import regex
 
 from ocrtrain.errors import DataError
+from ocrtrain.rendering.options import DEFAULT_LINE_LENGTH
 from ocrtrain.runtime.files import reading, text_encoding
 from ocrtrain.text.normalise import normalise
 
-DEFAULT_LINE_LENGTH = 70
 # A paragraph is read in pieces of this many characters, so that its length costs no memory.
 _PIECE = 1 << 16
 _UNDECODABLE = regex.compile("[\0\udc80-\udcff]")

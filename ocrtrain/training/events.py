@@ -2,6 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from ocrtrain.arrays import Weights
+from ocrtrain.network.model import Model
+from ocrtrain.scoring.evaluation import Evaluation
+from ocrtrain.training.state import Best, Position
+
+
+class Example(NamedTuple):
+    source: str
+    truth: str
+    reading: Callable[[], str]
+
+
+class Snapshot(NamedTuple):
+    """All of the loop's state."""
+
+    # The best so far or, before the first evaluation, the one that the run started from.
+    model: Model
+    position: Position
+    arrays: dict[str, Weights]
 
 
 @dataclass(frozen=True)
@@ -17,8 +38,7 @@ class Trained:
 
     lines: int
     limit: int | None
-    # For each line of the batch: its source, its truth, and a function that gives its reading.
-    examples: Sequence[tuple[str, str, Callable[[], str]]]
+    examples: Sequence[Example]
 
 
 @dataclass(frozen=True)
@@ -47,5 +67,42 @@ class Evaluated:
     best_checkpoint: str | None
 
 
+@dataclass(frozen=True)
+class Scored:
+    """The loop has evaluated a model. It becomes an `Evaluated` once the model is on disk."""
+
+    lines: int
+    imperfect_lines: int
+    model: Model
+    evaluation: Evaluation
+    is_best: bool
+
+
+@dataclass(frozen=True)
+class Resumable:
+    """Between updates, where a checkpoint may be taken."""
+
+    lines: int
+    limit: int | None
+    # None if the weights are not finite. It copies them all, so call it only to use it.
+    snapshot: Callable[[], Snapshot | None]
+    # The loop ends here, in success or failure.
+    is_last: bool
+
+
+@dataclass(frozen=True)
+class Ended:
+    lines: int
+    # False if it was asked to stop.
+    finished: bool
+    model: Model
+    best: Best | None
+    # That of `model`, if it has been evaluated.
+    evaluation: Evaluation | None
+
+
+# What the caller of `train` hears, and what the run's own listeners do.
 Event = Started | Trained | Progress | Evaluated
 Listener = Callable[[Event], None]
+LoopEvent = Event | Scored | Resumable | Ended
+LoopListener = Callable[[LoopEvent], None]

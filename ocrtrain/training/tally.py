@@ -2,17 +2,25 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.scoring.rates import bag_error, bag_word_error
 
-# rms, delta, BCER and BWER in percent, and the loss.
-Measures = tuple[float, float, float, float, float]
-
 _WINDOW = 1000
 _SPACE = 0
+
+
+class Measures(NamedTuple):
+    """All but the loss are in percent."""
+
+    rms: float = 0.0
+    delta: float = 0.0
+    bcer: float = 0.0
+    bwer: float = 0.0
+    loss: float = 0.0
 
 
 def collapse(best_codes: Integers, null: int) -> list[int]:
@@ -23,25 +31,31 @@ def collapse(best_codes: Integers, null: int) -> list[int]:
 
 
 def measure(
-    labels: Sequence[int], read: Sequence[int], rms: float, delta: float, loss: float
+    labels: Sequence[int], read: Sequence[int], *, rms: float, delta: float, loss: float
 ) -> Measures:
-    words = (filter(None, "".join(map(chr, codes)).split(chr(_SPACE))) for codes in (labels, read))
-    bwer = bag_word_error(*map(list, words))
-    return 100 * rms, 100 * delta, 100 * bag_error(labels, read), 100 * bwer, loss
+    return Measures(
+        rms=100 * rms,
+        delta=100 * delta,
+        bcer=100 * bag_error(labels, read),
+        bwer=100 * bag_word_error(_words(labels), _words(read)),
+        loss=loss,
+    )
+
+
+def _words(codes: Sequence[int]) -> list[str]:
+    return [word for word in "".join(map(chr, codes)).split(chr(_SPACE)) if word]
 
 
 class Tally:
     def __init__(self, recent: Floats | None = None) -> None:
-        self._recent: deque[Sequence[float]] = deque(
-            [] if recent is None else recent.tolist(), _WINDOW
-        )
+        rows = [] if recent is None else recent.tolist()
+        self._recent: deque[Sequence[float]] = deque(rows, _WINDOW)
 
     def add(self, lines: Iterable[Measures]) -> None:
         self._recent.extend(lines)
 
     def array(self) -> Floats:
-        return np.array(self._recent, np.float32).reshape(-1, 5)
+        return np.array(self._recent, np.float32).reshape(-1, len(Measures._fields))
 
-    def means(self) -> list[float]:
-        means: list[float] = self.array().mean(axis=0).tolist() if self._recent else [0.0] * 5
-        return means
+    def means(self) -> Measures:
+        return Measures(*self.array().mean(axis=0).tolist()) if self._recent else Measures()

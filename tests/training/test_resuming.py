@@ -12,8 +12,8 @@ import pytest
 
 import ocrtrain
 from ocrtrain.engines.cpu.engine import CpuEngine
-from ocrtrain.training.judge import Judge
-from ocrtrain.training.outputs import Outputs
+from ocrtrain.training.evaluator import Evaluator
+from ocrtrain.training.files import RunFiles
 from tests.support import COMMAND, ROOT, SANS, SMALL_SPEC, TINY_SPEC, run_json, train_briefly
 
 OPTIONS = {"net_spec": TINY_SPEC, "max_iterations": 600, "eval_interval": 100, "threads": 2}
@@ -70,7 +70,7 @@ def test_a_signal_saves_and_says_how_to_resume(name, lines, tmp_path):
 
 def test_a_failing_evaluation_costs_no_training_and_is_repeated(lines, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(Judge, "evaluate", lambda *_: 1 / 0)
+        patch.setattr(Evaluator, "evaluate", lambda *_: 1 / 0)
         with pytest.raises(ocrtrain.TrainingError, match="evaluation at line 104 failed"):
             train_until(lines, tmp_path / "a")
     assert run_json("info", tmp_path / "a_checkpoint")["lines_trained"] == 104
@@ -99,7 +99,7 @@ def test_an_unwritable_folder_is_reported_before_training(lines, tmp_path):
 
 
 def test_two_runs_cannot_both_write(lines, tmp_path):
-    with Outputs(tmp_path / "m").locked():
+    with RunFiles.at(tmp_path / "m").locked():
         assert "another run is writing" in train_briefly(lines, tmp_path / "m", status=1).stderr
 
 

@@ -7,9 +7,9 @@ import pytest
 import ocrtrain
 from ocrtrain.formats.tesseract.config import config_for
 from ocrtrain.scoring.evaluation import Evaluation, LineScore
-from ocrtrain.training import memory
-from ocrtrain.training.judge import replaces
+from ocrtrain.training.evaluator import replaces
 from ocrtrain.training.optim.schedule import Schedule
+from ocrtrain.training.setup import memory
 from ocrtrain.training.state import Best
 from tests.support import (
     SANS,

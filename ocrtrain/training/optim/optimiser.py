@@ -49,7 +49,7 @@ class Optimiser:
     ) -> None:
         """Only the layers in `layer_steps` change, each by that share of the full step."""
         self._engine, self._layer_steps, self._shapes = engine, layer_steps, matrix_shapes(network)
-        self._decaying = decaying
+        self._network, self._decaying = network, decaying
         self._momentum = _MOMENTUM if momentum is None else float(momentum)
         self._beta = _ADAM_BETA if adam_beta is None else adam_beta
         self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
@@ -79,9 +79,7 @@ class Optimiser:
         self.restore({"current": weights, "average": weights, "first": zeros, "second": zeros}, 0)
 
     def restore(self, stored: Mapping[str, Weights], steps: int) -> None:
-        for key in ("current", "average", "first", "second"):
-            names = [n for n in self._shapes if key != "second" or n not in self._lstms]
-            arrays = {name: stored[key][name].reshape(self._shapes[name]) for name in names}
+        for key, arrays in stored_arrays(stored, self._network).items():
             self._arrays[key] = {name: self._engine.array(a) for name, a in arrays.items()}
         self.steps = steps
         self._engine.load(self.current)
@@ -139,6 +137,20 @@ class Optimiser:
         second += (1 - self._beta) * (gradient * gradient - second)
         unbias = math.sqrt(1 - self._beta**self.steps) / (1 - self._momentum**self.steps)
         return (step * _ADAM_STEP * unbias) * first / (second**0.5 + 1e-8)
+
+
+def stored_arrays(stored: Mapping[str, Weights], network: Layer) -> dict[str, Weights]:
+    """The optimiser's share of a checkpoint. A KeyError or ValueError if it does not fit."""
+    shapes = matrix_shapes(network)
+    lstms = {name for name, layer in walk(network) if layer.kind in LSTMS}
+    return {
+        key: {
+            name: stored[key][name].reshape(shape)
+            for name, shape in shapes.items()
+            if key != "second" or name not in lstms  # Muon has no second moment.
+        }
+        for key in ("current", "average", "first", "second")
+    }
 
 
 def _muon_for(array: Array) -> Callable[..., None]:

@@ -18,7 +18,9 @@ Value = TypeVar("Value")
 _TIMEOUT = datetime.timedelta(minutes=30)
 
 
-class Team:
+class Ranks:
+    """This process alone."""
+
     rank = 0
     size = 1
     # Ranks on one machine share its cores.
@@ -32,7 +34,7 @@ class Team:
         """Replace each array by its sum over the ranks."""
 
 
-class _Ranks(Team):
+class _TorchRanks(Ranks):
     def __init__(self, torch: Any) -> None:
         self._torch, self._group = torch, torch.distributed
         self.rank, self.size = self._group.get_rank(), self._group.get_world_size()
@@ -64,10 +66,10 @@ class _Ranks(Team):
 
 
 @contextlib.contextmanager
-def join_team(device: str) -> Iterator[Team]:
+def join_ranks(device: str) -> Iterator[Ranks]:
     # Slurm and MPI wrappers can set WORLD_SIZE alone, for runs that have nothing to do with us.
     if "RANK" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
-        yield Team()
+        yield Ranks()
         return
     if device in ("cpu", "mps"):
         raise UsageError("Several ranks need --device cuda or --device torch-cpu.")
@@ -81,12 +83,12 @@ def join_team(device: str) -> Iterator[Team]:
         raise TrainingError(
             f"The ranks cannot reach each other: {error}. Start them with torchrun."
         ) from error
-    team, log = _Ranks(torch), logging.getLogger("ocrtrain")
+    ranks, log = _TorchRanks(torch), logging.getLogger("ocrtrain")
     level = log.level
-    if team.rank:  # Every rank finds the same things to say.
+    if ranks.rank:  # Every rank finds the same things to say.
         log.setLevel(logging.ERROR)
     try:
-        yield team
+        yield ranks
     finally:
         log.setLevel(level)
         torch.distributed.destroy_process_group()

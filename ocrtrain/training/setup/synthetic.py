@@ -16,7 +16,7 @@ from ocrtrain.rendering.language import Language, language_of, load_language
 from ocrtrain.rendering.painter import Style
 from ocrtrain.rendering.texts import text_lines
 from ocrtrain.runtime.workers import Workers
-from ocrtrain.training.options import TrainOptions
+from ocrtrain.training.setup.options import TrainOptions
 
 _MOST_TEXT_LINES = 200_000
 _EVAL_LINES = 150
@@ -68,7 +68,7 @@ def _language_of_text(path: Path) -> Language:
     return Language(prose=prose)
 
 
-def rendered_eval_lines(generator: LineGenerator | None, workers: Workers) -> Corpus:
+def synthetic_eval_lines(generator: LineGenerator | None, workers: Workers) -> Corpus:
     if generator is None:
         raise ValueError("a run has real or rendered lines")
 

@@ -7,6 +7,7 @@ from ocrtrain.errors import TrainingError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import Layer, Shape, activation_count, weight_count
 from ocrtrain.runtime.memory import memory_limit
+from ocrtrain.training.setup.options import TrainOptions
 
 # Python, numpy and the compiler.
 _BASE_BYTES = 250e6
@@ -15,7 +16,9 @@ _WEIGHT_COPIES = 12
 _TYPICAL_ASPECT_RATIO = 30
 
 
-def require_memory(network: Layer, corpus: Corpus | None, threads: int) -> None:
+def affordable_threads(
+    network: Layer, corpus: Corpus | None, options: TrainOptions, threads: int
+) -> int:
     form = input_form(network)
     ratio = (
         (corpus.table["width"] / corpus.table["height"]).max() if corpus else _TYPICAL_ASPECT_RATIO
@@ -34,3 +37,4 @@ def require_memory(network: Layer, corpus: Corpus | None, threads: int) -> None:
             "smaller layers, fewer --threads, shorter lines or, for a large alphabet, a "
             "compressing recoder (the default without --traineddata)."
         )
+    return threads

@@ -1,0 +1,77 @@
+"""The options of `render`, and those that `train` shares with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ocrtrain.errors import UsageError
+from ocrtrain.options import Kind, Options, option
+from ocrtrain.runtime.files import PathLike
+
+DEFAULT_LINES, DEFAULT_LINE_LENGTH = 10_000, 70
+TEXT_AND_FONTS = "the text and fonts"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedOptions(Options):
+    text: PathLike | None = option(
+        Kind.PATH, "Render lines from this text.", is_input=True, identity=TEXT_AND_FONTS
+    )
+    lang: PathLike | None = option(
+        Kind.NAME,
+        "Compose lines: eng, deu, hin, ara, a langdata folder, a word list or a .traineddata.",
+        is_input=True,
+        identity=TEXT_AND_FONTS,
+    )
+    font: Sequence[PathLike] = option(
+        Kind.NAMES,
+        "Files, folders, families or styles.",
+        default=(),
+        metavar="PATH_OR_NAME...",
+        is_input=True,
+        identity=TEXT_AND_FONTS,
+    )
+    vertical: bool = option(
+        Kind.SWITCH,
+        "Render top to bottom, for a *_vert model.",
+        default=False,
+        identity=TEXT_AND_FONTS,
+    )
+    seed: int = option(
+        Kind.INTEGER, "The same seed gives the same result.", default=0, within=(0, 2**63)
+    )
+    threads: int | None = option(Kind.INTEGER, "Default: every CPU that this process may use.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RenderOptions(SharedOptions):
+    output: PathLike | None = option(
+        Kind.PATH, "X.records, X.lstmf, or a new folder for PNG pairs."
+    )
+    preview: PathLike | None = option(Kind.PATH, "Write a PNG of the first lines.")
+    lines: int | None = option(
+        Kind.INTEGER,
+        f"Default: each line of --text once; {DEFAULT_LINES:,} for --lang.",
+        within=(1, 2**63),
+    )
+    line_length: int = option(
+        Kind.INTEGER,
+        "The most characters in a line. CJK ones count double.",
+        default=DEFAULT_LINE_LENGTH,
+        within=(1, 501),
+    )
+    clean: bool = option(Kind.SWITCH, "No degradation, and no random styling.", default=False)
+    size: float | None = option(Kind.NUMBER, "Pixels to the em. Default: 30 to 52; clean, 40.")
+    letter_spacing: float | None = option(Kind.NUMBER, "Extra ems between letters.")
+    word_spacing: float | None = option(Kind.NUMBER, "Extra ems between words.")
+    bold: float | None = option(Kind.NUMBER, "Synthetic bold in ems, such as 0.02.")
+    slant: float | None = option(Kind.NUMBER, "Synthetic slant, such as 0.2.")
+    features: Mapping[str, int] | None = option(
+        Kind.FEATURES, "OpenType features, such as onum,-liga."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.text is None) == (self.lang is None):
+            raise UsageError("Give either --text or --lang.")
+        if not (self.output or self.preview):
+            raise UsageError("Give --output, or --preview to see a sample first.")

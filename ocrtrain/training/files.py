@@ -1,0 +1,84 @@
+"""The names of a run's files, and the lock that gives them one writer."""
+
+import contextlib
+import functools
+import itertools
+import logging
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import filelock
+
+from ocrtrain.errors import TrainingError, UsageError
+from ocrtrain.runtime.files import PathLike, same_file, writing_errors
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunFiles:
+    base: Path
+    # No result replaces one of these.
+    inputs: tuple[Path, ...] = ()
+
+    @staticmethod
+    def at(base: PathLike) -> "RunFiles":
+        if str(base).endswith(("/", os.sep)) or Path(base).name in ("", ".."):
+            raise UsageError(
+                f"--model_output is the start of file names, such as {Path(base, 'mymodel')}."
+            )
+        return RunFiles(Path(base))
+
+    def named(self, ending: str) -> Path:
+        return self.base.with_name(self.base.name + ending)
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.named("_checkpoint")
+
+    @property
+    def previous_checkpoint(self) -> Path:
+        return self.named("_checkpoint.previous")
+
+    @functools.cached_property
+    def traineddata(self) -> Path:
+        return self._beside_inputs(".traineddata")
+
+    @functools.cached_property
+    def metrics(self) -> Path:
+        return self._beside_inputs(".metrics.jsonl")
+
+    @functools.cached_property
+    def report(self) -> Path:
+        return self._beside_inputs(".report.html")
+
+    def sparing(self, inputs: Iterable[Path]) -> "RunFiles":
+        return replace(self, inputs=tuple(inputs))
+
+    def is_input(self, path: Path) -> bool:
+        return path.exists() and any(same_file(path, other) for other in self.inputs)
+
+    def _beside_inputs(self, ending: str) -> Path:
+        names = (self.named("_trained" * times + ending) for times in itertools.count())
+        path = next(name for name in names if not self.is_input(name))
+        if path != self.named(ending):
+            log.warning("%s is an input and stays as it is. Writing %s.", self.named(ending), path)
+        return path
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """The system releases the lock when the process ends, however it ends."""
+        path = self.base.with_name(f".{self.base.name}.lock")
+        with writing_errors(self.checkpoint):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                lock = filelock.FileLock(path, timeout=0).acquire()
+            except filelock.Timeout as error:
+                raise TrainingError(
+                    f"{self.base}: another run is writing to this --model_output. "
+                    "Wait for it, stop it, or choose another."
+                ) from error
+        with lock:
+            yield

@@ -1,0 +1,104 @@
+"""Learns from one batch after another: stream, engine and optimiser."""
+
+import math
+from typing import NamedTuple
+
+from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.data.stream import Example, Stream
+from ocrtrain.engines.choose import training_engine
+from ocrtrain.engines.interface import Array, Gradients
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.training.optim.optimiser import Optimiser
+from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.setup.plan import RunPlan
+from ocrtrain.training.tally import Measures, collapse, measure
+
+
+class LineResult(NamedTuple):
+    source: str
+    truth: str
+    codes_read: list[int]
+    measures: Measures
+
+
+class Update(NamedTuple):
+    # Of all ranks.
+    lines: list[LineResult]
+    # False if loss or gradient was not finite, and nothing has changed.
+    is_sound: bool
+    # Some rank has been asked to stop.
+    stopping: bool
+
+
+class Learner:
+    def __init__(self, plan: RunPlan, workers: Workers, ranks: Ranks) -> None:
+        options, model, recipe = plan.options, plan.model, plan.recipe
+        self._recipe, self._ranks, self._null = recipe, ranks, model.alphabet.null
+        self.engine = training_engine(
+            model, workers, options.device, recipe.first_trained, options.bf16
+        )
+        self.optimiser = Optimiser(
+            self.engine,
+            model.network,
+            layer_steps=recipe.layer_steps,
+            decaying=recipe.decaying,
+            momentum=options.momentum,
+            adam_beta=options.adam_beta,
+        )
+        if plan.arrays:
+            self.optimiser.restore(plan.arrays, plan.state.position.optimiser_steps)
+        else:
+            self.optimiser.restart(model.weights)
+        stream = Stream(
+            network=model.network,
+            alphabet=model.alphabet,
+            seed=options.seed,
+            corpus=plan.lines.training,
+            generator=plan.lines.generator,
+            rendered_share=recipe.rendered_share,
+            augment=options.augment and kernels_work(),
+            shuffle=not options.sequential_training,
+            rotate=options.randomly_rotate,
+        )
+        self._parts = stream.parts(
+            plan.state.position.lines, recipe.batch_size, workers, ranks.rank, ranks.size
+        )
+
+    def update(self, batch: range, step_share: float, *, wants_to_stop: bool) -> Update:
+        """`batch` are the next positions in the stream."""
+        gradients, own_lines = self._gradients(batch)
+        self._ranks.add_up(gradients)
+        reports = self._ranks.gather((own_lines, wants_to_stop))
+        lines = [line for some, _ in reports for line in some]
+        scale = step_share * self._recipe.step_scale
+        is_finite = all(math.isfinite(line.measures.loss) for line in lines)
+        return Update(
+            lines=lines,
+            is_sound=is_finite and self.optimiser.step(gradients, len(batch), scale),
+            stopping=any(stopping for _, stopping in reports),
+        )
+
+    def _gradients(self, batch: range) -> tuple[dict[str, Array], list[LineResult]]:
+        """Summed over this rank's lines, and how those fared."""
+        sampled = batch.start >= self._recipe.exact_lines
+        total: dict[str, Array] = {}
+        results: list[LineResult] = []
+        for part in self._parts:
+            if examples := part.before(batch.stop):
+                found = self.engine.gradients([example.sample for example in examples], sampled)
+                total = {k: total[k] + v if total else v for k, v in found.matrices.items()}
+                results += [self._result(e, found, number) for number, e in enumerate(examples)]
+            if part.end >= batch.stop:
+                break
+        return total or self.optimiser.zeros(), results
+
+    def _result(self, example: Example, found: Gradients, number: int) -> LineResult:
+        read = collapse(found.best_codes[number], self._null)
+        measures = measure(
+            example.sample.labels.tolist(),
+            read,
+            rms=found.rms[number],
+            delta=found.delta[number],
+            loss=found.losses[number],
+        )
+        return LineResult(example.source, example.text, read, measures)

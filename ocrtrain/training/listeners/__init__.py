@@ -1,0 +1,1 @@
+"""What a run leaves on disk. Each listener learns all that it needs from the events."""

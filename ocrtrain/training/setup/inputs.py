@@ -1,0 +1,55 @@
+"""Reads everything that the options name."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ocrtrain.runtime.files import same_file
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.training.files import RunFiles
+from ocrtrain.training.setup.earlier import EarlierRun, find_earlier_run
+from ocrtrain.training.setup.lines import LineSources, read_line_sources
+from ocrtrain.training.setup.model_files import ModelFiles, read_model_files
+from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.synthetic import line_generator
+
+
+@dataclass(frozen=True)
+class RunInputs:
+    files: RunFiles
+    earlier: EarlierRun
+    models: ModelFiles
+    lines: LineSources
+    # The start is a checkpoint under this --model_output, whatever model the options describe.
+    starts_in_place: bool = False
+
+
+def read_inputs(
+    options: TrainOptions, files: RunFiles, workers: Workers, *, may_write: bool = True
+) -> RunInputs:
+    earlier = find_earlier_run(files, may_write=may_write)
+    names_own_checkpoint = bool(
+        earlier.checkpoint
+        and options.continue_from
+        and same_file(Path(options.continue_from), files.checkpoint)
+    )
+    if earlier.stock_checkpoint:
+        # As in Tesseract, a checkpoint that exists overrides the model to start from.
+        models = read_model_files(
+            replace(
+                options,
+                continue_from=earlier.stock_checkpoint,
+                old_traineddata=None,
+                append_index=None,
+            )
+        )
+    else:
+        models = ModelFiles() if names_own_checkpoint else read_model_files(options)
+    rehearsed = models.reader or (earlier.checkpoint.model if earlier.checkpoint else None)
+    lines = read_line_sources(options, line_generator(options, rehearsed), workers)
+    return RunInputs(
+        files=files.sparing([*options.input_files(), *lines.input_files()]),
+        earlier=earlier,
+        models=models,
+        lines=lines,
+        starts_in_place=bool(earlier.stock_checkpoint) or names_own_checkpoint,
+    )

@@ -1,0 +1,116 @@
+"""From the inputs to all that the loop needs, for a new run or a resumed one."""
+
+import copy
+import logging
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrtrain.arrays import Weights
+from ocrtrain.errors import MismatchError, TrainingError
+from ocrtrain.formats.checkpoint import Checkpoint
+from ocrtrain.network.model import Model
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.training.evaluator import Evaluator
+from ocrtrain.training.optim.optimiser import stored_arrays
+from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.setup.identity import require_same_run, run_identity
+from ocrtrain.training.setup.inputs import RunInputs
+from ocrtrain.training.setup.lines import RunLines, split_lines
+from ocrtrain.training.setup.memory import affordable_threads
+from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.recipe import Recipe, choose_recipe
+from ocrtrain.training.setup.start_model import build_model, design_model
+from ocrtrain.training.state import Origin, Position, Record, RunState
+from ocrtrain.training.tally import Tally
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    options: TrainOptions
+    # The start model or, on resuming, the best so far.
+    model: Model
+    lines: RunLines
+    recipe: Recipe
+    threads: int
+    state: RunState
+    # On resuming: the optimiser's arrays, and the recent errors.
+    arrays: dict[str, Weights] = field(default_factory=dict)
+
+
+class _Start(NamedTuple):
+    model: Model
+    state: RunState
+    threads: int
+
+
+def plan_run(options: TrainOptions, inputs: RunInputs, workers: Workers, ranks: Ranks) -> RunPlan:
+    stored = inputs.earlier.checkpoint
+    if stored:
+        model, state, threads = _resumed(stored, options, inputs, workers)
+    else:
+        model, state, threads = _new(options, inputs, workers)
+    lines = split_lines(inputs.lines, options, model, workers)
+    origin = replace(state.origin, options=options.described())
+    recipe = choose_recipe(options, origin, model, lines)
+    schedule = copy.copy(state.position.schedule)
+    schedule.set_limit(recipe.limit, state.position.lines)
+    if schedule.is_over(state.position.lines):
+        log.info("This run is complete. Raise --max_iterations to continue it.")
+    if not stored and (reader := inputs.models.reader):
+        start_cer = Evaluator(lines.evaluation, workers, ranks).evaluate(reader).cer
+        log.info("Before training, the eval CER is %.2f %%.", start_cer)
+        origin = replace(origin, start_cer=start_cer)
+    return RunPlan(
+        options=options,
+        model=model,
+        lines=lines,
+        recipe=recipe,
+        threads=threads,
+        state=RunState(origin, replace(state.position, schedule=schedule), state.record),
+        arrays=stored.arrays if stored else {},
+    )
+
+
+def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
+    imported = inputs.earlier.stock_checkpoint is not None
+    # Tesseract's trainer has put the new layers on already.
+    wanted = replace(options, append_index=None) if imported else options
+    design = design_model(wanted, inputs.models, inputs.lines)
+    threads = affordable_threads(design.network, inputs.lines.real, options, workers.count)
+    origin = Origin(
+        identity=run_identity(options, inputs),
+        imported=imported,
+        fine_tuning=design.fine_tuning,
+        inherited=list(design.inherited),
+    )
+    model = build_model(design, wanted, inputs.models)
+    return _Start(model, RunState(origin, Position(), Record()), threads)
+
+
+def _resumed(
+    stored: Checkpoint, options: TrainOptions, inputs: RunInputs, workers: Workers
+) -> _Start:
+    state = _sound_state(stored, inputs.files.checkpoint)
+    require_same_run(state.origin, run_identity(options, inputs), inputs.files.checkpoint)
+    log.info("Resuming %s at line %s.", inputs.files.checkpoint, f"{state.position.lines:,}")
+    threads = affordable_threads(stored.model.network, inputs.lines.real, options, workers.count)
+    return _Start(stored.model, state, threads)
+
+
+def _sound_state(stored: Checkpoint, path: Path) -> RunState:
+    if not stored.arrays:
+        raise TrainingError(
+            f"{path}: it holds a model but no run. Rename it and give it to --continue_from."
+        )
+    try:
+        stored_arrays(stored.arrays, stored.model.network)
+        Tally(stored.arrays["tally"]["recent"]).array()
+        return RunState.from_json(stored.state)
+    except (KeyError, TypeError, ValueError) as error:
+        raise MismatchError(
+            f"{path}: its training state does not fit its model ({error!r}). Give it to "
+            "--continue_from with another --model_output."
+        ) from error

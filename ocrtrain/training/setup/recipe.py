@@ -1,0 +1,84 @@
+"""The defaults that depend on the kind of run."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ocrtrain.network import surgery
+from ocrtrain.network.model import Model
+from ocrtrain.training.setup.lines import RunLines
+from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.synthetic import rendered_share
+from ocrtrain.training.state import Origin
+
+
+class _Usual(NamedTuple):
+    """tesstrain's rate, and the share of the optimiser's full step that it stands for."""
+
+    rate: float
+    step: float
+
+
+_FROM_SCRATCH, _FINE_TUNING = _Usual(rate=0.002, step=1.0), _Usual(rate=0.0001, step=0.5)
+# Under new top layers, the trained ones take steps of this share.
+_INHERITED_STEP = 0.25
+_CPU_BATCH, _GPU_BATCH = 8, 64
+# Until a new network finds the letters, its gradient is spread over all steps.
+_EXACT_LINES = 400
+_LEAST_EVAL_INTERVAL = 500
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # Lines to train on, or None to go on until the eval error stops falling.
+    limit: int | None
+    learning_rate: float
+    step_scale: float
+    batch_size: int
+    eval_interval: int
+    rendered_share: float
+    # Gradients are exact for this many lines, and sampled from then on.
+    exact_lines: float
+    # The top-level layers before this one are frozen.
+    first_trained: int
+    # For each layer that is trained, the share of the full step that it takes.
+    layer_steps: dict[str, float]
+    # The layers that began untrained. Weight decay would make the others forget.
+    decaying: set[str]
+
+
+def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: RunLines) -> Recipe:
+    usual = _FINE_TUNING if origin.fine_tuning else _FROM_SCRATCH
+    rate, share = options.learning_rate or usual.rate, rendered_share(options)
+    limit = options.max_iterations
+    if limit < 0:
+        limit = round(-limit * len(lines.training or ()) / (1 - share))
+    first_trained = 0
+    if options.freeze_index is not None:
+        frozen = surgery.lower_layers(model.network, options.freeze_index, "--freeze_index")
+        first_trained = len(frozen.children)
+    # Reading a line costs a third of training on it, so this spends about 3 % of the time.
+    interval = max(_LEAST_EVAL_INTERVAL, 100 * math.ceil(len(lines.evaluation) / 10))
+    return Recipe(
+        limit=limit or None,
+        learning_rate=rate,
+        # Scripts pass rates that were chosen for stock's Adam, over a range of 1 to 100. The root
+        # keeps all of those among the steps with which Muon learns.
+        step_scale=usual.step * math.sqrt(rate / usual.rate),
+        batch_size=batch_size(options),
+        eval_interval=options.eval_interval or interval,
+        rendered_share=share,
+        exact_lines=math.inf if options.exact_gradients else _EXACT_LINES,
+        first_trained=first_trained,
+        layer_steps={
+            name: _INHERITED_STEP if name in origin.inherited else 1.0
+            for name in model.weights
+            if int(name.partition(".")[0]) >= first_trained
+        },
+        decaying=set() if origin.fine_tuning else model.weights.keys() - origin.inherited,
+    )
+
+
+def batch_size(options: TrainOptions) -> int:
+    on_gpu = options.device not in ("cpu", "torch-cpu")
+    return options.batch_size or (_GPU_BATCH if on_gpu else _CPU_BATCH)

@@ -1,0 +1,88 @@
+"""The model that a run starts from: new, or a given one fitted to the new alphabet and layers.
+
+The network is designed before it gets weights, so that one too large can be refused in between.
+"""
+
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ocrtrain.formats.tesseract.config import config_for
+from ocrtrain.formats.tesseract.dictionaries import dictionary_for, renumber_dawgs
+from ocrtrain.network import surgery, vgsl
+from ocrtrain.network.initialise import initial_weights
+from ocrtrain.network.layers import Layer, matrix_shapes, require_runnable
+from ocrtrain.network.model import Model
+from ocrtrain.runtime.files import read_text
+from ocrtrain.text.alphabet import Alphabet
+from ocrtrain.text.normalise import name_characters
+from ocrtrain.text.recoding import alphabet_for, extended
+from ocrtrain.training.setup.lines import LineSources
+from ocrtrain.training.setup.model_files import ModelFiles, read_radicals
+from ocrtrain.training.setup.options import TrainOptions
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Design:
+    alphabet: Alphabet
+    network: Layer
+    # It is the parent's whole network.
+    fine_tuning: bool = False
+    # Or the layers that come trained, when new ones are put on top.
+    inherited: tuple[str, ...] = ()
+
+
+def design_model(options: TrainOptions, models: ModelFiles, lines: LineSources) -> Design:
+    alphabet, parent = _choose_alphabet(options, models, lines), models.parent
+    if parent and options.append_index is None:
+        for flag in ("net_spec", "weight_range"):
+            if getattr(options, flag) is not None:
+                log.info("--%s has no effect: the network comes from the start model.", flag)
+        network = surgery.with_classes(parent.network, alphabet.classes)
+        return Design(alphabet, network, fine_tuning=True)
+    below = None
+    if parent and options.append_index is not None:
+        below = surgery.lower_layers(parent.network, options.append_index, "--append_index")
+    network = vgsl.parse(options.net_spec or vgsl.DEFAULT_SPEC, alphabet.classes, below)
+    return Design(alphabet, network, inherited=tuple(matrix_shapes(below)) if below else ())
+
+
+def build_model(design: Design, options: TrainOptions, models: ModelFiles) -> Model:
+    network, alphabet, parent = design.network, design.alphabet, models.parent
+    require_runnable(network, options.continue_from or "--net_spec")
+    if parent and design.fine_tuning:
+        weights = surgery.weights_for(parent, alphabet)
+    else:
+        random = np.random.default_rng([options.seed])
+        weights = initial_weights(network, alphabet.null, random, options.weight_range)
+        weights |= {name: parent.weights[name] for name in design.inherited if parent}
+    return Model(network, weights, alphabet, _components(options, models, alphabet))
+
+
+def _choose_alphabet(options: TrainOptions, models: ModelFiles, lines: LineSources) -> Alphabet:
+    base = models.target or models.reader
+    if base is None:
+        return alphabet_for(lines.characters(), read_radicals(options))
+    if new := lines.lacking_in(base.alphabet):
+        log.info("%d characters are added to the alphabet:%s", len(new), name_characters(new, 200))
+    return extended(base.alphabet, new)
+
+
+def _components(options: TrainOptions, models: ModelFiles, alphabet: Alphabet) -> dict[str, bytes]:
+    """The start model's config and dictionaries, unless --traineddata has its own."""
+    components: dict[str, bytes] = {}
+    sources = (models.target, options.traineddata), (models.reader, options.continue_from)
+    for source, name in sources:
+        if source:
+            wanted = {key: data for key, data in source.components.items() if key not in components}
+            components |= renumber_dawgs(wanted, source.alphabet.symbols, alphabet.symbols, name)
+    if options.wordlist:
+        rows = read_text(Path(options.wordlist)).splitlines()
+        components |= dictionary_for(rows, alphabet.symbols, components, options.wordlist)
+    if config := config_for(alphabet.readable.values(), components.get("config", b"")):
+        components["config"] = config
+    return components
