@@ -17,12 +17,12 @@ from PIL import Image
 
 from ocrtrain.adapting.events import Stage
 from ocrtrain.arrays import Pixels
-from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX
+from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX, split_name
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import as_png, decode
 from ocrtrain.network.model import Model
 from ocrtrain.pages.crops import crop_box, cut
-from ocrtrain.pages.folder import LineFolder
+from ocrtrain.pages.folder import ASIDE_SUFFIX, LineFolder
 from ocrtrain.pages.index import IndexedPage, Place
 from ocrtrain.pages.scans import PageRef
 from ocrtrain.pages.tesseract import Tesseract, side_by_side
@@ -70,35 +70,41 @@ class _Present(NamedTuple):
 
     name: str
     lines: int
+    digest: str
+
+    @staticmethod
+    def of(page: IndexedPage) -> "_Present":
+        return _Present(page.name, len(page.lines), page.digest)
 
 
 class _Contents:
-    """Which pages a folder held when drafting began."""
+    """Which pages a folder held when the drafting of `pages` began."""
 
-    def __init__(self, folder: LineFolder) -> None:
-        indexed = [
-            (page.digest, _Present(page.name, len(page.lines))) for page in folder.index.pages()
-        ]
-        self._by_name = {page.name.casefold(): (digest, page) for digest, page in indexed}
-        self._by_digest = dict(indexed)
+    def __init__(self, folder: LineFolder, pages: Sequence[PageRef]) -> None:
+        self._index = folder.index
+        indexed = [_Present.of(page) for page in self._index.pages()]
+        self._by_name = {page.name.casefold(): page for page in indexed}
+        # A scan that was renamed is the same page. One that is given twice is two.
+        given = {page.name.casefold() for page in pages}
+        self._renamed = {page.digest: page for page in indexed if page.name.casefold() not in given}
+        self._by_digest = {page.digest: page for page in indexed}
         self._images: dict[str, list[Path]] = defaultdict(list)
         for image in sorted(folder.path.glob("*.png")):
-            if match := re.fullmatch(r"(.+)_\d{4}", image.stem):
+            if match := re.fullmatch(r"(.+)_\d{4}", split_name(image.name)[0]):
                 self._images[match[1].casefold()].append(image)
-        self._index = folder.index
 
     def place_for(self, name: str, digest: str, pixels: Pixels) -> _Present | str:
         """Where the page is already, or else a name that no other page has."""
-        if known := self._by_name.get(name.casefold()):
-            if known[0] == digest:
-                return known[1]
-        elif not (images := self.unindexed(name)) or self._index.preview(name).exists():
-            return name
+        if namesake := self._by_name.get(name.casefold()):
+            if namesake.digest == digest:
+                return namesake
+        elif not (images := self.images_of(name)) or self._index.preview(name).exists():
+            return self._renamed.get(digest, name)
         elif _was_cut_from(pixels, images[0]):
-            return _Present(name, len(images))  # in a folder without an index
+            return _Present(name, len(images), digest)  # in a folder without an index
         return self._by_digest.get(digest, f"{name}-{digest[:8]}")
 
-    def unindexed(self, name: str) -> list[Path]:
+    def images_of(self, name: str) -> list[Path]:
         return self._images.get(name.casefold(), [])
 
 
@@ -115,7 +121,7 @@ def draft_pages(
 ) -> DraftSummary:
     """Add the pages that the folder lacks. A page that fails is logged, and the others go on."""
     emit = on_event or (lambda _: None)
-    contents = _Contents(folder)
+    contents = _Contents(folder, pages)
     present: dict[str, _Present] = {}
     failed: list[FailedPage] = []
     skipped = 0
@@ -130,9 +136,9 @@ def draft_pages(
                 present[page.name] = result
                 skipped += 1
             else:
-                _store(result, folder, contents.unindexed(result.page.name))
+                _store(result, folder, contents.images_of(result.page.name))
                 _tell(page, result.page)
-                present[page.name] = _Present(result.page.name, len(result.images))
+                present[page.name] = _Present.of(result.page)
             emit(Stage(STAGE, len(present) + len(failed), len(pages), "pages"))
     return DraftSummary(
         names={name: page.name for name, page in present.items()},
@@ -168,7 +174,8 @@ def _store(drafted: _Drafted, folder: LineFolder, leftovers: Sequence[Path]) -> 
     """The preview goes first: without the page's entry, it marks lines that a kill left behind."""
     write_bytes(folder.index.preview(drafted.page.name), drafted.preview, own=True)
     for image in leftovers:
-        if image.stem not in drafted.images and not image.with_suffix(TEXT_SUFFIX).exists():
+        decided = any(image.with_suffix(end).exists() for end in (TEXT_SUFFIX, ASIDE_SUFFIX))
+        if image.stem not in drafted.images and not decided:
             with writing_errors(image):
                 image.with_suffix(DRAFT_SUFFIX).unlink(missing_ok=True)
                 image.unlink(missing_ok=True)

@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FileAccessError, TesseractError, UsageError
-from ocrtrain.formats.identify import FileKind, identify
-from ocrtrain.formats.models import load_model, traineddata_bytes
-from ocrtrain.pages.installed import SUFFIX, built_in_folder, find_model, tessdata_folder
+from ocrtrain.pages.installed import (
+    SUFFIX,
+    as_traineddata,
+    built_in_folder,
+    find_model,
+    tessdata_folder,
+)
 from ocrtrain.runtime.files import PathLike, read_bytes, same_file, write_bytes
 
 # To `-l`, a + joins two languages and a ~ leaves one out.
@@ -38,9 +42,7 @@ def install(
 ) -> Installation:
     """Another model of that name is replaced only on request, and a copy of it is kept."""
     source = find_model(model)
-    loaded = load_model(source)
-    is_finished = identify(source) == FileKind.TRAINEDDATA
-    data = read_bytes(source) if is_finished else traineddata_bytes(loaded)
+    _, data = as_traineddata(source)
     name = _checked_name(source.stem.removesuffix("_checkpoint") if name is None else name)
     folder = tessdata_folder() if tessdata_dir is None else Path(tessdata_dir)
     target = folder / f"{name}{SUFFIX}"

@@ -6,8 +6,11 @@ import re
 from pathlib import Path
 
 from ocrtrain.errors import FileAccessError, TesseractError
+from ocrtrain.formats.identify import FileKind, identify
+from ocrtrain.formats.models import load_model, traineddata_bytes
+from ocrtrain.network.model import Model
 from ocrtrain.pages.program import run_program
-from ocrtrain.runtime.files import PathLike
+from ocrtrain.runtime.files import PathLike, read_bytes
 
 SUFFIX = ".traineddata"
 
@@ -60,6 +63,19 @@ def find_model(name_or_path: PathLike) -> Path:
         f"{missing}, and no model of that name is installed in {folder}. "
         f"{_alternatives(name, list(models))}"
     )
+
+
+def as_traineddata(model: Model | PathLike) -> tuple[Model, bytes]:
+    """The model, checked, and the file for `tesseract`.
+
+    A .traineddata stays as it is. Writing it anew rounds an int model's scales, and that is enough
+    to change a close reading.
+    """
+    if isinstance(model, Model):
+        return model, traineddata_bytes(model)
+    loaded = load_model(path := find_model(model))
+    is_finished = identify(path) == FileKind.TRAINEDDATA
+    return loaded, read_bytes(path) if is_finished else traineddata_bytes(loaded)
 
 
 def _alternatives(name: str, installed: list[str]) -> str:

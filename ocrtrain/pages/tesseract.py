@@ -13,11 +13,10 @@ from PIL import Image
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.errors import FileAccessError, OcrtrainError, TesseractError
-from ocrtrain.formats.models import load_model, save_model
 from ocrtrain.network.model import Model
 from ocrtrain.pages.findings import FoundLine
 from ocrtrain.pages.hocr import parse_hocr
-from ocrtrain.pages.installed import SUFFIX, find_model
+from ocrtrain.pages.installed import SUFFIX, as_traineddata, find_model
 from ocrtrain.pages.program import require_program, run_program
 from ocrtrain.pages.scans import Page, PageRef
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes, writing_errors
@@ -44,7 +43,7 @@ class Tesseract:
         self, model: Model | PathLike, psm: int = 3, settings: Mapping[str, str] | None = None
     ) -> None:
         require_program()
-        self._model = model if isinstance(model, Model) else load_model(find_model(model))
+        self._model, self._traineddata = as_traineddata(model)
         self._flags = ["--tessdata-dir", ".", "-l", _LANGUAGE, "--psm", str(psm)]
         for name, value in {**(settings or {}), **_OUTPUTS, **_TRUE_SPACES}.items():
             self._flags += ["-c", f"{name}={value}"]
@@ -52,7 +51,7 @@ class Tesseract:
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             self._folder = Path(stack.enter_context(_scratch_folder()))
-            save_model(self._model, self._folder / f"{_LANGUAGE}{SUFFIX}")
+            write_bytes(self._folder / f"{_LANGUAGE}{SUFFIX}", self._traineddata)
             for name, path in _companions(self._model):
                 write_bytes(self._folder / f"{name}{SUFFIX}", read_bytes(path))
             self._cleanup = stack.pop_all()

@@ -1,8 +1,8 @@
 """Error rates of whole pages, in which lost and invented text counts and the order of lines not."""
 
 import heapq
-import itertools
 import statistics
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,6 +21,9 @@ _LEAST_LIKENESS = 50
 _CLAIMED = "\0"
 # So many characters in a row agree only where both texts are at the same place.
 _SURE_RUN = 10
+# Seeking a line takes time with the cube of its length, so a paragraph is sought in pieces.
+_LONGEST_SOUGHT = 200
+_WRAPPER = textwrap.TextWrapper(_LONGEST_SOUGHT, break_long_words=False, break_on_hyphens=False)
 
 
 class PageScore(NamedTuple):
@@ -90,7 +93,8 @@ class PageEvaluation:
 
 def score_page(truth_lines: Sequence[str], reading_lines: Sequence[str]) -> PageScore:
     """A line break counts as a space, so lines that were split or joined cost nothing."""
-    lines, reading = _comparable(truth_lines), " ".join(_comparable(reading_lines))
+    lines = [piece for line in _comparable(truth_lines) for piece in _WRAPPER.wrap(line)]
+    reading = " ".join(_comparable(reading_lines))
     truth = min(
         (" ".join(order) for order in (lines, _in_order_of(reading, lines))),
         key=lambda text: Levenshtein.distance(text, reading),
@@ -131,9 +135,10 @@ def _in_order_of(reading: str, lines: list[str]) -> list[str]:
     """
 
     def seek(number: int) -> None:
-        best = fuzz.partial_ratio_alignment(lines[number], reading, score_cutoff=_LEAST_LIKENESS)
+        line = lines[number][:_LONGEST_SOUGHT]
+        best = fuzz.partial_ratio_alignment(line, reading, score_cutoff=_LEAST_LIKENESS)
         if best and (found := reading[best.dest_start : best.dest_end]):
-            rank = len(lines[number]) * (_LEAST_LIKENESS - best.score)
+            rank = len(line) * (_LEAST_LIKENESS - best.score)
             heapq.heappush(matches, _Match(rank, number, best.dest_start, found))
 
     matches: list[_Match] = []
@@ -149,11 +154,9 @@ def _in_order_of(reading: str, lines: list[str]) -> list[str]:
             at for at, character in enumerate(found) if character != _CLAIMED
         )
         reading = reading[:start] + _CLAIMED * len(found) + reading[start + len(found) :]
-    positions = itertools.accumulate(
-        range(len(lines)), lambda before, number: places.get(number, before), initial=-1.0
-    )
-    placed = sorted(zip(itertools.islice(positions, 1, None), itertools.count(), lines))
-    return [line for _, _, line in placed]
+    for number in range(len(lines)):
+        places.setdefault(number, places.get(number - 1, -1))
+    return [lines[number] for number in sorted(range(len(lines)), key=places.__getitem__)]
 
 
 def _disagreements(truth: str, reading: str) -> Iterator[tuple[str, str]]:

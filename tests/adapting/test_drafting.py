@@ -90,6 +90,14 @@ def test_another_page_of_the_same_name_gets_a_name_of_its_own(with_index, drafte
     assert sorted(texts(out).values()) == sorted(TEXTS + OTHER_TEXTS)
 
 
+def test_a_renamed_scan_is_the_same_page_but_one_that_is_given_twice_is_two(drafted):
+    shutil.copy(drafted / "page.png", drafted / "renamed.png")
+    draft(drafted / "renamed.png", output=drafted / "out")
+    assert len(texts(drafted / "out")) == 3
+    draft(drafted / "page.png", drafted / "renamed.png", output=drafted / "out")
+    assert len(texts(drafted / "out")) == 6
+
+
 def test_a_page_that_a_kill_cut_short_is_done_again(drafted, monkeypatch):
     def killed(*_):
         raise KeyboardInterrupt

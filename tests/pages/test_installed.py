@@ -4,7 +4,7 @@ import pytest
 
 import ocrtrain
 from ocrtrain.errors import FileAccessError
-from ocrtrain.pages.installed import find_model
+from ocrtrain.pages.installed import as_traineddata, find_model
 from tests.pages.making import encoded, noise
 from tests.support import official, random_model, refusal, run
 
@@ -20,6 +20,10 @@ def tessdata(tmp_path, monkeypatch):
 
 def test_tesseract_is_asked_where_its_models_are():
     assert find_model("eng") == official("eng")
+
+
+def test_tesseract_gets_a_finished_model_byte_for_byte():
+    assert as_traineddata("eng")[1] == official("eng").read_bytes()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.scoring.pages import PageEvaluation, score_page
 from tests.pages.making import OTHER_TEXTS, TEXTS
+from tests.support import random_texts
 
 PAGE = ["12", *TEXTS, *OTHER_TEXTS, "The"]
 SOME_LINES = st.lists(st.text("ab c", max_size=30), max_size=6)
@@ -79,6 +80,11 @@ def test_shuffling_changes_nothing_when_every_tenth_letter_is_wrong():
     lines = [*TEXTS, *OTHER_TEXTS]
     reading = ["".join("#" if chance.random() < 0.1 else c for c in line) for line in lines]
     assert sum(errors(chance.sample(reading, 5), lines)) == "".join(reading).count("#")
+
+
+def test_a_truth_in_one_long_row():
+    lines = random_texts("abcdefgh", 100, words=8)
+    assert errors([*lines[:40], *lines[41:]], [" ".join(lines)]) == (0, len(lines[40]) + 1, 0)
 
 
 def test_rates_weigh_pages_by_their_length():

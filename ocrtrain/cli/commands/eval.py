@@ -123,7 +123,8 @@ def _eval_pages(
 
     if given := [name for name, value in line_options.items() if value is not None]:
         raise UsageError(f"--{given[0]} is for --eval_listfile. Leave it out with --pages.")
-    loaded = [load_model(find_model(m), traineddata and find_model(traineddata)) for m in models]
+    files = [find_model(model) for model in models]
+    loaded = [load_model(file, find_model(traineddata)) if traineddata else file for file in files]
     with StageDisplay() as display:
         results = [
             evaluate_pages(
