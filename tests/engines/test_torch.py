@@ -26,6 +26,14 @@ def device(request):
     return request.param
 
 
+def test_torch_asks_for_no_more_threads_than_openmp_will_give(workers, monkeypatch):
+    torch = import_torch()
+    for limit, threads in (("8", 2), ("1", 1)):
+        monkeypatch.setenv("OMP_THREAD_LIMIT", limit)
+        training_engine(random_model(), workers, "torch-cpu")
+        assert torch.get_num_threads() == threads
+
+
 def distance(found, expected):
     return np.linalg.norm(found - expected) / np.linalg.norm(expected)
 

@@ -1,5 +1,7 @@
 """The torch engine. Weights and gradients stay on the device."""
 
+import logging
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
@@ -18,12 +20,26 @@ from ocrtrain.network.model import Model
 _HOST_BUDGET = 100_000_000
 _BYTES_PER_VALUE = 16
 
+log = logging.getLogger(__name__)
+
+
+def _within_openmp_limit(threads: int) -> int:
+    """Given fewer threads than it asks for, torch's LSTM on the CPU returns wrong gradients.
+
+    Users of Tesseract are often told to set this limit to 1.
+    """
+    setting = os.environ.get("OMP_THREAD_LIMIT", "").strip()
+    if setting.isdecimal() and 0 < int(setting) < threads:
+        log.info("OMP_THREAD_LIMIT keeps PyTorch to %s of the %d threads.", setting, threads)
+        return int(setting)
+    return threads
+
 
 class TorchEngine:
     def __init__(
         self, model: Model, device: Any, threads: int, first_trained: int = 0, bf16: bool = False
     ) -> None:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(_within_openmp_limit(threads))
         self._network, self._null = model.network, model.alphabet.null
         self._device, self._bf16 = device, bf16
         self._trained = [n for n in model.weights if int(n.partition(".")[0]) >= first_trained]
