@@ -6,6 +6,8 @@ import filecmp
 import itertools
 import logging
 import os
+import shutil
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -21,6 +23,11 @@ _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+
+# There a file cannot be renamed, removed or replaced while a program has it open.
+_OPEN_FILES_ARE_PINNED = os.name == "nt"
+# In seconds. That outlasts a virus scanner, or a reader in another thread.
+_WAITS_FOR_READERS = (0.01, 0.03, 0.1, 0.3, 0.6)
 
 log = logging.getLogger(__name__)
 
@@ -86,9 +93,11 @@ def writing_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        advice = "Check the free space and the folder's permissions."
+        if _OPEN_FILES_ARE_PINNED and isinstance(error, PermissionError):
+            advice = "Close any program that has it open, and check the permissions."
         raise FileAccessError(
-            f"{path}: cannot be written: {error.strerror or error}. "
-            "Check the free space and the folder's permissions."
+            f"{path}: cannot be written: {error.strerror or error}. {advice}"
         ) from error
 
 
@@ -110,15 +119,14 @@ def replacing(
         try:
             with aside.open("w+b") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                _flush(file)
             if keep_old_as and path.exists():
                 _keep(path, keep_old_as)
             elif not own and _would_be_lost(path, aside):
                 copy = unused_name(path.with_name(f"{path.name}.bak"))
                 _keep(path, copy)
                 log.warning("%s is replaced. The earlier file is kept as %s.", path, copy)
-            aside.replace(path)
+            _move_over(aside, path)
         finally:
             aside.unlink(missing_ok=True)
 
@@ -130,16 +138,41 @@ def _would_be_lost(old: Path, new: Path) -> bool:
 def unused_name(path: Path) -> Path:
     """`path`, or that with the first number after it that no file has."""
     names = (path.with_name(f"{path.name}{number or ''}") for number in itertools.count())
-    return next(name for name in names if not name.exists())
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def _keep(path: Path, other_name: Path) -> None:
-    """By a hard link, so that `path` is never absent. FAT and some shares only allow a move."""
-    other_name.unlink(missing_ok=True)
-    try:
-        os.link(path, other_name)
-    except OSError:
-        path.replace(other_name)
+    """By a hard link, which is free. FAT has none, and `_move_over` might write through one."""
+    if not _OPEN_FILES_ARE_PINNED:
+        other_name.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            os.link(path, other_name)
+            return
+    _copy(path, other_name)
+
+
+def _move_over(source: Path, target: Path) -> None:
+    """If a reader on Windows will not let go of `target`, that is rewritten where it is."""
+    if not _OPEN_FILES_ARE_PINNED:
+        source.replace(target)
+        return
+    for wait in _WAITS_FOR_READERS:
+        with contextlib.suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(wait)
+    _copy(source, target)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as original, target.open("wb") as copy:
+        shutil.copyfileobj(original, copy)
+        _flush(copy)
+
+
+def _flush(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def write_bytes(path: Path, data: bytes, *, own: bool = False) -> None:
