@@ -13,6 +13,7 @@ from typing import Any
 import click
 
 from ocrtrain.cli import commands
+from ocrtrain.cli.wildcards import expand_wildcards
 from ocrtrain.errors import OcrtrainError, UsageError
 from ocrtrain.version import __version__
 
@@ -46,6 +47,14 @@ class _Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and os.name == "nt":
+            words = expand_wildcards(command, words)
+        return name, command, words
 
     def invoke(self, ctx: click.Context) -> Any:
         log, handler = logging.getLogger("ocrtrain"), _Notices()
@@ -91,9 +100,11 @@ def cli() -> None:
 def main() -> None:
     # Our threads use BLAS one call each. Its own pool would only reserve memory for every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Helper processes must not import modules from the current folder either.
+    os.environ.setdefault("PYTHONSAFEPATH", "1")
     with contextlib.suppress(OSError, ValueError, RuntimeError):
         faulthandler.enable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    cli(prog_name="ocrtrain")
+    cli(prog_name="ocrtrain", windows_expand_args=False)
