@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import ocrtrain
-from tests.support import ROOT, font, official, program
+from tests.support import ROOT, cer, font, official, program
 
 # For each tutorial: the model that it leaves, and a character that this must have.
 RESULTS = {
@@ -17,6 +17,8 @@ RESULTS = {
     "devanagari": ("hindi", "क"),
     "arabic": ("arabic", "ب"),
 }
+# These start from a whole model, so they read even after a few lines of training.
+FINE_TUNED = ("fine-tune-font", "add-character")
 TUTORIALS = sorted(p for p in (ROOT / "scripts/tutorials").glob("*.sh") if p.stem != "common")
 
 
@@ -38,4 +40,7 @@ def test_a_tutorial_runs_in_small_form_and_has_a_page(script, tmp_path):
     assert done.returncode == 0, done.stderr
     name, character = RESULTS[script.stem]
     assert character in ocrtrain.load_model(tmp_path / f"out/{name}.traineddata").alphabet.symbols
+    if script.stem in FINE_TUNED:
+        truth, reading = done.stdout.strip().splitlines()[-2:]
+        assert cer([reading], [truth]) < 20
     assert script.name in (ROOT / f"docs/tutorials/{script.stem}.md").read_text("utf-8")

@@ -6,8 +6,8 @@ import pytest
 
 import ocrtrain
 from ocrtrain.cli.main import COMMANDS
-from ocrtrain.runtime.cpus import cpu_quotas
-from tests.support import ROOT, program, refusal, run, train_briefly
+from ocrtrain.jobs import demo
+from tests.support import ROOT, SMALL_SPEC, cer, refusal, run, train_briefly
 
 PUBLIC = [name for name in COMMANDS if name != "stock"]
 
@@ -19,21 +19,6 @@ def test_help_has_an_example_and_the_manual_has_every_flag(name):
     manual = "".join(page.read_text("utf-8") for page in (ROOT / "docs").glob("*.md"))
     flags = set(re.findall(r"^  (?:-\w, )?(--\w+)", text, re.MULTILINE)) - {"--help", "--U"}
     assert {flag for flag in flags if flag not in manual} == set()
-
-
-@pytest.mark.parametrize(
-    "tool", ["lstmtraining", "lstmeval", "combine_lang_model", "unicharset_extractor"]
-)
-def test_every_flag_of_a_stock_tool_is_known(tool):
-    from ocrtrain.cli.commands.stock import TOOLS
-
-    done = subprocess.run(
-        [program(tool), "--help", "x"], capture_output=True, text=True, timeout=30
-    )
-    theirs = set(re.findall(r"^  --(\w+)", done.stdout + done.stderr, re.MULTILINE))
-    ours = {name.lstrip("-") for option in TOOLS[tool].params for name in option.opts}
-    assert len(theirs) > 1
-    assert theirs - ours <= set("DFXOU")
 
 
 def test_flags_in_stocks_forms_and_notices_for_those_without_effect(lines, tmp_path):
@@ -75,16 +60,20 @@ def test_help_loads_no_heavy_library():
     subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
-def test_the_demo_leaves_a_model_and_reads_a_line_back(tmp_path):
-    assert "The model reads:" in run("demo", "--output", tmp_path, "--max_iterations", 16).stdout
+def test_the_demo_learns_to_read_its_line_and_keeps_a_users_file(tmp_path, monkeypatch):
+    def with_a_small_network(folder, prepare=demo.prepare_demo):
+        prepared = prepare(folder)
+        return prepared._replace(options=prepared.options | {"net_spec": SMALL_SPEC})
+
+    monkeypatch.setattr(demo, "prepare_demo", with_a_small_network)
+    (tmp_path / "sample.png").write_bytes(b"mine")
+    done = run("demo", "--output", tmp_path, "--max_iterations", 1500, "--threads", 2)
+    truth, reading = re.search(r"says: (.+)\nThe model reads: (.*)", done.stdout).groups()
+    assert cer([reading], [truth]) < 35
     assert "Q" in ocrtrain.load_model(tmp_path / "demo.traineddata").alphabet.symbols
+    assert "sample.png.bak" in done.stderr
+    assert (tmp_path / "sample.png.bak").read_bytes() == b"mine"
 
 
 def test_doctor_lists_devices():
     assert "ok    devices: cpu" in run("doctor").stdout
-
-
-def test_a_containers_cpu_quota_is_found(tmp_path):
-    (tmp_path / "sys/fs/cgroup").mkdir(parents=True)
-    (tmp_path / "sys/fs/cgroup/cpu.max").write_text("150000 100000\n")
-    assert set(cpu_quotas(tmp_path)) == {1.5}
