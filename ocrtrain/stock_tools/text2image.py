@@ -2,7 +2,7 @@
 
 import itertools
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,19 +17,22 @@ from ocrtrain.rendering.fonts import Font
 from ocrtrain.rendering.painter import LinePainter, Style
 from ocrtrain.rendering.shaping import UNITS, MissingGlyphs, Setting, shape
 from ocrtrain.rendering.texts import text_lines, wrap
-from ocrtrain.runtime.files import replacing, write_bytes
+from ocrtrain.runtime.files import replacing, require_not_input, write_bytes
 from ocrtrain.text.normalise import name_characters
 from ocrtrain.text.order import base_level, to_visual
 
 # Room for the random stretch and spacing of a degraded line.
 _SLACK = 0.85
 _LEAST_LEADING = 8
+_FULL_WIDTH = {point: point - ord("!") + ord("！") for point in range(ord("!"), ord("~") + 1)}
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Page:
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    """In pixels. Vertical text is set on paper that lies on its side, which is then turned."""
+
     width: int
     height: int
     margin: int
@@ -47,62 +50,121 @@ class Page:
             )
 
 
-def typeset(text: Path, base: str, font: Font, style: Style, page: Page, max_pages: int) -> int:
-    """Every character's box is that of its line, which is all that LSTM training uses."""
-    sheets: list[Image.Image] = []
-    boxes: list[Box] = []
-    top = page.height
-    for line, pixels in _rendered(text, font, style, page.width - 2 * page.margin):
-        height, width = pixels.shape
-        if top + height > page.height - page.margin:
-            if len(sheets) == max_pages > 0:
-                break
-            sheets.append(Image.new("1", (page.width, page.height), 1))
-            top = page.margin
-        left = page.width - page.margin - width if base_level(line) else page.margin
-        sheets[-1].paste(
-            Image.fromarray(pixels > (int(pixels.min()) + int(pixels.max())) / 2), (left, top)
+class Compositor:
+    """Breaks paragraphs into lines that fit, and draws them."""
+
+    def __init__(self, font: Font, style: Style, full_width: bool = False) -> None:
+        """`full_width` draws ASCII in the wide forms, which stand upright in vertical text."""
+        self.font, self.style = font, style
+        self._forms = _FULL_WIDTH if full_width else {}
+        self._setting = Setting(
+            letter_spacing=style.letter_spacing or 0,
+            word_spacing=style.word_spacing or 0,
+            vertical=style.vertical,
         )
-        place = left, page.height - top - height, left + width, page.height - top, len(sheets) - 1
-        boxes += [Box(character, *place) for character in f"{to_visual(line)}\t"]
-        top += height + max(page.leading, _LEAST_LEADING)
+
+    def lines(self, text: Path, room: int) -> Iterator[tuple[str, Pixels]]:
+        painter, numbers = LinePainter([self.font], self.style), itertools.count()
+        missing: set[str] = set()
+        ems = _SLACK * room / (self.style.size or 1)
+        for paragraph in text_lines(text, room):
+            for line in self._broken(paragraph, ems, missing):
+                random = np.random.default_rng(next(numbers))
+                try:
+                    yield line, painter.render(line.translate(self._forms), random)[0]
+                except MissingGlyphs as error:
+                    missing |= error.characters
+        if missing:
+            log.warning(
+                "Words are left out, since %s lacks:%s", self.font.name, name_characters(missing)
+            )
+
+    def _broken(self, paragraph: str, ems: float, missing: set[str]) -> Iterator[str]:
+        """Words that the font cannot draw are left out, and add to `missing`."""
+        line, length = "", 0.0
+        for word in paragraph.split():
+            for number, piece in enumerate(wrap(word, max(1, int(ems)))):
+                drawn = f"{piece} ".translate(self._forms)
+                try:
+                    advance = shape(drawn, [self.font], self._setting)[1] / UNITS
+                except MissingGlyphs as error:
+                    missing |= error.characters
+                    continue
+                if line and length + advance > ems:
+                    yield line
+                    line, length = "", 0.0
+                line += f" {piece}" if line and not number else piece
+                length += advance
+        if line:
+            yield line
+
+
+def typeset(text: Path, base: str, compositor: Compositor, paper: Paper, max_pages: int) -> int:
+    """Every character's box is that of its line, which is all that LSTM training uses."""
+    image_file, box_file = Path(f"{base}.tif"), Path(f"{base}.box")
+    for output in (image_file, box_file):
+        require_not_input(output, [text])
+    vertical = compositor.style.vertical
+    size = (paper.height, paper.width) if vertical else (paper.width, paper.height)
+    lines = compositor.lines(text, room=size[0] - 2 * paper.margin)
+    sheets, boxes = _paste(lines, size, paper, max_pages)
     if not sheets:
         raise DataError(
-            f"{text}: {font.name} can draw none of it. `ocrtrain fonts --text {text}` finds others."
+            f"{text}: {compositor.font.name} can draw none of it. "
+            f"`ocrtrain fonts --text {text}` finds others."
         )
-    with replacing(Path(f"{base}.tif")) as file:
-        dpi = page.resolution, page.resolution
+    if vertical:
+        sheets = [sheet.transpose(Image.Transpose.ROTATE_270) for sheet in sheets]
+        boxes = [_turned_clockwise(box, paper.height) for box in boxes]
+    with replacing(image_file) as file:
+        dpi = paper.resolution, paper.resolution
         sheets[0].save(
             file, "TIFF", save_all=True, append_images=sheets[1:], compression="group4", dpi=dpi
         )
-    write_bytes(Path(f"{base}.box"), boxes_to_text(boxes).encode())
+    characters = (box._replace(text=each) for box in boxes for each in f"{box.text}\t")
+    write_bytes(box_file, boxes_to_text(characters).encode())
     return len(sheets)
 
 
-def _rendered(text: Path, font: Font, style: Style, room: int) -> Iterator[tuple[str, Pixels]]:
-    painter, missing, numbers = LinePainter([font], style), set[str](), itertools.count()
-    setting = Setting(style.letter_spacing or 0, style.word_spacing or 0)
-    most = _SLACK * room / (style.size or 1) * UNITS
-    for paragraph in text_lines(text, room):
-        lines: list[list[str]] = [[]]
-        length = 0.0
-        for word in (
-            piece for whole in paragraph.split() for piece in wrap(whole, max(1, int(most / UNITS)))
-        ):
-            try:
-                advance = shape(f"{word} ", [font], setting)[1]
-            except MissingGlyphs as error:
-                missing |= error.characters
-                continue
-            if lines[-1] and length + advance > most:
-                lines.append([])
-                length = 0
-            lines[-1].append(word)
-            length += advance
-        for line in filter(None, map(" ".join, lines)):
-            try:
-                yield line, painter.render(line, np.random.default_rng(next(numbers)))[0]
-            except MissingGlyphs as error:
-                missing |= error.characters
-    if missing:
-        log.warning("Words are left out, since %s lacks:%s", font.name, name_characters(missing))
+def _paste(
+    lines: Iterable[tuple[str, Pixels]], size: tuple[int, int], paper: Paper, max_pages: int
+) -> tuple[list[Image.Image], list[Box]]:
+    """The sheets, and a box for each line."""
+    sheets: list[Image.Image] = []
+    boxes = []
+    across, down = size
+    top = down
+    for line, pixels in lines:
+        height, width = pixels.shape
+        if top + height > down - paper.margin:
+            if len(sheets) == max_pages > 0:
+                break
+            sheets.append(Image.new("1", size, 1))
+            top = paper.margin
+        left = across - paper.margin - width if base_level(line) else paper.margin
+        middle_grey = (int(pixels.min()) + int(pixels.max())) / 2
+        sheets[-1].paste(Image.fromarray(pixels > middle_grey), (left, top))
+        boxes.append(
+            Box(
+                to_visual(line),
+                left=left,
+                bottom=down - top - height,
+                right=left + width,
+                top=down - top,
+                page=len(sheets) - 1,
+            )
+        )
+        top += height + max(paper.leading, _LEAST_LEADING)
+    return sheets, boxes
+
+
+def _turned_clockwise(box: Box, height: int) -> Box:
+    return box._replace(
+        left=box.bottom, bottom=height - box.right, right=box.top, top=height - box.left
+    )
+
+
+def write_font_list(base: str, names: Iterable[str], text: Path) -> None:
+    path = Path(f"{base}.fontlist.txt")
+    require_not_input(path, [text])
+    write_bytes(path, "".join(f"{name}\n" for name in names).encode())

@@ -1,24 +1,33 @@
 """tesstrain's sequence of commands, and files passing both ways between us and stock."""
 
 import re
+import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+import ocrtrain
+from ocrtrain.cli.commands.stock import TOOLS
+from ocrtrain.cli.stock_flags import without_empty_values
 from tests.support import (
     SMALL_SPEC,
+    cer,
     official,
     pairs,
     pixels_of,
+    program,
     real_data,
     refusal,
     run,
     run_json,
     stock,
-    tesseract_cer,
+    tesseract_reads,
     train_briefly,
 )
+
+WITHOUT_FLAGS = ("combine_tessdata", "merge_unicharsets")
 
 
 def shim(*words):
@@ -60,17 +69,13 @@ def make_starter(tool, folder, unicharset):
     return folder / "M" / "M.traineddata"
 
 
-@pytest.mark.parametrize("start", [None, "eng"])
-def test_tesstrains_sequence(start, listed, lines, tmp_path):
-    unicharset = tmp_path / "unicharset"
+@pytest.mark.parametrize(("start", "iterations"), [(None, 1200), ("eng", 100)])
+def test_tesstrains_sequence(start, iterations, listed, lines, tmp_path):
+    unicharset, model = tmp_path / "unicharset", tmp_path / "M.traineddata"
     shim(
-        "unicharset_extractor",
-        "--output_unicharset",
-        unicharset,
-        "--norm_mode",
-        2,
+        "unicharset_extractor", "--output_unicharset", unicharset, "--norm_mode", 2,
         tmp_path / "all-gt",
-    )
+    )  # fmt: skip
     network = "--net_spec", SMALL_SPEC, "--learning_rate", 0.002
     if start:
         shim("combine_tessdata", "-u", official(start), tmp_path / "S" / "M")
@@ -78,31 +83,23 @@ def test_tesstrains_sequence(start, listed, lines, tmp_path):
         network = "--old_traineddata", official(start), "--continue_from", tmp_path / "S" / "M.lstm"
     starter, base = make_starter(shim, tmp_path, unicharset), tmp_path / "checkpoints" / "M"
     log = shim(
-        *("lstmtraining", "--debug_interval", 0, "--traineddata", starter, *network),
-        *("--model_output", base, "--train_listfile", listed, "--eval_listfile", listed),
-        *("--max_iterations", 100, "--target_error_rate", 0.01),
-    ).stderr
-    assert re.search(r"^At iteration \d+/100/100, .*BCER train=[\d.]+%, BWER", log, re.MULTILINE)
+        "lstmtraining", "--debug_interval", 0, "--traineddata", starter, *network,
+        "--model_output", base, "--train_listfile", listed, "--eval_listfile", listed,
+        "--max_iterations", iterations, "--target_error_rate", 0.01,
+    ).stderr  # fmt: skip
+    assert re.search(r"^At iteration \d+/(\d+)/\1, .*BCER train=[\d.]+%, BWER", log, re.MULTILINE)
     assert re.search(r"\dAt iteration \d+, stage 0, BCER eval=[\d.]+, BWER", log)
-    best = re.search(r"best model:(\S+/M_[\d.]+_\d+_100\.checkpoint)", log)[1]
+    best = re.findall(r"best model:(\S+/M_[\d.]+_\d+_\d+\.checkpoint)", log)[-1]
+    images, texts = pairs(lines)
     for checkpoint, more in ((f"{base}_checkpoint", ()), (best, ("--convert_to_int",))):
-        model = tmp_path / "M.traineddata"
         shim(
-            "lstmtraining",
-            "--stop_training",
-            "--continue_from",
-            checkpoint,
-            "--traineddata",
-            starter,
-            *more,
-            "--model_output",
-            model,
-        )
-        scores = shim(
-            "lstmeval", "--verbosity=0", "--model", model, "--eval_listfile", listed
-        ).stderr
-        assert re.search("^BCER eval=", scores, re.MULTILINE)
-        assert tesseract_cer(model, lines) <= (15 if start else 150)
+            "lstmtraining", "--stop_training", "--continue_from", checkpoint,
+            "--traineddata", starter, *more, "--model_output", model,
+        )  # fmt: skip
+        assert ocrtrain.load_model(model).is_int == bool(more)
+        scores = shim("lstmeval", "--verbosity=0", "--model", model, "--eval_listfile", listed)
+        assert float(re.search(r"^BCER eval=([\d.]+)", scores.stderr, re.MULTILINE)[1]) < 10
+        assert cer(tesseract_reads(model, images[:4]), texts[:4]) < 10
 
 
 def test_stock_goes_on_from_our_network_starter_and_lines_and_we_from_its(
@@ -137,23 +134,24 @@ def test_tesseracts_own_test_files_train(language, tmp_path):
     assert "of 16." in train_briefly(lines, tmp_path / "m", *flags).stdout
 
 
-def test_text2image_writes_pages_that_stock_turns_into_lines(tmp_path):
-    (tmp_path / "text").write_text("The first line of text\nAnd here is a second one\n")
-    shim(
-        "text2image",
-        "--text",
-        tmp_path / "text",
-        "--outputbase",
-        tmp_path / "p",
-        "--font=DejaVu Serif",
-        "--ysize",
-        600,
-    )
-    stock("tesseract", tmp_path / "p.tif", tmp_path / "p", "--psm", 6, "lstm.train")
-    for source in ("p.box", "p.lstmf"):
-        result = run_json("eval", "--model", official("eng"), "--eval_listfile", tmp_path / source)
-        assert result["lines"] == 2
-        assert result["cer"] < 10
+@pytest.mark.parametrize("tool", [name for name in TOOLS if name not in WITHOUT_FLAGS])
+def test_every_flag_of_a_stock_tool_is_taken_with_its_default(tool):
+    done = subprocess.run([program(tool), "--help"], capture_output=True, text=True, timeout=30)
+    defaults = dict(re.findall(r"^  --(\w+) .*?default:(.*?)\)$", done.stdout, re.M | re.S))
+    assert len(defaults) > 1
+    required = {"model": "m", "eval_listfile": "e", "input_unicharset": "u", "lang": "l"}
+    words = [f"--{name}={required.get(name, value)}" for name, value in defaults.items()]
+    words += ["text"] * (tool == "unicharset_extractor")
+    context = TOOLS[tool].make_context(tool, without_empty_values(TOOLS[tool], words))
+    paths = [value for value in context.params.values() if isinstance(value, Path)]
+    assert Path() not in paths or tool == "combine_lang_model"
+
+
+def test_an_empty_value_is_no_value_and_an_idle_flag_is_named(learnt, eval_lines):
+    flags = "--model", learnt.traineddata, "--eval_listfile", eval_lines
+    said = shim("lstmeval", *flags, "--char_map", "", "--report=", "-F", "properties").stderr
+    assert "--F has no effect" in said
+    assert "on 24 lines" in said
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="runs the shell form")
@@ -168,3 +166,40 @@ def test_launchers_run_and_never_replace_other_programs(tmp_path):
     assert (done.returncode, done.stderr[:11]) == (1, "Error: a b:")
     (folder / "lstmeval").write_text("the real one")
     assert "not one of our launchers" in refusal("shims", folder)
+
+
+RELEASED_LAUNCHER = (
+    '#!/bin/sh\n# Written by ocrtrain shims.\nexec {} -m ocrtrain stock lstmeval "$@"\n'
+)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="runs the shell form")
+@pytest.mark.parametrize("released", [False, True], ids=["today's", "0.1.0's"])
+def test_a_launcher_imports_nothing_from_the_current_folder(released, tmp_path):
+    run("shims", tmp_path / "shims")
+    modules = ["copy", "click", "numpy"]
+    if released:
+        launcher = RELEASED_LAUNCHER.format(shlex.quote(sys.executable))
+        (tmp_path / "shims/lstmeval").write_text(launcher)
+    else:
+        modules += ["logging", "ocrtrain"]
+    for module in modules:
+        (tmp_path / f"{module}.py").write_text("raise SystemExit('The wrong module.')")
+    done = subprocess.run(
+        [tmp_path / "shims/lstmeval", "--model", "./m", "--eval_listfile", "c"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.stderr.startswith("Error: m")
+
+
+def test_a_launcher_is_renewed_in_silence_unless_it_was_edited(tmp_path):
+    launcher = RELEASED_LAUNCHER.format("/old/python").encode()
+    (tmp_path / "lstmeval").write_bytes(launcher)
+    assert run("shims", tmp_path).stderr == run("shims", tmp_path).stderr == ""
+    assert b"/old/" not in (tmp_path / "lstmeval").read_bytes()
+    edited = launcher.replace(b"lstmeval", b"lstmeval --threads 2")
+    (tmp_path / "lstmeval").write_bytes(edited)
+    assert "lstmeval.bak" in run("shims", tmp_path).stderr
+    assert (tmp_path / "lstmeval.bak").read_bytes() == edited

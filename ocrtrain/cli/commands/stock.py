@@ -5,6 +5,7 @@ import click
 from ocrtrain.cli import flags, text2image
 from ocrtrain.cli.commands import charset, combine, eval, starter, train
 from ocrtrain.cli.flags import PATH
+from ocrtrain.cli.stock_flags import LEGACY_FILES, with_idle_flags, without_empty_values
 from ocrtrain.errors import UsageError
 from ocrtrain.version import __version__
 
@@ -21,13 +22,13 @@ def _merge_unicharsets(files: tuple[Path, ...]) -> None:
 
 
 TOOLS = {
-    "lstmtraining": train.command,
-    "lstmeval": eval.command,
+    "lstmtraining": with_idle_flags(train.command, LEGACY_FILES),
+    "lstmeval": with_idle_flags(eval.command, LEGACY_FILES),
     "combine_tessdata": combine.command,
-    "combine_lang_model": starter.command,
-    "unicharset_extractor": charset.command,
+    "combine_lang_model": with_idle_flags(starter.command, LEGACY_FILES),
+    "unicharset_extractor": with_idle_flags(charset.command, LEGACY_FILES),
     "merge_unicharsets": _merge_unicharsets,
-    "text2image": text2image.command,
+    "text2image": with_idle_flags(text2image.command, text2image.IDLE_FLAGS | LEGACY_FILES),
 }
 
 
@@ -44,5 +45,5 @@ def command(tool: str, arguments: tuple[str, ...]) -> None:
     if arguments in (("-v",), ("--version",)):
         click.echo(f"ocrtrain {__version__}")
         return
-    with TOOLS[tool].make_context(tool, list(arguments)) as context:
+    with TOOLS[tool].make_context(tool, without_empty_values(TOOLS[tool], arguments)) as context:
         TOOLS[tool].invoke(context)
