@@ -2,9 +2,10 @@
 
 reference, markup   the text, as one long row without the marks that no printer set
 seeds, placing      roughly where in it each line is
-misreading          how this model misreads this book, learnt from those places
-edges, hyphens      exactly where a line starts and ends, and with what
-checks              whether the label says what is in the image
+misreading, breaks  how this model misreads this book and how it is divided, from those places
+edges, matching     exactly where each line starts and ends
+labelling, hyphens  the label, with the hyphen that is printed
+checks, spelling    whether the label says what is in the image
 conventions         where the text's habits differ from the print's
 """
 

@@ -1,104 +1,126 @@
 """Whether a label says what is in the line's image, as far as the draft can tell.
 
-A misreading swaps characters, and is what training should mend. What the edition added, dropped or
-reworded shows otherwise: as a difference in length, or as another real word.
+Each difference between them is either a misreading, which training should mend, or the edition's
+doing. A misreading is about as long as the print, is made of this model's usual slips, and seldom
+gives something that looks like the language.
 """
 
-from collections.abc import Iterator, Set
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.adapting.alignment.folding import is_mark, letters
-from ocrtrain.adapting.alignment.misreading import Misreading
+from ocrtrain.adapting.alignment.folding import is_letter, is_mark, letters
+from ocrtrain.adapting.alignment.misreading import Misreading, slips
 from ocrtrain.adapting.alignment.result import Doubt
+from ocrtrain.adapting.alignment.spelling import Spelling
 
 # Differences with fewer matching characters than this between them count as one.
 _APART = 3
-# The most that the characters may cost which one side of a difference has too many.
-_SURPLUS_COST = 15.0
-_EDGE_SURPLUS_COST = 11.0
+# The error rate up to which drafts are believed in small things.
+GOOD = 0.05
+_EDGE_NUMBER = re.compile(r"^\W*\d\W?\d+\W* | \d\d+\W*$")
 
 
-class Difference(NamedTuple):
+class _Difference(NamedTuple):
     printed: str
     read: str
+    # Where `read` starts in the draft.
+    start: int
     at_edge: bool
 
 
-def find_doubt(label: str, draft: str, misreading: Misreading, words: Set[str]) -> Doubt | None:
-    """`label`, `draft` and the text's `words` are folded."""
-    for difference in differences(label, draft):
-        if doubt := _surplus(difference, misreading):
-            return doubt
-    for printed, read in _word_pairs(label, draft):
-        if doubt := _other_words(printed, read, words):
-            return doubt
-    return None
+@dataclass(frozen=True)
+class WordingCheck:
+    misreading: Misreading
+    spelling: Spelling
+    # The error rate of the book's drafts.
+    noise: float
+
+    def doubt(self, label: str, draft: str, *, tiled: bool) -> Doubt | None:
+        """Both are folded. A `tiled` line meets another at both ends."""
+        for difference in _differences(label, draft):
+            surplus = _surplus(difference)
+            # Notes join a line at its edges, and crops lose them. Neighbours show what was blurred.
+            blurred = tiled and surplus < 0 and difference.read.strip()
+            growth, most = (20, 2.5) if difference.at_edge and not blurred else (35, 4)
+            too_many = abs(surplus) > min(1 + growth * self.noise, most)
+            if too_many or self._is_reworded(difference, draft):
+                if abs(surplus) < 2 and letters(difference.printed) and letters(difference.read):
+                    return Doubt.OTHER_WORDING
+                return Doubt.EXTRA_INK if surplus > 0 else Doubt.MISSING_INK
+        # In poor drafts, a speck is often read as one letter or digit.
+        return self._spare_word(label, draft, shortest=2 if tiled and self.noise > GOOD else 1)
+
+    def _is_reworded(self, difference: _Difference, draft: str) -> bool:
+        printed, read, start, _ = difference
+        # Slips come in clusters, the more so in poor drafts, so other wording must win by far.
+        lead = self.misreading.reading_cost(printed, read) - min(14 + 60 * self.noise, 18)
+        return lead > 0 and lead > self.spelling.cost(draft, start, start + len(read))
+
+    def _spare_word(self, label: str, draft: str, shortest: int) -> Doubt | None:
+        """A word or number on one side answers to nothing on the other."""
+        if _EDGE_NUMBER.search(draft) and not any(map(str.isdigit, label)):
+            return Doubt.EXTRA_INK
+        for printed, read in word_pairs(label, draft):
+            for word in _spare_words(read, printed):
+                if len(word) >= shortest and (word.isdigit() or self.spelling.knows(word)):
+                    return Doubt.EXTRA_INK
+            if any(_spare_words(printed, read)):
+                return Doubt.MISSING_INK
+        return None
 
 
-def differences(label: str, draft: str) -> Iterator[Difference]:
-    start = None
-    blocks = Levenshtein.opcodes(label, draft)
-    for block in blocks:
-        settled = block.tag == "equal" and block.src_end - block.src_start >= _APART
-        if settled and start:
-            printed, read = label[start[0] : block.src_start], draft[start[1] : block.dest_start]
-            yield Difference(printed, read, at_edge=start == (0, 0))
-            start = None
-        elif not settled and not start:
-            start = block.src_start, block.dest_start
-    if start:
-        yield Difference(label[start[0] :], draft[start[1] :], at_edge=True)
+def differs_in_case(label: str, draft: str) -> bool:
+    """As a heading does from the same words in a sentence. Neither is folded.
+
+    The reverse is no doubt: editions write small capitals as capitals, and models do not.
+    """
+    return sum(ours.islower() and ours.upper() == read for ours, read in slips(label, draft)) >= 4
 
 
-def _surplus(difference: Difference, misreading: Misreading) -> Doubt | None:
+def word_pairs(label: str, draft: str) -> Iterator[tuple[str, str]]:
+    """The stretches between the spaces that both have."""
+    at = to = 0
+    label, draft = label + " ", draft + " "
+    for block in Levenshtein.opcodes(label, draft):
+        if block.tag == "equal":
+            for space in range(block.src_start, block.src_end):
+                if label[space] == " ":
+                    same_space = space - block.src_start + block.dest_start
+                    yield label[at:space], draft[to:same_space]
+                    at, to = space + 1, same_space + 1
+
+
+def _differences(label: str, draft: str) -> Iterator[_Difference]:
+    at = to = 0
+    for block in Levenshtein.opcodes(label, draft):
+        if block.tag == "equal" and block.src_end - block.src_start >= _APART:
+            printed, read = label[at : block.src_start], draft[to : block.dest_start]
+            if printed or read:
+                yield _Difference(printed, read, to, at_edge=at == 0)
+            at, to = block.src_end, block.dest_end
+    yield _Difference(label[at:], draft[to:], to, at_edge=True)
+
+
+def _surplus(difference: _Difference) -> float:
+    """How many characters more were read. A speck is read as punctuation, so that counts half."""
     printed, read = (
         [character for character in side if character != " " and not is_mark(character)]
         for side in (difference.printed, difference.read)
     )
-    if len(read) > len(printed):
-        doubt, costs = Doubt.EXTRA_INK, [misreading.cost("", character) for character in read]
-    else:
-        doubt, costs = Doubt.MISSING_INK, [misreading.cost(character, "") for character in printed]
-    cost = sum(sorted(costs)[: abs(len(read) - len(printed))])
-    return doubt if cost > (_EDGE_SURPLUS_COST if difference.at_edge else _SURPLUS_COST) else None
+    characters = len(read) - len(printed)
+    just_letters = sum(map(is_letter, read)) - sum(map(is_letter, printed))
+    return min(characters, (characters + just_letters) / 2, key=abs)
 
 
-def _word_pairs(label: str, draft: str) -> Iterator[tuple[str, str]]:
-    """The stretches that differ, between the spaces that both have."""
-    at = to = 0
-    label, draft = label + " ", draft + " "
-    for block in Levenshtein.opcodes(label, draft):
-        if block.tag != "equal":
-            continue
-        for space in range(block.src_start, block.src_end):
-            if label[space] == " ":
-                same_space = space - block.src_start + block.dest_start
-                if label[at:space] != draft[to:same_space]:
-                    yield label[at:space], draft[to:same_space]
-                at, to = space + 1, same_space + 1
-
-
-def _other_words(printed: str, read: str, words: Set[str]) -> Doubt | None:
-    printed_letters, read_letters = letters(printed), letters(read)
-    edits = Levenshtein.distance(printed_letters, read_letters)
-    if edits and _has_spare_word(read, printed_letters, edits, words):
-        return Doubt.EXTRA_INK
-    if edits and _has_spare_word(printed, read_letters, edits, words):
-        return Doubt.MISSING_INK
-    is_word = len(read_letters) >= 3 and all(letters(word) in words for word in read.split())
-    if is_word and edits >= max(2, len(read_letters) / 2):
-        return Doubt.OTHER_WORDING
-    return None
-
-
-def _has_spare_word(longer: str, other_letters: str, edits: int, words: Set[str]) -> bool:
-    """A word or number at either end of `longer` answers to nothing on the other side."""
-    parts = [part for part in map(letters, longer.split()) if part]
-    for spare, rest in ((parts[:1], parts[1:]), (parts[-1:], parts[:-1])):
-        for word in spare:
-            real = word.isdigit() or word in words
-            if real and Levenshtein.distance("".join(rest), other_letters) == edits - len(word):
-                return True
-    return False
+def _spare_words(longer: str, other: str) -> Iterator[str]:
+    """The words or numbers at either end of `longer` that answer to nothing in `other`."""
+    parts, other = longer.split(), other.replace(" ", "")
+    if len(parts) > 1:
+        edits = Levenshtein.distance("".join(parts), other)
+        for spare, rest in ((parts[0], parts[1:]), (parts[-1], parts[:-1])):
+            if letters(spare) and Levenshtein.distance("".join(rest), other) == edits - len(spare):
+                yield letters(spare)

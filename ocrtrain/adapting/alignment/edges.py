@@ -2,28 +2,24 @@
 
 Each possible cut has a cost, as in `misreading`: that of the draft's edge being read from the text
 up to there, that of a printer ending a line there, and that of the next line starting there.
-A cut is the position at which the next line starts, so it comes after any space.
 """
 
 import bisect
-import unicodedata
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.adapting.alignment.folding import breaks_anywhere, is_letter, is_mark
+from ocrtrain.adapting.alignment.breaks import LineBreaks, splits_word
 from ocrtrain.adapting.alignment.misreading import Misreading
 from ocrtrain.adapting.alignment.reference import Reference
 
-# How far a cut may be from the rough one, and how much of the draft is always weighed.
-_PLAY = 10
+# How far beyond its rough place a line may reach, and how far from it a neighbour is looked for.
+_PLAY, _NEAR = 8, 24
 _LEAST_WEIGHED, _MOST_WEIGHED = 5, 40
-# Lines that nearly meet may still have something between them, which Tesseract did not find.
-_GAP_COST = 9.0
-_INSIDE_WORD_COST, _UNUSUAL_COST, _ABSURD_COST = 2.0, 4.0, 12.0
-_OPENING = ("Ps", "Pi")
-_NEVER_FIRST = ".,;:!?/)]}、。，．：；！？）」』،؛؟।॥"
+# Between two lines there may be text that Tesseract did not find. That they overlap is rarer.
+_GAP_COST, _OVERLAP_COST = 10.0, 25.0
 
 Costs = dict[int, float]
 
@@ -35,97 +31,79 @@ class Span(NamedTuple):
     end: int
     draft: str
 
+    def precedes(self, other: "Span") -> bool:
+        """Not so a catchword and the line that repeats it."""
+        return self.start + self.end < 2 * other.start and other.start + other.end > 2 * self.end
+
 
 class Cut(NamedTuple):
     position: int
     # How much more the next best cut costs.
     margin: float
     # Another line meets this one here.
-    shared: bool
+    shared: bool = False
 
 
 def find_edges(
-    spans: Sequence[Span], reference: Reference, misreading: Misreading
+    spans: Sequence[Span], reference: Reference, misreading: Misreading, breaks: LineBreaks
 ) -> list[tuple[Cut, Cut]]:
     """The start and end of each of `spans`, which are rough, and in reading order."""
-    text = reference.folded
-    starts = [_start_costs(span, text, misreading) for span in spans]
-    ends = [_end_costs(span, reference, misreading) for span in spans]
+    start_costs = [_start_costs(span, reference.folded, misreading) for span in spans]
+    end_costs = [_end_costs(span, reference, misreading) for span in spans]
     by_start = sorted((span.start, line) for line, span in enumerate(spans))
     by_end = sorted((span.end, line) for line, span in enumerate(spans))
-    edges = []
+    before, after = [], []
     for line, span in enumerate(spans):
-        before = [
-            ends[at] for at in _near(by_end, span.start, line) if spans[at].start < span.start
-        ]
-        after = [starts[at] for at in _near(by_start, span.end, line) if spans[at].end > span.end]
-        edges.append(
-            (_choose(starts[line], before, reference), _choose(ends[line], after, reference))
+        before.append([at for at in _near(by_end, span.start, line) if spans[at].precedes(span)])
+        after.append([at for at in _near(by_start, span.end, line) if span.precedes(spans[at])])
+    starts = [
+        _choose(own, [end_costs[at] for at in lines], breaks, outward=-1)
+        for own, lines in zip(start_costs, before, strict=True)
+    ]
+    ends = [
+        _choose(own, [start_costs[at] for at in lines], breaks, outward=1)
+        for own, lines in zip(end_costs, after, strict=True)
+    ]
+    return [
+        (
+            _meeting(starts[line], [ends[at] for at in before[line]]),
+            _meeting(ends[line], [starts[at] for at in after[line]]),
         )
-    return edges
+        for line in range(len(spans))
+    ]
 
 
-def splits_word(reference: Reference, cut: int) -> bool:
-    """A line that ends at `cut` would as a rule end in a hyphen that the text does not have."""
-    pair = reference.text[max(0, cut - 1) : cut + 1]
-    inside = len(pair) == 2 and all(c.isalpha() or is_mark(c) for c in pair)
-    return cut in reference.breaks or (inside and not any(map(breaks_anywhere, pair)))
-
-
-def _near(edges: list[tuple[int, int]], position: int, line: int) -> Iterator[int]:
+def _near(edges: list[tuple[int, int]], position: int, line: int) -> list[int]:
     """The other lines with an edge near `position`. Of many, the nearest in reading order."""
-    first = bisect.bisect_left(edges, (position - 2 * _PLAY, 0))
-    last = bisect.bisect_left(edges, (position + 2 * _PLAY + 1, 0))
+    first = bisect.bisect_left(edges, (position - _NEAR, 0))
+    last = bisect.bisect_left(edges, (position + _NEAR + 1, 0))
     others = (other for _, other in edges[first:last] if other != line)
-    yield from sorted(others, key=lambda other: abs(other - line))[:3]
+    return sorted(others, key=lambda other: abs(other - line))[:4]
 
 
-def _choose(own: Costs, neighbours: list[Costs], reference: Reference) -> Cut:
-    relative = [_relative(costs, reference) for costs in neighbours]
-    meeting = {
-        cut: min((costs.get(cut, _GAP_COST) for costs in relative), default=_GAP_COST)
-        for cut in own
-    }
-    totals = sorted(
-        (cost + _cut_cost(reference, cut) + min(meeting[cut], _GAP_COST), cut)
-        for cut, cost in own.items()
-    )
+def _meeting(cut: Cut, others: Sequence[Cut]) -> Cut:
+    return cut._replace(shared=any(other.position == cut.position for other in others))
+
+
+def _choose(own: Costs, neighbours: Sequence[Costs], breaks: LineBreaks, outward: int) -> Cut:
+    """`outward` is the direction in which a cut takes more of the text for this line."""
+    meeting = dict.fromkeys(own, _OVERLAP_COST if neighbours else _GAP_COST)
+    for costs in neighbours:
+        alone, preferred = min((cost + breaks.cost(cut), cut) for cut, cost in costs.items())
+        for cut in own:
+            apart = _GAP_COST if (preferred - cut) * outward > 0 else _OVERLAP_COST
+            meeting[cut] = min(meeting[cut], apart, costs.get(cut, math.inf) - alone)
+    totals = sorted((cost + breaks.cost(cut) + meeting[cut], cut) for cut, cost in own.items())
     best, position = totals[0]
-    margin = totals[1][0] - best if len(totals) > 1 else _ABSURD_COST
-    return Cut(position, margin, shared=meeting[position] < _GAP_COST)
-
-
-def _relative(costs: Costs, reference: Reference) -> Costs:
-    """What a neighbour pays for each cut, beyond what it pays on its own."""
-    alone = min(cost + _cut_cost(reference, cut) for cut, cost in costs.items())
-    return {cut: cost - alone for cut, cost in costs.items()}
-
-
-def _cut_cost(reference: Reference, cut: int) -> float:
-    text = reference.text
-    if cut in (0, len(text)) or cut in reference.breaks:
-        return 0
-    last, first = text[cut - 1], text[cut]
-    if last == " ":
-        stranded = first in _NEVER_FIRST or unicodedata.category(text[cut - 2]) == "Ps"
-        return _UNUSUAL_COST if stranded else 0
-    if is_mark(first) or first in _NEVER_FIRST or unicodedata.category(last) in _OPENING:
-        return _ABSURD_COST
-    if breaks_anywhere(last) or breaks_anywhere(first) or reference.folded[cut - 1] == "-":
-        return 0
-    if splits_word(reference, cut):
-        # A printer does not leave one letter of a word on its own.
-        around = text[max(0, cut - 2) : cut + 2]
-        return (
-            _INSIDE_WORD_COST
-            if all(c.isalpha() or is_mark(c) for c in around)
-            else _UNUSUAL_COST + 1
-        )
-    return _UNUSUAL_COST if is_letter(first) or first == "—" else _ABSURD_COST
+    return Cut(position, margin=totals[1][0] - best if len(totals) > 1 else math.inf)
 
 
 def _end_costs(span: Span, reference: Reference, misreading: Misreading) -> Costs:
     text = reference.folded
+    # Most lines plainly end with a word, and the weighing can be spared.
+    tail, beyond = span.draft[-6:], text[span.end : span.end + 2]
+    if len(tail) == 6 and text.endswith(tail, 0, span.end) and _is_next_word(beyond):
+        return {span.end + 1: 0}
     skipped, read = _settled(text[span.start : span.end], span.draft)
     origin = span.start + skipped
     printed = text[origin : span.end + _PLAY]
@@ -141,6 +119,9 @@ def _end_costs(span: Span, reference: Reference, misreading: Misreading) -> Cost
 
 
 def _start_costs(span: Span, text: str, misreading: Misreading) -> Costs:
+    head, beyond = span.draft[:6], text[max(0, span.start - 2) : span.start][::-1]
+    if len(head) == 6 and text.startswith(head, span.start) and _is_next_word(beyond, ".,;:!?/"):
+        return {span.start: 0}
     skipped, read = _settled(text[span.start : span.end][::-1], span.draft[::-1])
     origin = span.end - skipped
     printed = text[max(0, span.start - _PLAY) : origin][::-1]
@@ -151,15 +132,18 @@ def _start_costs(span: Span, text: str, misreading: Misreading) -> Costs:
     }
 
 
+def _is_next_word(beyond: str, or_marks: str = "") -> bool:
+    return len(beyond) == 2 and beyond[0] == " " and (beyond[1].isalpha() or beyond[1] in or_marks)
+
+
 def _settled(printed: str, draft: str) -> tuple[int, str]:
     """How much of `printed` is beyond doubt, and the rest of the draft, which must be weighed."""
     skipped = used = 0
     for block in Levenshtein.opcodes(printed, draft):
-        room = len(draft) - _LEAST_WEIGHED - block.dest_start
-        solid = block.tag == "equal" and block.src_end - block.src_start >= 4 and room >= 0
-        if solid or (
-            len(draft) - block.dest_start > _MOST_WEIGHED and block.src_start < len(printed)
-        ):
-            inside = min(room, block.src_end - block.src_start - 3) if solid else 0
+        length, left = block.src_end - block.src_start, len(draft) - block.dest_start
+        if block.tag == "equal" and length >= 4 and left >= _LEAST_WEIGHED:
+            inside = min(left - _LEAST_WEIGHED, length - 3)
             skipped, used = block.src_start + inside, block.dest_start + inside
+        elif left > _MOST_WEIGHED and block.src_start < len(printed):
+            skipped, used = block.src_start, block.dest_start
     return skipped, draft[used:]

@@ -31,6 +31,4 @@ def shows_hyphen(label: str, draft: str) -> bool:
     """Whether a folded draft has anything after the last letter of its folded label."""
     if not draft[-1].isalnum() and draft[-1] != label[-1]:
         return True
-    return Levenshtein.distance(label[-8:], draft[-9:-1]) < Levenshtein.distance(
-        label[-8:], draft[-8:]
-    )
+    return Levenshtein.distance(label, draft[:-1]) < Levenshtein.distance(label, draft)

@@ -17,7 +17,7 @@ _PLACES = re.compile(f"{_BREAK}.|{_SEAM}")
 # Project Gutenberg's notes. Of a footnote or sidenote only the wrapping goes.
 _PICTURE = re.compile(r"\[(?:Illustration|Decoration|Blank Page)\b:?([^][]{0,2000})\]", re.I)
 _NOTE = re.compile(r"\[(?:Footnote [^]:[]{1,9}|Sidenote):((?:[^][]|\[[^][]{0,99}\]){0,9999})\]")
-_PAGE_NUMBER = re.compile(r"[\[{](?:Pg|Page|p|S)\.? ?[0-9ivxlc]{1,8}[]}]", re.I)
+_PAGE_NUMBER = re.compile(r"[\[{](?:Pg|Page|p|S)(?:\.? ?\d{1,5}|[. ]+[ivxlc]{1,8})[]}]", re.I)
 _ITALICS = re.compile(r"(?<![^\W_])(?<!_)_(?![\s_])([^_]{1,2000})(?<!\s)_(?!_)")
 _TYPED_DASH = re.compile(r"(?<!-)--(?!-)")
 _NOTE_CALL = re.compile(r"(?<=[^\s])\[(?:\d{1,4}|[A-Z*])\]")

@@ -11,6 +11,7 @@ import regex
 from ocrtrain.adapting.alignment.folding import HYPHENS, UNSPACED, fold
 from ocrtrain.adapting.alignment.markup import plain_text
 from ocrtrain.adapting.alignment.seeds import SeedIndex
+from ocrtrain.adapting.alignment.spelling import Spelling
 from ocrtrain.data.pairs import is_junk
 from ocrtrain.errors import DataError
 from ocrtrain.runtime.files import PathLike, decode_text, reading
@@ -50,8 +51,8 @@ class Reference:
         return fold(self.text)
 
     @cached_property
-    def folded_words(self) -> frozenset[str]:
-        return frozenset(fold(" ".join(self.words())).split())
+    def spelling(self) -> Spelling:
+        return Spelling(self.folded)
 
     @cached_property
     def index(self) -> SeedIndex:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ocrtrain.adapting.alignment.conventions import Convention
+_MOST_CONVENTIONS = 12
 
 
 class Doubt(enum.StrEnum):
@@ -18,7 +18,14 @@ class Doubt(enum.StrEnum):
     UNCLEAR_HYPHEN = "with a broken word whose hyphen was not seen"
     EXTRA_INK = "with more in the image than in the text"
     MISSING_INK = "with more in the text than in the image"
-    OTHER_WORDING = "worded otherwise in the text"
+    OTHER_WORDING = "worded or spelt otherwise in the text"
+
+
+class Convention(NamedTuple):
+    # Characters, or a whole word.
+    written: str
+    printed: str
+    times: int
 
 
 class AlignedLine(NamedTuple):
@@ -59,14 +66,14 @@ class Alignment:
             pages = "1 page" if self.pages_not_found == 1 else f"{self.pages_not_found:,} pages"
             notices.append(f"The text seems to lack {pages} of the scans.")
         if self.hyphen:
-            notices.append(f"Where a line ends inside a word, its label ends in {self.hyphen}")
+            notices.append(f'Where a line ends inside a word, its label ends in "{self.hyphen}".')
         if self.markup:
             kinds = ", ".join(f"{kind} ({count:,})" for kind, count in self.markup.items())
             notices.append(f"Taken as markup, and not as printed characters: {kinds}.")
         if self.conventions:
             habits = ", ".join(
                 f"{written} for {printed} ({times:,} times)"
-                for written, printed, times in self.conventions
+                for written, printed, times in self.conventions[:_MOST_CONVENTIONS]
             )
             notices.append(
                 f"The text seems to differ from the print: it has {habits}. The model will learn "
