@@ -7,7 +7,7 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -127,16 +127,17 @@ def system_font_folders() -> list[Path]:
 
 
 @functools.cache
-def bundled_fonts() -> list[Font]:
+def bundled_fonts() -> tuple[Font, ...]:
     """The DejaVu and STIX text fonts that come with matplotlib."""
     spec = importlib.util.find_spec("matplotlib")
     folder = Path(spec.origin if spec and spec.origin else "").parent / "mpl-data/fonts/ttf"
     files = sorted([*folder.glob("DejaVu*.ttf"), *folder.glob("STIXGeneral*.ttf")])
-    return [font for file in files if "Display" not in file.name for font in fonts_in_file(file)]
+    text_files = (file for file in files if "Display" not in file.name)
+    return tuple(font for file in text_files for font in fonts_in_file(file))
 
 
 @functools.cache
-def installed_fonts() -> list[Font]:
+def installed_fonts() -> tuple[Font, ...]:
     found = [
         font for folder in system_font_folders() for font in fonts_in_folder(folder, quietly=True)
     ]
@@ -144,16 +145,16 @@ def installed_fonts() -> list[Font]:
     for font in (*found, *bundled_fonts()):
         # One release of DejaVu says Book where another says Regular.
         by_name.setdefault(_key(font.name).replace("book", "regular"), font)
-    return sorted(by_name.values(), key=lambda font: font.name)
+    return tuple(sorted(by_name.values(), key=lambda font: font.name))
 
 
-def find_fonts(names: Iterable[PathLike], among: list[Font] | None = None) -> list[Font]:
+def find_fonts(names: Iterable[PathLike], among: Sequence[Font] | None = None) -> list[Font]:
     """Each name is a file, FILE#FACE, a folder, a family with all its styles, or one style."""
     found = [font for name in names for font in _find(os.fspath(name), among)]
     return list({(font.path, font.name): font for font in found}.values())
 
 
-def _find(name: str, among: list[Font] | None) -> list[Font]:
+def _find(name: str, among: Sequence[Font] | None) -> list[Font]:
     file, _, selector = name.rpartition("#")
     if name and Path(name).is_dir():
         if fonts := list(fonts_in_folder(Path(name))):
@@ -177,7 +178,7 @@ def _find(name: str, among: list[Font] | None) -> list[Font]:
     raise DataError(f"There is no font file or font named {name!r}. {advice}")
 
 
-def fonts_named(name: str, candidates: list[Font]) -> list[Font]:
+def fonts_named(name: str, candidates: Sequence[Font]) -> list[Font]:
     """A family; else one style; else all families that start with these words, as in DejaVu."""
     key = _key(name)
     return (
