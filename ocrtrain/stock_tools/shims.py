@@ -1,5 +1,6 @@
 """Writes launchers under the names of Tesseract's training tools."""
 
+import logging
 import re
 import shlex
 import sys
@@ -15,6 +16,8 @@ _UNEDITED = re.compile(
     rb"(#!/bin/sh\n#|@rem) %b\r?\n" % _MARK.encode()
     + rb'(exec |@).+ -m ocrtrain stock \w+ ("\$@"|%\*)\r?\n'
 )
+
+log = logging.getLogger(__name__)
 
 
 def write_launchers(folder: Path, tools: Iterable[str]) -> list[Path]:
@@ -35,7 +38,18 @@ def write_launchers(folder: Path, tools: Iterable[str]) -> list[Path]:
             )
     for path, script in scripts.items():
         unedited = path.exists() and bool(_UNEDITED.fullmatch(read_bytes(path)))
-        write_bytes(path, script.encode(), own=unedited)
+        write_bytes(path, _encoded(script, path), own=unedited)
         with writing_errors(path):
             path.chmod(0o755)
     return list(scripts)
+
+
+def _encoded(script: str, path: Path) -> bytes:
+    """cmd.exe reads a batch file in the console's code page, and Python's path may not be ASCII."""
+    if path.suffix != ".cmd":
+        return script.encode()
+    try:
+        return script.encode("oem")
+    except UnicodeEncodeError:
+        log.warning("%s runs only after `chcp 65001`, for the letters in Python's path.", path)
+        return script.encode()
