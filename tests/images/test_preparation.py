@@ -55,3 +55,13 @@ def test_augmentation_takes_any_shape_and_follows_its_seed(shape):
         first, again = (augment(pixels, 36, np.random.default_rng(seed)) for _ in range(2))
         assert np.array_equal(first, again)
         assert np.isfinite(prepare(first, InputForm(36, 1))).all()
+
+
+def test_augmented_lines_differ_but_keep_their_ink_in_place():
+    pixels = np.full((40, 400), 220, np.uint8)
+    pixels[10:30, 20:160] = 30
+    results = [augment(pixels, 36, np.random.default_rng(seed)) for seed in range(20)]
+    assert len({result.shape for result in results}) > 10
+    for result in results:
+        middle, quarter = result[len(result) // 2], result.shape[1] // 4
+        assert middle[quarter] < 128 < middle[3 * quarter]

@@ -8,7 +8,7 @@ import ocrtrain
 from ocrtrain.formats.models import load_starter
 from ocrtrain.formats.tesseract.traineddata import read_traineddata
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
-from tests.support import random_model, real_data, refusal, run, run_json, stock
+from tests.support import official, random_model, real_data, refusal, run, run_json, stock
 
 
 def symbols(path):
@@ -23,6 +23,12 @@ def test_a_missing_empty_or_unfitting_component_leaves_the_model_untouched(learn
     for part, cause in (("gone", "cannot be read"), ("empty", "is empty"), ("other", "5 outputs")):
         assert cause in refusal("combine", "-o", model, tmp_path / f"{part}.lstm")
         assert model.read_bytes() == learnt.traineddata.read_bytes()
+
+
+def test_a_dictionary_for_another_alphabet_is_refused(learnt, tmp_path):
+    run("extract", official("eng"), dawg := tmp_path / "eng.lstm-number-dawg")
+    said = refusal("combine", dawg, "--base", learnt.traineddata, "--output", tmp_path / "m")
+    assert "unicharset of 112 entries" in said
 
 
 def test_the_forms_of_combine_tessdata_give_its_results(learnt, tmp_path):

@@ -111,9 +111,9 @@ def test_stock_goes_on_from_our_network_starter_and_lines_and_we_from_its(
     listed.write_text(f"{tmp_path / 'a.lstmf'}\n")
     starter = make_starter(shim, tmp_path, tmp_path / "u")
     stock(
-        *("lstmtraining", "--continue_from", tmp_path / "a.lstm", "--traineddata", starter),
-        *("--train_listfile", listed, "--model_output", tmp_path / "s", "--max_iterations", 20),
-    )
+        "lstmtraining", "--continue_from", tmp_path / "a.lstm", "--traineddata", starter,
+        "--train_listfile", listed, "--model_output", tmp_path / "s", "--max_iterations", 20,
+    )  # fmt: skip
     flags = (
         "--model",
         tmp_path / "s_checkpoint",
