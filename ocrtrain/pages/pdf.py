@@ -17,7 +17,7 @@ import pypdfium2.raw as raw
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.errors import DataError, FormatError
-from ocrtrain.images.loading import MAX_PAGE_PIXELS, from_pillow, looks_like_image
+from ocrtrain.images.loading import MAX_PAGE_PIXELS, looks_like_image
 from ocrtrain.runtime.files import read_start, reading
 
 MAX_PAGES = 100_000
@@ -81,6 +81,8 @@ def render(path: Path, number: int, source: str) -> tuple[Pixels, float | None]:
     with _page(path, number, source) as page:
         left, bottom, right, top = page.get_bbox()
         points = np.array([right - left, top - bottom])
+        if not points.min() > 0:
+            raise pdfium.PdfiumError("it has no area")
         pictures = _pictures(page)
         for picture in pictures:
             _require_within_limit(np.array(picture.image.get_px_size()), source)
@@ -147,7 +149,7 @@ def _pictures(page: Any) -> list[_Picture]:
         while form is not None:
             form, form_to_page = form.container, form_to_page @ _matrix_of(form)
         picture = _Picture(image, _matrix_of(image) @ form_to_page, form_to_page)
-        if 0 < picture.area < math.inf:
+        if 0 < picture.area < math.inf and min(image.get_px_size()):
             pictures.append(picture)
     return pictures
 
@@ -158,7 +160,7 @@ def _matrix_of(page_object: Any) -> Floats:
 
 def _scan_density(page: Any, pictures: list[_Picture], points: Floats) -> Floats | None:
     """Pixels for each point along x and y, or None if the page is no scan."""
-    covered = sum(picture.area for picture in pictures) / max(points.prod(), 1e-9)
+    covered = sum(picture.area for picture in pictures) / points.prod()
     if covered < 0.1:
         return None
     # The finest of the large pictures: layered scans keep their text finer than their paper.
@@ -207,4 +209,6 @@ def _draw(page: Any, width: int, height: int) -> Pixels:
     with contextlib.closing(bitmap):
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, 0)
-        return from_pillow(bitmap.to_pil())
+        blue, green, red = np.moveaxis(bitmap.to_numpy(), -1, 0)
+        is_grey = np.array_equal(red, green) and np.array_equal(red, blue)
+        return np.array(red) if is_grey else np.stack([red, green, blue], axis=-1)

@@ -193,6 +193,12 @@ def test_a_bad_page_fails_alone(tmp_path):
     np.testing.assert_array_equal(sound.load().pixels, GREY)
 
 
+def test_a_page_that_is_cropped_to_nothing(tmp_path):
+    crop = "/CropBox [50 50 60 60]"
+    with pytest.raises(FormatError, match="it has no area"):
+        only_page(write_pdf(tmp_path / "a.pdf", SIZE, [WHOLE], [image_object(GREY)], crop))
+
+
 def test_a_poster_is_refused_before_it_is_drawn(tmp_path):
     with pytest.raises(DataError, match="60000 x 60000 is over the limit"):
         only_page(write_pdf(tmp_path / "a.pdf", (14400, 14400), [typeset(TEXTS)]))
