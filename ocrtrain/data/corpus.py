@@ -1,10 +1,11 @@
 """Lines that have passed intake, at a few dozen bytes of memory each."""
 
 import hashlib
+import logging
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,15 @@ from ocrtrain.data.sources import Intake, Source
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import ImageFacts, facts_of, too_wide
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.text.direction import (
+    evident_level,
+    is_mixed,
+    level_among,
+    prevailing_level,
+    split_mark,
+)
 from ocrtrain.text.normalise import CharacterMap, normalise
+from ocrtrain.text.order import base_level
 
 MAX_TEXT_LENGTH = 2000
 
@@ -32,6 +41,8 @@ _ROW = np.dtype(
     ]
 )
 
+log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -43,6 +54,10 @@ class Corpus:
     changes: Counter[str]
     character_map: CharacterMap | None
     cache: ImageCache
+    # The direction of most of its lines, which those with letters of both directions follow.
+    level: int | None = None
+    # The rows of the lines that were left out as blank.
+    blank: NDArray[Any] = field(default_factory=lambda: np.empty(0, _ROW))
 
     def __len__(self) -> int:
         return len(self.table)
@@ -51,7 +66,10 @@ class Corpus:
         return map(self.line, range(len(self)))
 
     def line(self, index: int) -> LineRef:
-        return _cleaned(self.intake[self.table.item(index)[0]], self.character_map, Counter())
+        line = _cleaned(self.intake[self.table.item(index)[0]], self.character_map, Counter())
+        if line.level is None and (level := level_among(line.text, self.level)) is not None:
+            return line._replace(level=level)
+        return line
 
     def facts(self, index: int) -> ImageFacts:
         return ImageFacts(*self.table.item(index)[1 : 1 + len(ImageFacts._fields)])
@@ -74,10 +92,16 @@ class Corpus:
         return rest, replace(self, table=self.table[chosen], characters=characters, rejected=[])
 
     def fingerprint(self) -> str:
-        """Of the images and texts in order, wherever they are stored."""
-        columns = (self.table["digest"].astype("<u8"), self.table["text_hash"].astype("<u4"))
+        """Of the images and texts in order, wherever they are stored.
+
+        Blank lines count, so that a checkpoint does not depend on where blankness is drawn.
+        """
+        rows = np.insert(
+            self.table, np.searchsorted(self.table["number"], self.blank["number"]), self.blank
+        )
+        columns = (rows["digest"].astype("<u8"), rows["text_hash"].astype("<u4"))
         digest = hashlib.sha256(b"".join(column.tobytes() for column in columns))
-        return f"{len(self)} lines, {digest.hexdigest()[:12]}"
+        return f"{len(rows)} lines, {digest.hexdigest()[:12]}"
 
 
 def load_corpus(
@@ -89,7 +113,49 @@ def load_corpus(
     """Clean every text and decode every image that no index vouches for."""
     intake, cache = Intake(source), cache or ImageCache()
     rejected, characters, changes = list(intake.rejected), Counter[str](), Counter[str]()
-    table, count = np.empty(len(intake), _ROW), 0
+    table, count, blank = np.empty(len(intake), _ROW), 0, []
+    pages, directions = _PageHashes(intake), _Directions()
+    for chunk in _inspected(intake, workers, cache):
+        rows, texts = [], []
+        for number, found, facts in chunk:
+            line = _cleaned(found, character_map, changes)
+            text = line.text
+            if isinstance(facts, Rejection):
+                rejected.append(facts)
+                continue
+            if fault := _fault(found.text, text, facts):
+                rejected.append(Rejection(found.source, *fault))
+                continue
+            row = (number, *facts, len(text), zlib.crc32(text.encode()), pages.of(number, line))
+            # The audit has more to say of an image that is too small for its text.
+            if facts.blank and facts.width > len(text):
+                rejected.append(Rejection(found.source, "blank image", "it shows only paper"))
+                blank.append(row)
+                continue
+            rows.append(row)
+            texts.append(text)
+            directions.count(line)
+        table[count : count + len(rows)] = rows
+        count += len(rows)
+        counts = np.bincount(np.frombuffer("".join(texts).encode("utf-32-le"), "<u4"))
+        characters.update({chr(point): int(counts[point]) for point in np.flatnonzero(counts)})
+    return Corpus(
+        intake=intake,
+        table=table[:count],
+        rejected=rejected,
+        characters=characters,
+        changes=changes,
+        character_map=character_map,
+        cache=cache,
+        level=directions.prevailing(intake.name),
+        blank=np.array(blank, _ROW),
+    )
+
+
+def _inspected(
+    intake: Intake, workers: Workers, cache: ImageCache
+) -> Iterator[list[tuple[int, LineRef, ImageFacts | Rejection]]]:
+    """In chunks: each line's number, the line, and what its image is like."""
 
     def inspect(item: tuple[int, LineRef]) -> ImageFacts | Rejection:
         number, line = item
@@ -99,35 +165,66 @@ def load_corpus(
             return Rejection.because(error, line.source, "unreadable image")
 
     for start in range(0, len(intake), _CHUNK):
-        lines = {
-            number: intake[number] for number in range(start, min(start + _CHUNK, len(intake)))
-        }
-        unknown = [item for item in lines.items() if not item[1].facts]
+        numbers = range(start, min(start + _CHUNK, len(intake)))
+        lines = [(number, intake[number]) for number in numbers]
+        unknown = [item for item in lines if not item[1].facts]
         inspected = dict(zip(dict(unknown), workers.map(inspect, unknown), strict=True))
-        rows, texts = [], []
-        for number, found in lines.items():
-            facts = found.facts or inspected[number]
-            text = _cleaned(found, character_map, changes).text
-            if isinstance(facts, Rejection):
-                rejected.append(facts)
-            elif fault := _fault(found.text, text, facts):
-                rejected.append(Rejection(found.source, *fault))
-            else:
-                page = zlib.crc32(found.page.encode(errors="replace"))
-                rows.append((number, *facts, len(text), zlib.crc32(text.encode()), page))
-                texts.append(text)
-        table[count : count + len(rows)] = rows
-        count += len(rows)
-        counts = np.bincount(np.frombuffer("".join(texts).encode("utf-32-le"), "<u4"))
-        characters.update({chr(point): int(counts[point]) for point in np.flatnonzero(counts)})
-    return Corpus(intake, table[:count], rejected, characters, changes, character_map, cache)
+        yield [(number, line, line.facts or inspected[number]) for number, line in lines]
+
+
+class _PageHashes:
+    """Of a page's name. Other pages of that name, as in other books' folders, get a number."""
+
+    def __init__(self, intake: Intake) -> None:
+        self._intake = intake
+        self._origins: defaultdict[str, dict[object, int]] = defaultdict(dict)
+
+    def of(self, number: int, line: LineRef) -> int:
+        if not line.page:
+            return 0
+        origins = self._origins[line.page]
+        copy = origins.setdefault(self._intake.page_origin(number, line), len(origins))
+        name = f"{line.page}/{copy}" if copy else line.page
+        return zlib.crc32(name.encode(errors="replace"))
+
+
+class _Directions:
+    """Counts the lines that run each way, to tell which way the set does."""
+
+    def __init__(self) -> None:
+        self._known = Counter[int | None]()
+        # The lines that would follow the set, by the direction of most of their own letters.
+        self._open = Counter[int]()
+
+    def count(self, line: LineRef) -> None:
+        self._known[evident_level(line.text) if line.level is None else line.level] += 1
+        if line.level is None and level_among(line.text, 1) is not None:
+            self._open[base_level(line.text)] += 1
+
+    def prevailing(self, name: str) -> int | None:
+        level = prevailing_level(self._known)
+        if level is not None and (turned := self._open[1 - level]):
+            log.info(
+                "%s: %d lines with letters of both directions are taken to run %s, as the others "
+                "do. A direction mark at the start of a text overrides that.",
+                name,
+                turned,
+                "right to left" if level else "left to right",
+            )
+        return level
 
 
 def _cleaned(line: LineRef, character_map: CharacterMap | None, changes: Counter[str]) -> LineRef:
-    text = normalise(line.text.rstrip("\r\n"), changes)
+    marked, text = split_mark(line.text.rstrip("\r\n"))
+    text = normalise(text, changes)
     if character_map:
         text = character_map.apply(text, changes)
-    return line if text == line.text else line._replace(text=text, given_visual=None)
+    level = line.level if marked is None else marked
+    if level is not None and not is_mixed(text):
+        level = None
+    if (text, level) == (line.text, line.level):
+        return line
+    return line._replace(text=text, given_visual=None, level=level)
 
 
 def _fault(found: str, text: str, facts: ImageFacts) -> tuple[str, str] | None:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.loading import ImageFacts, Picture, decode
-from ocrtrain.text.order import to_logical, to_visual
+from ocrtrain.text.direction import is_mixed
+from ocrtrain.text.order import base_level, to_logical, to_visual
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,25 +29,30 @@ class LineRef(NamedTuple):
     group: str = ""
     # Lines of one page stay on one side of the automatic split.
     page: str = ""
-    # Known beforehand only in a records file.
+    # Where they are known beforehand, as in a records file.
     facts: ImageFacts | None = None
     # Tesseract's own files give the text in visual order.
     given_visual: str | None = None
+    # 1 for right to left and 0 for left to right. None leaves it to the line's own letters.
+    level: int | None = None
 
     def pixels(self) -> Pixels:
         return decode(self.picture(), self.source)
 
     def visual(self) -> str:
-        return self.given_visual or to_visual(self.text)
+        return self.given_visual or to_visual(self.text, self.level)
 
     @staticmethod
     def of(line: Line) -> "LineRef":
-        return LineRef(lambda: line.image, line.text, line.source, line.group)
+        """It runs as most of its letters do, which is how rendered lines are drawn."""
+        level = base_level(line.text) if is_mixed(line.text) else None
+        return LineRef(lambda: line.image, line.text, line.source, line.group, level=level)
 
     def from_visual(self) -> "LineRef":
         """This line, for a `text` that was given in visual order."""
         visual = " ".join(self.text.split())
-        return self._replace(text=to_logical(visual), given_visual=visual)
+        level = base_level(visual) if is_mixed(visual) else None
+        return self._replace(text=to_logical(visual), given_visual=visual, level=level)
 
 
 class Rejection(NamedTuple):

@@ -12,6 +12,9 @@ from ocrtrain.images.loading import IMAGE_SUFFIXES
 TEXT_SUFFIX = ".gt.txt"
 # `ocrtrain draft` writes these. They count as ground truth once a person has renamed them.
 DRAFT_SUFFIX = ".draft.txt"
+# A person has set the line aside in the review. It holds the text that the line had.
+ASIDE_SUFFIX = ".aside.txt"
+_TEXT_SUFFIXES = (TEXT_SUFFIX, DRAFT_SUFFIX, ASIDE_SUFFIX)
 # ocropy's variants of one line, in order of preference.
 _VARIANTS = (".nrm", ".raw", ".bin")
 _JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
@@ -31,7 +34,7 @@ def is_junk(name: str) -> bool:
 
 def split_name(name: str) -> tuple[str, str]:
     """("a.b", ".png") for a.b.bin.png. macOS decomposes accents in names, so stems are NFC."""
-    double = next((end for end in (TEXT_SUFFIX, DRAFT_SUFFIX) if name.lower().endswith(end)), None)
+    double = next((end for end in _TEXT_SUFFIXES if name.lower().endswith(end)), None)
     suffix = double or os.path.splitext(name)[1].lower()  # noqa: PTH122
     stem = name[: len(name) - len(suffix)]
     if suffix in IMAGE_SUFFIXES and stem.lower().endswith(_VARIANTS):

@@ -1,12 +1,17 @@
 """Lists folders, and finds files that were moved or named on another system."""
 
+import contextlib
 import os
+import re
 import unicodedata
+import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from ocrtrain.data.pairs import Siblings, group_files, is_junk, split_name
 from ocrtrain.errors import FileAccessError
+
+_LONGEST_TAIL = 32
 
 
 class Folders:
@@ -14,9 +19,40 @@ class Folders:
 
     def __init__(self) -> None:
         self._stems: dict[Path, dict[str, Siblings]] = {}
+        self._image_folders: dict[Path, list[Path]] = {}
+        self._numbered: dict[tuple[Path, str], list[Path]] = {}
 
     def siblings(self, file: Path) -> Siblings:
         return self._by_stem(file.parent).get(split_name(file.name)[0], Siblings([], {}))
+
+    def with_stem(self, stem: str, folder: Path) -> Siblings:
+        """For a search, which passes over a folder that it may not list."""
+        try:
+            return self._by_stem(folder).get(stem, Siblings([], {}))
+        except FileAccessError:
+            return Siblings([], {})
+
+    def image_folders(self, parent: Path) -> list[Path]:
+        """The folders in `parent` that have none of their own, as a folder of scans has not."""
+        if parent not in self._image_folders:
+            self._image_folders[parent] = found = []
+            with contextlib.suppress(FileAccessError):
+                for child in _children(parent):
+                    with contextlib.suppress(FileAccessError):
+                        found += [] if _children(child) else [child]
+        return self._image_folders[parent]
+
+    def numbered_images(self, folder: Path, stem: str) -> list[Path]:
+        """Such as book_1.png and book_2.png for the stem `book`, in order of number."""
+        if (folder, stem) not in self._numbered:
+            pattern = re.compile(rf"{re.escape(stem)}[-_. ]+(?:p|page)?[-_ ]?([0-9]+)")
+            images = {
+                int(match[1]): siblings.images[0]
+                for name, siblings in self._by_stem(folder).items()
+                if siblings.images and (match := pattern.fullmatch(name))
+            }
+            self._numbered[folder, stem] = [images[number] for number in sorted(images)]
+        return self._numbered[folder, stem]
 
     def walk(self, top: Path) -> Iterator[Siblings]:
         for folder in _folders_below(top, seen=set()):
@@ -46,36 +82,43 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
+def _children(folder: Path) -> list[Path]:
+    return sorted(Path(entry) for entry in _entries(folder) if _is_folder(entry))
+
+
 def _folders_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
     if folder.resolve() not in seen:  # Links can form a circle.
         seen.add(folder.resolve())
         yield folder
-        for child in sorted(Path(entry) for entry in _entries(folder) if _is_folder(entry)):
+        for child in _children(folder):
             yield from _folders_below(child, seen)
 
 
-def locate(name: str, named_in: Path) -> Path | None:
-    """Look beside `named_in`, in the current folder, then for ever shorter tails of the path."""
-    for spelling in dict.fromkeys(
-        [name, *(unicodedata.normalize(f, name) for f in ("NFC", "NFD"))]
-    ):
-        for candidate in _candidates(spelling, named_in.parent):
-            try:
-                if candidate.exists():
-                    return candidate
-            except (OSError, ValueError):  # too long, or otherwise no path at all
-                continue
-    return None
+def stated_places(name: str, named_in: Path) -> Iterator[Path]:
+    """Where `name` itself leads: from beside `named_in`, or from the current folder."""
+    for spelling in _spellings(name):
+        yield named_in.parent / spelling
+        yield Path(spelling)
+        path = PureWindowsPath(spelling)  # which splits at both kinds of slash
+        if path.parts and not path.anchor:
+            yield Path(*path.parts)
+            yield named_in.parent.joinpath(*path.parts)
 
 
-def _candidates(name: str, folder: Path) -> Iterator[Path]:
-    yield folder / name
-    yield Path(name)
-    path = PureWindowsPath(name)  # which splits at both kinds of slash
-    parts = path.parts[bool(path.anchor) :]
-    if parts and not path.anchor:
-        yield Path(*parts)
-    for start in range(len(parts)):
-        yield folder.joinpath(*parts[start:])
-        if start < len(parts) - 1:  # A bare name in the folder above could be any file.
-            yield folder.absolute().parent.joinpath(*parts[start:])
+def moved_places(name: str, named_in: Path) -> Iterator[Path]:
+    """Ever shorter tails of the path, beside `named_in` and in the folder above."""
+    folder = named_in.parent
+    for spelling in _spellings(name):
+        path = PureWindowsPath(spelling)
+        parts = path.parts[bool(path.anchor) :]
+        for start in range(max(0, len(parts) - _LONGEST_TAIL), len(parts)):
+            yield folder.joinpath(*parts[start:])
+            if start < len(parts) - 1:  # A bare name in the folder above could be any file.
+                yield folder.absolute().parent.joinpath(*parts[start:])
+
+
+def _spellings(name: str) -> list[str]:
+    """XML files give URLs, and macOS decomposes accents."""
+    names = [name, urllib.parse.unquote(re.sub(r"^file:(//)?", "", name))]
+    forms = (unicodedata.normalize(form, given) for given in names for form in ("NFC", "NFD"))
+    return list(dict.fromkeys([name, *forms]))

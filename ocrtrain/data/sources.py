@@ -1,13 +1,18 @@
-"""The one intake: the lines of folders, lists, records, .lstmf files and pages, by number."""
+"""The one intake: the lines of every kind of source, by number."""
 
 import bisect
 import functools
+import os
+from collections.abc import Iterator
+from pathlib import Path
 
-from ocrtrain.data.discovery import Discovered, Discovery, Source, Transcribed
+from ocrtrain.data.discovery import Discovery, Source, Transcribed
 from ocrtrain.data.line import LineRef, Rejection
-from ocrtrain.data.pages import box_lines, layout_lines
+from ocrtrain.data.notices import Notice
+from ocrtrain.data.pages import PageImage, box_lines, layout_lines
 from ocrtrain.data.readers.interface import BoxPage, Label
 from ocrtrain.data.spool import Spool
+from ocrtrain.data.unpacked import shown
 from ocrtrain.formats.records import Records
 from ocrtrain.runtime.files import read_bytes
 
@@ -24,9 +29,18 @@ class Intake:
         self._stores: list[list[LineRef] | Records] = []
         self._starts: list[int] = []
         self._count = 0
-        for found in discovery:
-            self._add(found)
-        self.inputs = discovery.inputs
+        self._archives = discovery.archives
+        # The real path of the image, by the file and name of a page that was cut from it.
+        self._page_images: dict[tuple[str, str], str] = {}
+        with discovery.reporting():
+            for found in discovery:
+                for item in self._lines(found) if isinstance(found, Transcribed) else [found]:
+                    if isinstance(item, Notice):
+                        discovery.notices.add(item)
+                    else:
+                        self._add(item)
+        # The folders that were named, and every file that was read for lines.
+        self.inputs: list[Path] = list(discovery.inputs)
 
     def __len__(self) -> int:
         return self._count
@@ -38,36 +52,49 @@ class Intake:
             return store[number]
         return LineRef(functools.partial(store.png, number), *store.record(number))
 
-    def _add(self, found: Discovered) -> None:
-        if isinstance(found, Rejection):
-            self.rejected.append(found)
-        elif isinstance(found, Records):
-            self._add_store(found)
-        elif isinstance(found, Transcribed):
-            self._add_transcribed(found)
+    def page_origin(self, number: int, line: LineRef) -> object:
+        """What tells this line's page from other pages of the same name."""
+        position = bisect.bisect_right(self._starts, number) - 1
+        file = line.source.rpartition("#")[0]
+        if isinstance(self._stores[position], Records):
+            return position, file
+        return self._page_images.get((file, line.page))
+
+    def _lines(self, found: Transcribed) -> Iterator[LineRef | Rejection | Notice]:
+        file, image, content, frame = found
+        if isinstance(content, Label):
+            picture = functools.partial(read_bytes, image)
+            yield LineRef(picture, content.text, source=str(image), group=image.parent.name)
+            return
+        page = PageImage(file, image, frame)
+        if isinstance(content, BoxPage):
+            items = box_lines(content, page, self._spool)
         else:
-            if not self._stores or not isinstance(store := self._stores[-1], list):
-                self._add_store(store := [])
-            store.append(found)
-            self._count += 1
+            items = layout_lines(content, page, self._spool)
+        name, origin = shown(str(file), self._archives), os.path.realpath(image)
+        for item in items:
+            if isinstance(item, LineRef):
+                self._page_images[name, item.page] = origin
+            yield item
+
+    def _add(self, item: LineRef | Records | Rejection) -> None:
+        if isinstance(item, Records):
+            self._add_store(item)
+            return
+        if self._archives:
+            item = item._replace(source=shown(item.source, self._archives))
+        if isinstance(item, Rejection):
+            self.rejected.append(item._replace(detail=shown(item.detail, self._archives)))
+            return
+        if not self._stores or not isinstance(store := self._stores[-1], list):
+            self._add_store(store := [])
+        store.append(item)
+        self._count += 1
 
     def _add_store(self, store: list[LineRef] | Records) -> None:
         self._stores.append(store)
         self._starts.append(self._count)
         self._count += len(store)
-
-    def _add_transcribed(self, found: Transcribed) -> None:
-        file, image, content = found
-        if isinstance(content, Label):
-            picture = functools.partial(read_bytes, image)
-            self._add(LineRef(picture, content.text, source=str(image), group=image.parent.name))
-            return
-        if isinstance(content, BoxPage):
-            lines = box_lines(content, file, image, self._spool)
-        else:
-            lines = layout_lines(content, file, image, self._spool)
-        for line in lines:
-            self._add(line)
 
     @functools.cached_property
     def _spool(self) -> Spool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ocrtrain.data.discovery import Discovery, Source, Transcribed
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.readers.interface import BoxPage, Label
+from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.errors import DataError
 from ocrtrain.text.normalise import normalise
 from ocrtrain.text.order import to_logical
@@ -30,33 +31,38 @@ class TruePages:
     pages: list[TruePage]
     rejected: list[Rejection]
     inputs: list[Path]
-    # The images of a zip file last as long as this does.
-    _discovery: Discovery = field(repr=False)
+    # The images of a zip file last as long as these do.
+    _archives: list[Unpacked] = field(repr=False)
 
 
 def true_pages(source: Source) -> TruePages:
     """Of layout files, box files, and images with a NAME.gt.txt. No image is decoded."""
     discovery, pages, rejected = Discovery(source), [], []
-    for found in discovery:
-        if isinstance(found, Rejection):
-            rejected.append(found)
-        elif isinstance(found, Transcribed):
-            pages.append(_true_page(found))
-        else:
-            raise DataError(
-                f"{discovery.name}: it has .records or .lstmf files, which hold lines and no "
-                "pages. Give PAGE or ALTO files, or a NAME.gt.txt for each page image."
-            )
-    return TruePages(discovery.name, pages, rejected, discovery.inputs, discovery)
+    with discovery.reporting():
+        for found in discovery:
+            if isinstance(found, Rejection):
+                rejected.append(found._replace(source=discovery.shown(found.source)))
+            elif isinstance(found, Transcribed):
+                page = _true_page(found)
+                pages.append(page._replace(file=Path(discovery.shown(str(page.file)))))
+            else:
+                raise DataError(
+                    f"{discovery.name}: it has .records or .lstmf files, which hold lines and no "
+                    "pages. Give PAGE or ALTO files, or a NAME.gt.txt for each page image."
+                )
+    return TruePages(discovery.name, pages, rejected, list(discovery.inputs), discovery.archives)
 
 
 def _true_page(found: Transcribed) -> TruePage:
-    content, frame = found.content, 0
+    content = found.content
     if isinstance(content, Label):
         texts = [row for row in content.text.splitlines() if normalise(row)]
     elif isinstance(content, BoxPage):
-        texts, frame = [to_logical(box.text) for box in content.lines.values()], content.frame
+        texts = [to_logical(box.text) for box in content.lines.values()]
     else:
-        texts = [line.text for line in content.lines]
+        ordered = [content.lines[i] for i in content.reading_order] or content.lines
+        texts = ["" if line.is_draft else line.text for line in ordered]
     lines = [line for line in map(normalise, texts) if line]
-    return TruePage(found.file, found.image, frame, lines, untranscribed=len(texts) - len(lines))
+    return TruePage(
+        found.file, found.image, found.frame, lines, untranscribed=len(texts) - len(lines)
+    )

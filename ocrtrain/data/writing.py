@@ -14,6 +14,7 @@ from ocrtrain.formats.records import Record, write_records
 from ocrtrain.formats.tesseract.lstmf import write_lstmf
 from ocrtrain.images.loading import ImageFacts, as_png, decode, facts_of
 from ocrtrain.runtime.files import writing_errors
+from ocrtrain.text.direction import with_mark
 
 Encoded = tuple[LineRef, ImageFacts, bytes]
 
@@ -42,23 +43,42 @@ def _writer(
     if output.suffix.lower() == ".records":
         with write_records(output) as add_record:
             yield lambda line, facts, png: add_record(
-                Record(line.text, line.source, line.group, line.page, facts), png
+                Record(with_mark(line.text, line.level), line.source, line.group, line.page, facts),
+                png,
             )
     elif output.suffix.lower() == ".lstmf":
         with write_lstmf(output) as add_line:
             yield lambda line, facts, png: add_line(_stem(line), png, facts[:2], line.visual())
     else:
         with _new_folder(output) as folder:
+            stems = _UniqueStems()
 
             def add(line: LineRef, _: ImageFacts, png: bytes) -> None:
-                stem, copy = _stem(line), 1
-                while (folder / f"{stem}.png").exists():
-                    copy += 1
-                    stem = f"{_stem(line)}-{copy}"
+                stem, text = stems.take(_stem(line)), with_mark(line.text, line.level)
                 (folder / f"{stem}.png").write_bytes(png)
-                (folder / (stem + text_suffix)).write_bytes(f"{line.text}\n".encode())
+                (folder / (stem + text_suffix)).write_bytes(f"{text}\n".encode())
 
             yield add
+
+
+class _UniqueStems:
+    """NAME, NAME-2, NAME-3 and so on. They differ on a system that ignores letter case too."""
+
+    def __init__(self) -> None:
+        # Each stem that is taken, with the last number that was put after it.
+        self._copies: dict[str, int] = {}
+
+    def take(self, wanted: str) -> str:
+        stem, key = wanted, _folded(wanted)
+        while _folded(stem) in self._copies:
+            self._copies[key] += 1
+            stem = f"{wanted}-{self._copies[key]}"
+        self._copies[_folded(stem)] = 1
+        return stem
+
+
+def _folded(stem: str) -> str:
+    return split_name(f"{stem}.png")[0].casefold()
 
 
 def _stem(line: LineRef) -> str:

@@ -1,24 +1,27 @@
 """From image files to grey or colour pixels, however they were saved."""
 
+import contextlib
 import hashlib
 import io
 import struct
 import warnings
 import zlib
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
-from ocrtrain.arrays import Pixels
+from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.errors import DataError
+from ocrtrain.images.ink import is_blank, is_light_on_dark
 
 # An image file's bytes, or pixels that have no file of their own.
 Picture = bytes | Pixels
 
 IMAGE_SUFFIXES = (
     *(".png", ".tif", ".tiff", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".jp2"),
-    *(".pbm", ".pgm", ".ppm", ".pnm"),
+    *(".pbm", ".pgm", ".ppm", ".pnm", ".jpx", ".jpf", ".j2k", ".j2c"),
 )
 MAX_LINE_PIXELS = 20_000_000
 MAX_PAGE_PIXELS = 150_000_000
@@ -27,7 +30,17 @@ MAX_ASPECT_RATIO = 400
 FORMATS = ("PNG", "JPEG", "TIFF", "BMP", "GIF", "PPM", "WEBP", "JPEG2000")
 _PNG = b"\x89PNG\r\n\x1a\n"
 _DIFFERENCE_FROM_ABOVE = 2
-_SIGNATURES = (_PNG, b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"GIF8", b"RIFF", b"\0\0\0\x0cjP")
+_SIGNATURES = (
+    _PNG,
+    b"\xff\xd8\xff",
+    b"II*\0",
+    b"MM\0*",
+    b"GIF8",
+    b"RIFF",
+    b"\0\0\0\x0cjP",
+    b"\xff\x4f\xff\x51",
+)
+_TIFF_SAMPLE_FORMAT, _TIFF_SIGNED = 339, 2
 
 # Our own limits apply instead, with a message that names the file.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
@@ -41,6 +54,15 @@ class ImageFacts(NamedTuple):
     digest: int
     blank: bool
     light_on_dark: bool
+
+
+class Header(NamedTuple):
+    """What a scan's file says of its pixels."""
+
+    # EXIF's number for how they are turned or mirrored, which `decode` obeys. 1 is not at all.
+    orientation: int
+    # In pixels per inch, across and down.
+    resolution: tuple[float, float] | None
 
 
 def looks_like_image(start: bytes) -> bool:
@@ -68,38 +90,72 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
             )
         return picture
     limit = MAX_LINE_PIXELS if page is None else MAX_PAGE_PIXELS
+    with _opened(picture, name) as image:
+        if page:
+            image.seek(page)
+        elif page is None and _frames(image) > 1:
+            raise DataError(f"{name}: a line image has several pages. Save one file per line.")
+        if image.width * image.height > limit:
+            raise DataError(
+                f"{name}: {image.width} x {image.height} is over the limit of {limit:,} "
+                "pixels. Crop it or scale it down."
+            )
+        ImageOps.exif_transpose(image, in_place=True)
+        return from_pillow(image)
+
+
+def read_header(data: bytes, name: object, page: int) -> Header:
+    with _opened(data, name) as image:
+        if page:
+            image.seek(page)
+        across, down = map(float, image.info.get("dpi", (0, 0)))
+        # Programs that do not know the resolution write 1 or 72.
+        known = all(10 < dpi < 10_000 and round(dpi) != 72 for dpi in (across, down))
+        # To look for EXIF at its end, Pillow would decode the whole of a PNG.
+        tagged = image.format != "PNG" or b"eXIf" in data or "Raw profile type exif" in image.info
+        orientation = image.getexif().get(ExifTags.Base.Orientation) if tagged else 1
+        return Header(
+            orientation=orientation
+            if isinstance(orientation, int) and 1 <= orientation <= 8
+            else 1,
+            resolution=(across, down) if known else None,
+        )
+
+
+def as_stored(pixels: Pixels, orientation: int) -> Pixels:
+    """Undoes what `decode` did to obey an EXIF orientation."""
+    if orientation in (2, 4, 5, 7):
+        pixels = pixels[:, ::-1]
+    return np.rot90(pixels, {3: 2, 4: 2, 5: 1, 6: 1, 7: 3, 8: 3}.get(orientation, 0))
+
+
+def count_pages(data: bytes, name: object) -> int:
+    with _opened(data, name) as image:
+        return _frames(image)
+
+
+def _frames(image: Image.Image) -> int:
+    return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
+
+
+@contextlib.contextmanager
+def _opened(data: bytes, name: object) -> Iterator[Image.Image]:
     try:
-        with Image.open(io.BytesIO(picture), formats=FORMATS) as image:
-            if page:
-                image.seek(page)
-            elif page is None and image.format == "TIFF" and getattr(image, "n_frames", 1) > 1:
-                raise DataError(f"{name}: a line image has several pages. Save one file per line.")
-            if image.width * image.height > limit:
-                raise DataError(
-                    f"{name}: {image.width} x {image.height} is over the limit of {limit:,} "
-                    "pixels. Crop it or scale it down."
-                )
-            ImageOps.exif_transpose(image, in_place=True)
-            return from_pillow(image)
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            yield image
     except DataError:
         raise
     except Exception as error:  # Pillow's decoders raise many kinds.
         unknown = isinstance(error, UnidentifiedImageError)
-        cause = "the file is empty" if not picture else "unknown format" if unknown else error
+        cause = "the file is empty" if not data else "unknown format" if unknown else error
         raise DataError(
             f"{name}: the image cannot be decoded ({cause}). Save or copy it again."
         ) from error
 
 
-def count_pages(data: bytes, name: object) -> int:
-    decode(data, name, page=0)
-    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-        return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
-
-
 def from_pillow(image: Image.Image) -> Pixels:
     if image.mode.startswith("I") or image.mode == "F":
-        values = np.maximum(np.nan_to_num(np.asarray(image, np.float64)), 0)
+        values = _deep_values(image)
         if values.max() <= 1:
             values *= 255
         # Scanners put 10, 12 or 16 bits into these modes.
@@ -112,6 +168,18 @@ def from_pillow(image: Image.Image) -> Pixels:
     pixels = np.asarray(image.convert("RGB"))
     red = np.ascontiguousarray(pixels[..., 0])
     return red if (red == pixels[..., 1]).all() and (red == pixels[..., 2]).all() else pixels
+
+
+def _deep_values(image: Image.Image) -> Floats:
+    """Of more than 8 bits, with 0 for black."""
+    values = np.asarray(image)
+    signed = getattr(image, "tag_v2", {}).get(_TIFF_SAMPLE_FORMAT) == (_TIFF_SIGNED,)
+    if image.mode == "I" and image.format == "TIFF" and not signed:
+        values = values.view(np.uint32)  # Pillow has no unsigned type of 32 bits.
+    values = np.nan_to_num(values).astype(np.float64)
+    centred = signed and values.min() < -values.max() / 2
+    result: Floats = values - values.min() if centred else np.maximum(values, 0)
+    return result
 
 
 def _on_paper(image: Image.Image) -> Image.Image:
@@ -162,15 +230,10 @@ def to_grey(pixels: Pixels) -> Pixels:
 def facts_of(pixels: Pixels) -> ImageFacts:
     digest = hashlib.sha256(np.ascontiguousarray(pixels).data)
     digest.update(repr(pixels.shape).encode())
-    green = pixels if pixels.ndim == 2 else pixels[..., 1]
-    darkest, lightest = int(green.min()), int(green.max())
-    # Paper covers most of a line, and nearly all of its top and bottom edges.
-    sparse = green[:, ::4]
-    dark = sparse < (int(sparse.min()) + int(sparse.max())) / 2
     return ImageFacts(
         width=pixels.shape[1],
         height=pixels.shape[0],
         digest=int.from_bytes(digest.digest()[:8], "little"),
-        blank=darkest == lightest and bool((pixels == pixels[0, 0]).all()),
-        light_on_dark=bool(dark.mean() > 0.6 and dark[[0, -1]].mean() > 0.7),
+        blank=is_blank(pixels),
+        light_on_dark=is_light_on_dark(pixels),
     )

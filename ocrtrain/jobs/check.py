@@ -39,7 +39,8 @@ def check(
             load_corpus(eval_listfile, workers, character_map, cache) if eval_listfile else None
         )
         if report:
-            require_not_input(Path(report), [*filter(None, [model]), *corpus.intake.inputs])
+            lines = corpus.intake.inputs + (evaluation.intake.inputs if evaluation else [])
+            require_not_input(Path(report), [*filter(None, [model, char_map]), *lines])
         alphabet = loaded.alphabet if loaded else alphabet_for(corpus.characters)
         network = (
             loaded.network

@@ -23,6 +23,7 @@ from ocrtrain.network import vgsl
 from ocrtrain.network.layers import Layer, weight_count
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.alphabet import Alphabet
+from ocrtrain.text.direction import split_mark
 
 Facts = dict[str, Any]
 
@@ -99,7 +100,7 @@ def _lstm(path: Path) -> Facts:
 def _records(path: Path) -> Facts:
     records, characters = Records(path), set[str]()
     for number in range(len(records)):
-        characters.update(records.record(number).text)
+        characters.update(split_mark(records.record(number).text)[1])
         records.png(number)
     return {"format_version": records.version, "lines": len(records), "symbols": sorted(characters)}
 

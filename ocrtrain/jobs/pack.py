@@ -26,7 +26,7 @@ def pack(
     with Workers(threads) as workers:
         corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(0))
         require_lines(corpus)
-        require_not_input(Path(output), corpus.intake.inputs)
+        require_not_input(Path(output), [*filter(None, [char_map]), *corpus.intake.inputs])
         if corpus.rejected:
             log.warning(
                 "%d left out:%s", len(corpus.rejected), describe_rejections(corpus.rejected)

@@ -13,7 +13,8 @@ from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.recognition.recogniser import Reading, Recogniser
 from ocrtrain.scoring.rates import bag_error, bag_word_error, differences, estimate_rate
 from ocrtrain.text.alphabet import Alphabet
-from ocrtrain.text.normalise import tesseract_normed
+from ocrtrain.text.normalise import CharacterMap, tesseract_normed
+from ocrtrain.text.order import base_level, to_logical, to_visual
 
 
 class LineScore(NamedTuple):
@@ -99,18 +100,36 @@ def score_lines(
     indices = list(indices)
     readings = recogniser.read(functools.partial(corpus.pixels, index) for index in indices)
     return [
-        _score(corpus.line(i), reading, alphabet)
+        _score(corpus.line(i), reading, alphabet, corpus.character_map)
         for i, reading in zip(indices, readings, strict=True)
     ]
 
 
-def _score(line: LineRef, reading: Reading, alphabet: Alphabet) -> LineScore:
-    """A character that the model lacks counts as an error; its line is still scored."""
-    truth, text = line.text, reading.text
-    spelt = alphabet.speller.spell_leniently(line.visual())
-    codes = [
+def as_truth_is_written(reading: str, line: LineRef, character_map: CharacterMap | None) -> str:
+    """A reading in the line's own direction, with the replacements that its truth has had."""
+    if line.level is not None and line.level != base_level(reading):
+        reading = to_logical(to_visual(reading), line.level)
+    return character_map.apply_to_reading(reading) if character_map else reading
+
+
+def _codes(visual: str, alphabet: Alphabet) -> list[int | str]:
+    """A character that the model lacks stands for itself."""
+    spelt = alphabet.speller.spell_leniently(visual)
+    return [
         part for item in spelt for part in (item if isinstance(item, str) else alphabet.codes[item])
     ]
+
+
+def _score(
+    line: LineRef, reading: Reading, alphabet: Alphabet, character_map: CharacterMap | None
+) -> LineScore:
+    """A character that the model lacks counts as an error; its line is still scored."""
+    truth, text = line.text, as_truth_is_written(reading.text, line, character_map)
+    read_codes = (
+        alphabet.codes_of(reading._symbols)
+        if text == reading.text
+        else _codes(to_visual(text, line.level), alphabet)
+    )
     return LineScore(
         source=line.source,
         group=line.group,
@@ -118,7 +137,7 @@ def _score(line: LineRef, reading: Reading, alphabet: Alphabet) -> LineScore:
         reading=text,
         edits=Levenshtein.distance(truth, text),
         word_edits=Levenshtein.distance(truth.split(), text.split()),
-        bag_error=bag_error(codes, alphabet.codes_of(reading._symbols)),
+        bag_error=bag_error(_codes(line.visual(), alphabet), read_codes),
         bag_word_error=bag_word_error(
             tesseract_normed(truth).split(), tesseract_normed(text).split()
         ),

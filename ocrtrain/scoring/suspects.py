@@ -1,19 +1,23 @@
 """Finds the lines whose transcription a model confidently contradicts."""
 
 import functools
+import itertools
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.corpus import Corpus
+from ocrtrain.data.line import LineRef
 from ocrtrain.engines.choose import float_operations
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.recogniser import Reading, Recogniser
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scoring.evaluation import as_truth_is_written
 from ocrtrain.scoring.rates import differences
 from ocrtrain.text.alphabet import Alphabet, steps_needed
-from ocrtrain.text.normalise import tesseract_normed
+from ocrtrain.text.normalise import CharacterMap, tesseract_normed
 from ocrtrain.text.order import to_visual
 
 _MOST_TESTS_PER_LINE = 8
@@ -36,42 +40,66 @@ def find_suspects(model: Model, corpus: Corpus, workers: Workers) -> list[Suspec
     """Likeliest wrong transcription first."""
     images = (functools.partial(corpus.pixels, index) for index in range(len(corpus)))
     results = Recogniser(model, workers).read_with_outputs(images)
-    suspects = [
-        Suspect(
-            index,
-            line.source,
-            line.text,
-            reading.text,
-            _evidence(line.text, reading, output, model.alphabet),
-        )
-        for index, (line, (reading, output)) in enumerate(zip(corpus, results, strict=True))
-        if reading.text != line.text
-    ]
+    suspects = []
+    for index, (line, (reading, output)) in enumerate(zip(corpus, results, strict=True)):
+        text = as_truth_is_written(reading.text, line, corpus.character_map)
+        if text != line.text:
+            evidence = _evidence(line, reading, output, model.alphabet, corpus.character_map)
+            suspects.append(Suspect(index, line.source, line.text, text, evidence))
     return sorted((s for s in suspects if s.evidence > 0), key=lambda suspect: -suspect.evidence)
 
 
-def _evidence(truth: str, reading: Reading, output: Floats, alphabet: Alphabet) -> float:
+def _evidence(
+    line: LineRef,
+    reading: Reading,
+    output: Floats,
+    alphabet: Alphabet,
+    character_map: CharacterMap | None,
+) -> float:
     """Each difference is tested alone, so that many small doubts do not outweigh one clear slip."""
 
     def loss(text: str) -> float | None:
-        labels = alphabet.encode(to_visual(text))
+        labels = alphabet.encode(to_visual(text, line.level))
         if labels is None:
             return None  # The model cannot contradict a character that it does not know.
         if not len(output) or steps_needed(labels) > len(output):
             return np.inf
         return float_operations().ctc(output.copy(), np.array(labels, np.int64), alphabet.null)
 
-    own, strongest = loss(reading.text), 0.0
+    unmapped = as_truth_is_written(reading.text, line, character_map=None)
+    own, strongest = loss(unmapped), 0.0
     if own is None or own == np.inf:
         return 0
-    pieces = list(differences(truth, reading.text))
-    read = [piece for _, piece in pieces]
-    for index in [i for i, (a, b) in enumerate(pieces) if a != b][:_MOST_TESTS_PER_LINE]:
-        if (
-            other := loss("".join([*read[:index], pieces[index][0], *read[index + 1 :]]))
-        ) is not None:
-            folded = {tesseract_normed(piece).replace(" ", "") for piece in pieces[index]}
+    pieces = character_map.pieces_of_reading(unmapped) if character_map else [(unmapped, unmapped)]
+    for pair, corrected in itertools.islice(_corrections(line.text, pieces), _MOST_TESTS_PER_LINE):
+        if (other := loss(corrected)) is not None:
+            folded = {tesseract_normed(piece).replace(" ", "") for piece in pair}
             weight = _CONVENTION_WEIGHT if len(folded) == 1 else 1
             strongest = max(strongest, weight * min(other - own, _OVERWHELMING))
     # Where the model is unsure of the rest of the line too, the image is probably just hard.
     return strongest * reading.confidence**4
+
+
+def _corrections(
+    truth: str, pieces: list[tuple[str, str]]
+) -> Iterator[tuple[tuple[str, str], str]]:
+    """Each difference from the mapped reading, and the model's own text with just that put right.
+
+    `pieces` are those of the reading, as they were read and as they are mapped.
+    """
+    end = 0
+    for true, found in differences(truth, "".join(mapped for _, mapped in pieces)):
+        start, end = end, end + len(found)
+        if true == found:
+            continue
+        before, after, position = "", "", 0
+        for read, mapped in pieces:
+            if position + len(mapped) <= start:
+                before += read
+            elif position >= end:
+                after += read
+            else:
+                before += mapped[: max(0, start - position)]
+                after += mapped[end - position :]
+            position += len(mapped)
+        yield (true, found), before + true + after

@@ -79,7 +79,9 @@ class CharacterMap:
     def __init__(self, replacements: Mapping[str, str]) -> None:
         self._replacements = dict(replacements)
         longest_first = sorted(replacements, key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(re.escape, longest_first)))
+        self._pattern = _any_of(longest_first)
+        results = "\0".join(replacements.values())
+        self._final = _any_of(old for old in longest_first if old not in results)
 
     @staticmethod
     def read(file: PathLike | None) -> "CharacterMap | None":
@@ -107,6 +109,23 @@ class CharacterMap:
             return text
         changes["characters replaced by the map"] += 1
         return normalise(mapped)
+
+    def apply_to_reading(self, text: str) -> str:
+        mapped = "".join(new for _, new in self.pieces_of_reading(text))
+        return text if mapped == text else normalise(mapped)
+
+    def pieces_of_reading(self, text: str) -> list[tuple[str, str]]:
+        """Each piece as it was read, and as it is mapped.
+
+        A model may have learnt the mapped texts, so what the map itself writes is left alone.
+        """
+        # Matches are at the odd places.
+        pieces = enumerate(self._final.split(text))
+        return [(piece, self._replacements[piece] if i % 2 else piece) for i, piece in pieces]
+
+
+def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
+    return re.compile(f"({'|'.join(map(re.escape, texts)) or '(?!)'})")
 
 
 def _unescape(field: str) -> str:

@@ -20,6 +20,10 @@ _BRACKETED_LATIN = regex.compile(
 )
 
 
+def may_be_right_to_left(text: str) -> bool:
+    return bool(_MAY_BE_RIGHT_TO_LEFT.search(text))
+
+
 def base_level(text: str) -> int:
     """1 if most letters are right-to-left. A line may start with a word of the other direction."""
     classes = [bidi_class(character) for character in text]
@@ -29,7 +33,7 @@ def base_level(text: str) -> int:
 
 def line_levels(text: str, base: int | None = None) -> list[int]:
     """An embedding level for every character. A joiner goes with the character before it."""
-    if not _MAY_BE_RIGHT_TO_LEFT.search(text):
+    if not may_be_right_to_left(text):
         return [0] * len(text)
     levels = [base_level(text) if base is None else base]
     for level in embedding_levels(text, levels[0]):
@@ -37,8 +41,8 @@ def line_levels(text: str, base: int | None = None) -> list[int]:
     return levels[1:]
 
 
-def _left_to_right(text: str) -> list[int]:
-    levels = line_levels(text)
+def _left_to_right(text: str, base: int | None) -> list[int]:
+    levels = line_levels(text, base)
     # Tesseract prints a Latin word as it is labelled, brackets and all. Such a pair looks the same
     # in either direction, so it is labelled in the direction of the words inside.
     for match in _BRACKETED_LATIN.finditer(text) if any(levels) else ():
@@ -48,28 +52,32 @@ def _left_to_right(text: str) -> list[int]:
     return visual_order(list(levels))
 
 
-def to_visual(text: str) -> str:
-    if not _MAY_BE_RIGHT_TO_LEFT.search(text):
+def to_visual(text: str, base: int | None = None) -> str:
+    """`base` is the line's embedding level. Without one, its letters decide."""
+    if not may_be_right_to_left(text):
         return text
-    return "".join(text[i] for i in _left_to_right(text))
+    return "".join(text[i] for i in _left_to_right(text, base))
 
 
-def logical_positions(visual: str) -> list[int]:
+def logical_positions(visual: str, base: int | None = None) -> list[int]:
     """Positions in `visual`, in reading order.
 
     The algorithm has no exact inverse, since several texts can look the same. Running it on the
     visual text, as it stands or reversed, nearly always gives one of them.
     """
-    direct = _left_to_right(visual)
-    if _looks_the_same(visual, direct) or not base_level(visual):
+    if not may_be_right_to_left(visual):
+        return list(range(len(visual)))
+    base = base_level(visual) if base is None else base
+    direct = _left_to_right(visual, base)
+    if not base or _looks_the_same(visual, direct, base):
         return direct
-    turned = [len(visual) - 1 - i for i in reversed(_left_to_right(visual[::-1]))]
-    return turned if _looks_the_same(visual, turned) else direct
+    turned = [len(visual) - 1 - i for i in reversed(_left_to_right(visual[::-1], base))]
+    return turned if _looks_the_same(visual, turned, base) else direct
 
 
-def _looks_the_same(visual: str, positions: list[int]) -> bool:
-    return to_visual("".join(visual[i] for i in positions)) == visual
+def _looks_the_same(visual: str, positions: list[int], base: int) -> bool:
+    return to_visual("".join(visual[i] for i in positions), base) == visual
 
 
-def to_logical(visual: str) -> str:
-    return "".join(visual[i] for i in logical_positions(visual))
+def to_logical(visual: str, base: int | None = None) -> str:
+    return "".join(visual[i] for i in logical_positions(visual, base))

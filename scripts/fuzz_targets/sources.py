@@ -13,22 +13,12 @@ from ocrtrain.jobs.info import describe_file
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (12, 20), np.uint8)
 PNG = as_png(PIXELS, "")
-PAGE = """<PcGts><Page imageFilename="p.png" imageWidth="20" imageHeight="12"><TextLine id="a">
-<Coords points="1,1 18,2 18,9 1,8"/><Baseline points="1,7 9,6 18,8"/><Word><TextEquiv index="1">
-<Unicode>ab</Unicode></TextEquiv></Word></TextLine></Page></PcGts>"""
-ALTO = """<alto><MeasurementUnit>mm10</MeasurementUnit><Page WIDTH="40" HEIGHT="24"><TextLine
-HPOS="2" VPOS="2" WIDTH="30" HEIGHT="16" BASELINE="2 14 30 15"><Shape><Polygon POINTS="2 2 30 3 30
-18"/></Shape><String CONTENT="a"/><HYP/></TextLine></Page></alto>"""
-
-
-def layout_seeds(folder: Path) -> list[bytes]:
-    (folder / "p.png").write_bytes(PNG)
-    return [PAGE.encode(), ALTO.encode()]
+LEGACY_BOXES = "a 1 7 4 11 0\nb 9 7 12 11 0\n中 1 1 4 5 0\n, 5 0 6 2 0\n".encode()
 
 
 def box_seeds(folder: Path) -> list[bytes]:
     (folder / "p.png").write_bytes(PNG)
-    return [b"a 1 1 9 9 0\n\t 1 1 9 9 0\nWordStr 0 0 20 12 0 #a b\n"]
+    return [b"a 1 1 9 9 0\n\t 1 1 9 9 0\nWordStr 0 0 20 12 0 #a b\n", LEGACY_BOXES]
 
 
 def records_seeds(folder: Path) -> list[bytes]:
@@ -47,5 +37,4 @@ TARGETS = [
     Target("lstmf", "a.lstmf", describe_file, lstmf_seeds),
     Target("records", "a.records", describe_file, records_seeds),
     Target("box", "p.box", Intake, box_seeds),
-    Target("layout", "p.xml", Intake, layout_seeds),
 ]

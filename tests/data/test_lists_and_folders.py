@@ -5,6 +5,8 @@ import shutil
 import pytest
 from PIL import Image
 
+import ocrtrain
+from ocrtrain.data.corpus import load_corpus
 from tests.support import pairs, pixels_of, refusal, run, run_json, stock, train_briefly
 
 
@@ -113,3 +115,46 @@ def test_box_pages_of_both_kinds_in_a_multi_page_tiff(lines, tmp_path):
     stock("tesseract", tmp_path / "p.tif", tmp_path / "stock", "--psm", 13, "lstm.train")
     run("pack", tmp_path / "stock.lstmf", "--output", tmp_path / "theirs")
     assert sorted(pairs(tmp_path / "theirs")[1]) == sorted(texts[:2])
+
+
+def test_redirected_paths_are_named_once(lines):
+    (lines / "list").write_text("/gone/0000001.png\n/gone/0000002.png\n0000003.png\n")
+    said = run("check", lines / "list").stderr
+    assert said.count("These paths do not exist") == 1
+    assert f"/gone/0000002.png -> {lines / '0000002.png'}" in said
+    assert "0000003" not in said
+
+
+@pytest.mark.parametrize("other", ["/there/0000001.png", "0000001.png"])
+def test_two_paths_that_come_to_one_file_are_refused(other, lines):
+    (lines / "list").write_text(f"/here/0000001.png\n{other}\n")
+    assert "row 2" in (said := refusal("check", lines / "list"))
+    assert "both come to" in said
+    (lines / "list").write_text(f"{other}\n{other}\n")
+    assert run_json("check", lines / "list")["lines"] == 2
+
+
+def test_a_line_that_is_set_aside_is_left_out_and_the_index_is_not_read(lines):
+    (lines / "0000001.gt.txt").rename(lines / "0000001.aside.txt")
+    (lines / "0000001.draft.txt").write_text("a reading")
+    (lines / ".index").mkdir()
+    for suffix in (".png", ".gt.txt"):
+        shutil.copy(lines / f"0000002{suffix}", lines / ".index")
+    report = run_json("check", lines)
+    assert report["lines"] == 23
+    assert [item["category"] for item in report["rejected"]] == ["set aside"]
+
+
+def test_blank_paper_is_not_packed_and_still_counts_in_the_fingerprint(lines, tmp_path, workers):
+    Image.new("L", (300, 40), 230).save(lines / "0000002.png")
+    assert "blank image: 1" in run("pack", lines, "--output", tmp_path / "out").stderr
+    assert len(pairs(tmp_path / "out")[0]) == 23
+    assert load_corpus(lines, workers).fingerprint().startswith("24 lines")
+
+
+def test_lines_of_one_name_are_numbered_whatever_their_letter_case(lines, tmp_path):
+    pixels, names = pixels_of(lines / "0000001.png"), ["a", "a-3", "A", "a", "a"]
+    ocrtrain.pack([ocrtrain.Line(pixels, str(n), s) for n, s in enumerate(names)], tmp_path / "out")
+    images, texts = pairs(tmp_path / "out")
+    found = {image.stem: text for image, text in zip(images, texts, strict=True)}
+    assert found == {"a": "0", "a-3": "1", "A-2": "2", "a-4": "3", "a-5": "4"}

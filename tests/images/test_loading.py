@@ -1,9 +1,12 @@
+import struct
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from ocrtrain.errors import DataError
 from ocrtrain.images.loading import decode
+from tests.data.sheets import load, save, sheet, write
 from tests.support import pixels_of
 
 
@@ -50,3 +53,21 @@ def test_an_oversized_image_is_refused_with_the_limit(tmp_path):
     Image.new("1", (9000, 9000)).save(tmp_path / "a.png")
     with pytest.raises(DataError, match=r"a\.png: 9000 x 9000 is over the limit"):
         decode((tmp_path / "a.png").read_bytes(), "a.png")
+
+
+@pytest.mark.parametrize("signed", [False, True])
+def test_32_bit_grey_keeps_its_paper(signed, tmp_path):
+    grey = np.arange(256, dtype=np.uint8).reshape(8, 32)
+    deep = (grey * np.uint32(0x01010101) - np.uint32(signed << 31)).view(np.int32)
+    Image.fromarray(deep).save(tmp_path / "a.tif")
+    sample_format = struct.Struct("<HHII")
+    data = (tmp_path / "a.tif").read_bytes()
+    data = data.replace(sample_format.pack(339, 3, 1, 2), sample_format.pack(339, 3, 1, 1 + signed))
+    assert np.array_equal(decode(data, "a.tif"), grey)
+
+
+@pytest.mark.parametrize("suffix", [".jpx", ".j2k"])
+def test_jpeg_2000_pairs_under_its_other_endings(suffix, tmp_path):
+    save(sheet(), tmp_path / f"a{suffix}")
+    write(tmp_path / "a.gt.txt", "text")
+    assert np.array_equal(load(tmp_path).images, [sheet()])

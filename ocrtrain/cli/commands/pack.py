@@ -16,7 +16,7 @@ from ocrtrain.cli.flags import PATH
 def command(
     sources: tuple[Path, ...], output: Path, char_map: Path | None, threads: int | None
 ) -> None:
-    """Convert lines from folders, lists, .records, .lstmf, box pages, PAGE or ALTO.
+    """Convert lines from pairs, lists, tables, pages, METS, zip, .records or .lstmf.
 
     \b
     Example:

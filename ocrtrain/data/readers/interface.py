@@ -10,12 +10,18 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.notices import Notice
 from ocrtrain.data.pairs import split_name
+from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.layout import Layout, root_tag
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.box import Box
 from ocrtrain.runtime.files import read_start
+
+UNCORRECTED = (
+    "These look like an engine's own readings. They are used as truth, so correct them first"
+)
 
 _START_BYTES = 1 << 16
 
@@ -44,9 +50,11 @@ class Candidate:
 
 
 class Label(NamedTuple):
-    """The text of a whole image: the one that shares the file's stem."""
+    """The text of a whole image. Without a name, that is the one that shares the file's stem."""
 
     text: str
+    image_name: str = ""
+    row: int = 0
 
 
 class BoxPage(NamedTuple):
@@ -63,7 +71,28 @@ class Listed(NamedTuple):
     row: int
 
 
-Entry = Label | Layout | BoxPage | Listed | LineRef | Records | Rejection
+class PageFiles(NamedTuple):
+    """The names of the files that make up one page."""
+
+    # The best first.
+    texts: list[str]
+    images: list[str]
+    # Texts that are known to be no ground truth.
+    passed_over: list[str]
+
+
+Entry = (
+    Label
+    | Layout
+    | BoxPage
+    | LineRef
+    | Records
+    | Listed
+    | PageFiles
+    | Unpacked
+    | Rejection
+    | Notice
+)
 
 
 class Reader(Protocol):

@@ -1,0 +1,178 @@
+"""hOCR, as HTML or XHTML. An element's `class` says what it is, and its `title` has properties."""
+
+import re
+from collections.abc import Iterator
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+
+import numpy as np
+
+from ocrtrain.data.notices import Notice
+from ocrtrain.data.readers.interface import UNCORRECTED, Candidate
+from ocrtrain.errors import FormatError
+from ocrtrain.formats.identify import FileKind
+from ocrtrain.formats.layout import (
+    NO_POINTS,
+    Flow,
+    Layout,
+    LayoutLine,
+    Points,
+    parse_number,
+    parse_points,
+    piece,
+    printed_hyphen,
+    rectangle,
+    with_inherited,
+)
+from ocrtrain.runtime.files import read_bytes, read_text
+from ocrtrain.text.spacing import join_words
+
+SUFFIXES = (".hocr", ".html", ".htm", ".xhtml", ".xml")
+
+# The parser renames elements after their class. Tesseract calls some lines by their block's role.
+_ROLES = {
+    "ocr_page": "page",
+    **dict.fromkeys(("ocr_line", "ocrx_line"), "line"),
+    **dict.fromkeys(("ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"), "line or block"),
+    **dict.fromkeys(("ocrx_word", "ocr_word"), "word"),
+}
+_VOID_TAGS = frozenset({"br", "hr", "img", "meta", "link", "input", "wbr", "base", "area", "col"})
+_PROPERTY = re.compile(r'(\w+)\s+("[^"]*"|[^;]*)')
+_FLOWS = {"ltr": Flow.RIGHTWARDS, "rtl": Flow.LEFTWARDS}
+_MAX_DEPTH = 200
+
+
+def recognises(file: Candidate) -> bool:
+    if file.suffix == ".hocr":
+        return True
+    if file.file_kind != FileKind.XML or file.xml_root.lower() not in ("html", "div", "body"):
+        return False
+    return bool(re.search(rb"class=['\"]?ocr_page", read_bytes(file.path).replace(b"\0", b"")))
+
+
+def read(path: Path) -> Iterator[Layout | Notice]:
+    pages = list(with_inherited(_parse(path), "page", ("dir",)))
+    if not pages:
+        raise FormatError(f"{path}: it has no element of class ocr_page. Export it again as hOCR.")
+    if any("x_wconf" in word.attrib for page, _ in pages for word in page.iter("word")):
+        yield Notice(str(path), UNCORRECTED)
+    for position, (page, inherited) in enumerate(pages):
+        page.attrib |= inherited
+        box = parse_points(page.get("bbox", ""))
+        lines = with_inherited(page, "line", ("dir", "textangle"))
+        yield Layout(
+            image_name=page.get("image", "").strip("'"),
+            # A page that does not start at the origin is a part of its image.
+            size=tuple(box[1].tolist()) if len(box) == 2 and not box[0].any() else (0, 0),
+            lines=[_line(*line, number) for number, line in enumerate(lines, 1)],
+            number=max(0, int(parse_number(page.get("ppageno"), position))),
+            pages_in_file=len(pages),
+        )
+
+
+def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
+    outline, angle = _outline(line), parse_number(inherited.get("textangle"))
+    return LayoutLine(
+        name=line.get("id", f"line {number}"),
+        text=printed_hyphen(_text(line)),
+        outline=outline,
+        baseline=NO_POINTS if angle else _baseline(line, outline),
+        angle=angle,
+        flow=_FLOWS.get(inherited.get("dir", "").lower()),
+    )
+
+
+def _outline(element: Element) -> Points:
+    if len(polygon := parse_points(element.get("poly", ""))) > 2:
+        return polygon
+    box = parse_points(element.get("bbox", ""))
+    return rectangle(*box[0], *box[1]) if len(box) == 2 else NO_POINTS
+
+
+def _baseline(line: Element, outline: Points) -> Points:
+    """Its slope, and its height from the bottom left corner of the line's box."""
+    terms = parse_points(line.get("baseline", ""))
+    if len(terms) != 1 or not len(outline) or not 0 < abs(terms[0, 0]) < 1:
+        return NO_POINTS
+    slope, offset = terms[0]
+    left, (right, bottom) = outline[:, 0].min(), outline.max(axis=0)
+    return np.array([(left, bottom + offset), (right, bottom + offset + slope * (right - left))])
+
+
+def _text(line: Element) -> str:
+    """Writers put white space between all words, or between none. Their boxes tell more."""
+    words = [word for word, _ in with_inherited(line, "word", ())]
+    joined = join_words([piece(_word_text(word), _outline(word)) for word in words])
+    whole = " ".join("".join(line.itertext()).split())
+    # Text that an editor has typed between the words has no box.
+    return joined if "".join(joined.split()) == whole.replace(" ", "") else whole
+
+
+def _word_text(word: Element) -> str:
+    """Its characters may each be an element, in a row of their own."""
+    return re.sub(r"\s*\n\s*", "", "".join(word.itertext()))
+
+
+def _parse(path: Path) -> Element:
+    parser = _Parser(path)
+    try:
+        parser.feed(read_text(path))
+        return parser.tree()
+    except (AssertionError, ValueError) as error:  # how html.parser gives up
+        raise FormatError(f"{path}: the HTML is malformed ({error}). Export it again.") from error
+
+
+class _Parser(HTMLParser):
+    """Builds a tree in which hOCR's roles are the tags, and its properties are attributes."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._path = path
+        self._builder = TreeBuilder()
+        self._builder.start("root", {})
+        # The HTML tag and the role of each element that is open.
+        self._open: list[tuple[str, str]] = []
+
+    def tree(self) -> Element:
+        self.close()
+        if any(role == "page" for _, role in self._open):
+            raise FormatError(f"{self._path}: it ends in the middle of a page. Export it again.")
+        while self._open:
+            self._builder.end(self._open.pop()[1])
+        root = self._builder.end("root")
+        for element in reversed(list(root.iter())):
+            if element.tag in ("line", "line or block"):
+                has_lines = element.find(".//line") is not None
+                is_line = element.tag == "line" or element.find(".//word") is not None
+                element.tag = "line" if is_line and not has_lines else "other"
+        return root
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in _VOID_TAGS:
+            return
+        if len(self._open) >= _MAX_DEPTH:
+            raise FormatError(
+                f"{self._path}: its elements nest over {_MAX_DEPTH} deep. Close them, or export it "
+                "again."
+            )
+        given = {name: value or "" for name, value in attrs}
+        title = _PROPERTY.findall(given.get("title", ""))
+        properties = {name: value.strip().strip('"') for name, value in title}
+        role = next((_ROLES[c] for c in given.get("class", "").split() if c in _ROLES), "other")
+        # Readings that the engine thought less likely.
+        if tag == "del" or re.match(r"(lstm_choices|timestep)", given.get("id", "")):
+            role = "hidden"
+        self._builder.start(role, properties | {k: given[k] for k in ("id", "dir") if k in given})
+        self._open.append((tag, role))
+
+    def handle_endtag(self, tag: str) -> None:
+        tags = [name for name, _ in self._open]
+        while tag in tags:
+            self._builder.end(self._open.pop()[1])
+            if tags.pop() == tag:
+                break
+
+    def handle_data(self, data: str) -> None:
+        if not any(role == "hidden" for _, role in self._open):
+            self._builder.data(data)

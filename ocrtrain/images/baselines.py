@@ -1,0 +1,93 @@
+"""What a page's ink says about a line: which way up it is, and how high."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.images.cutting import Patch, Ruler, ink_of
+from ocrtrain.images.loading import to_grey
+
+# How far from its baseline a line's ink is sought, in pixels.
+_LEAST_REACH, _MOST_REACH = 60, 400
+_MOST_SAMPLED_COLUMNS = 2000
+# Of the distance to the next baseline, how much a line's body and its tails can take.
+_BODY_SHARE, _TAIL_SHARE = 0.85, 1 / 3
+
+
+def direction_of(angle: float) -> Floats:
+    """The unit vector of writing that is turned counterclockwise by `angle` degrees."""
+    radians = np.radians(angle)
+    return np.round([np.cos(radians), -np.sin(radians)], 9)
+
+
+def share_above(patch: Patch, baseline: Floats) -> float:
+    """How much of the ink is above the baseline, to a reader who follows it from its start."""
+    points = np.argwhere(patch.ink())[:, ::-1] + patch.origin
+    return float((Ruler(baseline).depths(points) < 0).mean()) if len(points) else 0.5
+
+
+def outline_around(page: Pixels, baseline: Floats, others: Iterable[Floats]) -> Floats:
+    """The band that holds the line's ink. It stops short of the `others`, the page's baselines."""
+    ruler = Ruler(baseline)
+    start, end = ruler.positions[[0, -1]]
+    reach = int(np.clip(2 * (end - start), _LEAST_REACH, _MOST_REACH))
+    positions = np.linspace(start, end, int(min(end - start + 2, _MOST_SAMPLED_COLUMNS)))
+    x, y = ruler.points(positions, depths=np.arange(-reach, reach + 1.0))
+    height, width = page.shape[:2]
+    on_page = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    if not on_page[reach].any():
+        return np.empty((0, 2))
+    band = to_grey(page[y.clip(0, height - 1).astype(int), x.clip(0, width - 1).astype(int)])
+    paper = np.median(band[on_page]).astype(np.uint8)
+    profile = ink_of(np.where(on_page, band, paper), paper).mean(axis=1)
+
+    # Letters stand on most baselines, but hang from some, and from one that is drawn backwards.
+    nearness = np.exp(-np.arange(reach + 1) / 8)
+    side = -1 if profile[reach::-1] @ nearness >= profile[reach::1] @ nearness else 1
+    gaps = _distances(ruler, others)
+    spacing = min(np.abs(gaps), default=np.inf)
+    body = profile[reach::side][: int(min(reach, _BODY_SHARE * spacing)) + 1]
+    body_rows = _extent(body, peak=0, height=0)
+    tails = profile[reach::-side][: int(min(body_rows, _TAIL_SHARE * spacing)) + 1]
+    tail_rows = _extent(tails, peak=body[: body_rows + 1].max(), height=body_rows)
+
+    # A baseline often ends a little inside its first and last letters.
+    margin = 0.2 * body_rows
+    turns = np.array([start - margin, *ruler.positions, end + margin])
+    edges = np.dstack(ruler.points(turns, depths=np.array([side * body_rows, -side * tail_rows])))
+    return np.concatenate([edges[0], edges[1, ::-1]])
+
+
+def _distances(ruler: Ruler, others: Iterable[Floats]) -> list[float]:
+    """To the baselines that run above or below this one."""
+    found = []
+    for other in others:
+        positions = other @ ruler.along
+        shared = min(positions.max(), ruler.positions[-1]) - max(
+            positions.min(), ruler.positions[0]
+        )
+        depth = float(np.median(ruler.depths(other)))
+        if shared > 0.3 * min(np.ptp(positions), np.ptp(ruler.positions)) and abs(depth) > 6:
+            found.append(depth)
+    return found
+
+
+def _extent(profile: Floats, peak: float, height: int) -> int:
+    """The row at which a line ends, given each row's share of ink from the baseline outwards.
+
+    That is the emptiest row before clear paper, before the next line, or before the last row.
+    `peak` and `height` are those of the line's other side, if that is known.
+    """
+    emptiest, last_ink = 0, 0
+    for row, share in enumerate(profile.tolist()):
+        if share > 0.5 * peak and profile[emptiest] < 0.15 * peak:
+            break
+        if share > peak or share <= profile[emptiest]:
+            emptiest = row
+        peak = max(peak, share)
+        if share:
+            last_ink = row
+        elif peak and row - last_ink > 2 + 0.25 * max(height, last_ink):
+            break
+    return emptiest

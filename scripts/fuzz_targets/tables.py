@@ -1,0 +1,24 @@
+"""Label tables. They are only parsed, since a row may name any file on the machine."""
+
+from pathlib import Path
+
+from fuzz_targets import Target
+from ocrtrain.data.readers import label_table
+from ocrtrain.data.readers.interface import Candidate
+
+
+def parse_table(path: Path) -> None:
+    if label_table.recognises(Candidate(path)):
+        list(label_table.read(path))
+
+
+def table_seeds(_: Path) -> list[bytes]:
+    return [
+        b'a.png\t"a" b\n["b.png", "c.png"]\t[{"a": 1}]\n',
+        b'Title,,\nid,filename,words\r\n1,a.png,"a, ""b""\nc"\r\n,,\n',
+        "text;image;score\na;a.jpg;1\n".encode("utf-16"),
+        b'{"file_name": "a.png", "text": "a\\u00e4", "n": [1.5]}\n',
+    ]
+
+
+TARGETS = [Target("table", "a.csv", parse_table, table_seeds)]
