@@ -10,7 +10,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from PIL import Image
+import PIL
+from PIL import Image, ImageOps
 
 import ocrtrain
 
@@ -67,4 +68,6 @@ def read(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    if PIL.__version__.startswith("9."):  # Debian 12's cannot do this in place. No image needs it.
+        ImageOps.exif_transpose = lambda image, in_place: None
     {"write": write, "read": read}[sys.argv[1]](*map(Path, sys.argv[2:]))

@@ -46,19 +46,20 @@ arm)
         --python-version 3.12 --upgrade --target "$folder/lib/python3.12/site-packages"
     ;;
 s390x)
-    # PyPI has no numpy for it. Debian 13's packages are unpacked, and nothing is installed.
+    # PyPI has no numpy or Pillow for it. So Debian 12's are unpacked, though older than we ask for.
     mkdir -p "$folder/apt/lists/partial" "$folder/apt/archives/partial"
     keys=/usr/share/keyrings/debian-archive-keyring.gpg
-    echo "deb [signed-by=$keys] ${DEBIAN_MIRROR:-http://deb.debian.org/debian} trixie main" \
+    echo "deb [signed-by=$keys] ${DEBIAN_MIRROR:-http://deb.debian.org/debian} bookworm main" \
         >"$folder/apt/list"
     debian update
-    debian install --download-only --no-install-recommends python3 python3-click \
-        python3-filelock python3-numpy python3-pil python3-platformdirs python3-rapidfuzz \
-        python3-regex python3-threadpoolctl python3-tqdm
+    debian install --download-only --no-install-recommends python3 python3-numpy python3-pil
     for package in "$folder"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$folder"; done
-    ln -sfn usr/lib "$folder/lib"
-    python3 -m pip install --quiet --no-compile --only-binary :all: --platform any --upgrade \
-        --target "$folder/usr/lib/python3/dist-packages" fonttools
+    # The loader is named by an absolute link, which would lead out of the folder.
+    ln -sf s390x-linux-gnu/ld64.so.1 "$folder/lib/ld64.so.1"
+    python3 -m pip install --quiet --no-compile --only-binary :all: --upgrade \
+        --platform manylinux2014_s390x --python-version 3.11 \
+        --target "$folder/usr/lib/python3/dist-packages" \
+        click filelock fonttools platformdirs rapidfuzz regex threadpoolctl tqdm
     ;;
 lowest)
     python3.11 -m venv "$folder"

@@ -33,7 +33,7 @@ arm)
 s390x)
     libraries=$folder/usr/lib/s390x-linux-gnu
     exec qemu-s390x-static -L "$folder" -E PYTHONHOME="$folder/usr" \
-        -E LD_LIBRARY_PATH="$libraries:$libraries/blas:$libraries/lapack" \
+        -E LD_LIBRARY_PATH="$folder/lib/s390x-linux-gnu:$libraries:$libraries/blas:$libraries/lapack" \
         "$folder/usr/bin/python3" "$@"
     ;;
 lowest)

@@ -32,4 +32,4 @@ def test_only_file_names_are_expanded(command, words, expanded):
 
 @pytest.mark.skipif(os.name != "nt", reason="elsewhere the shell expands")
 def test_the_command_line_expands_them_on_windows():
-    assert "4 entries" in run("charset", "*.png").stdout
+    assert "4 entries" in run("charset", "book?").stdout
