@@ -68,6 +68,8 @@ def read(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if PIL.__version__.startswith("9."):  # Debian 12's cannot do this in place. No image needs it.
+    if PIL.__version__.startswith("9."):
+        # Debian 12's Pillow lacks these two. No image here is turned or transparent.
         ImageOps.exif_transpose = lambda image, in_place: None
+        Image.Image.has_transparency_data = False
     {"write": write, "read": read}[sys.argv[1]](*map(Path, sys.argv[2:]))

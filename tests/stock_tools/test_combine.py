@@ -6,6 +6,7 @@ import pytest
 
 import ocrtrain
 from ocrtrain.formats.models import load_starter
+from ocrtrain.formats.tesseract.dawg import build_dawg
 from ocrtrain.formats.tesseract.traineddata import read_traineddata
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
 from tests.support import official, random_model, real_data, refusal, run, run_json, stock
@@ -25,10 +26,11 @@ def test_a_missing_empty_or_unfitting_component_leaves_the_model_untouched(learn
         assert model.read_bytes() == learnt.traineddata.read_bytes()
 
 
-def test_a_dictionary_for_another_alphabet_is_refused(learnt, tmp_path):
-    run("extract", official("eng"), dawg := tmp_path / "eng.lstm-number-dawg")
-    said = refusal("combine", dawg, "--base", learnt.traineddata, "--output", tmp_path / "m")
-    assert "unicharset of 112 entries" in said
+@pytest.mark.parametrize(("word", "entries"), [((3, 4), 20), ((3, 300), 400)])
+def test_a_dictionary_for_another_alphabet_is_refused(word, entries, tmp_path):
+    (dawg := tmp_path / "a.lstm-word-dawg").write_bytes(build_dawg([word], entries).to_bytes())
+    said = refusal("combine", dawg, "--base", official("eng"), "--output", tmp_path / "m")
+    assert f"unicharset of {entries} entries" in said
 
 
 def test_the_forms_of_combine_tessdata_give_its_results(learnt, tmp_path):
