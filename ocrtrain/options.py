@@ -107,6 +107,12 @@ class Options:
         return {name: _shown(value) for name, value in values.items() if value != defaults[name]}
 
 
+def same_as(options: type[Options], name: str) -> Any:
+    """A field as another class declares it."""
+    metadata = {Option: options.declared()[name]}
+    return dataclasses.field(default=options.defaults()[name], metadata=metadata)
+
+
 def checked(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Gives a public function with plain keyword arguments the same errors as `Options.of`."""
     parameters = inspect.signature(function).parameters

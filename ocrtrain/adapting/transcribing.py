@@ -15,6 +15,7 @@ from ocrtrain.data.writing import encode, write_lines
 from ocrtrain.errors import DataError, OcrtrainError, UsageError
 from ocrtrain.images.loading import decode
 from ocrtrain.network.model import Model
+from ocrtrain.options import checked
 from ocrtrain.pages.folder import LineFolder
 from ocrtrain.pages.program import require_program
 from ocrtrain.pages.scans import PageRef, list_pages
@@ -27,6 +28,7 @@ _PACKED_SUFFIXES = (".records", ".lstmf")
 log = logging.getLogger(__name__)
 
 
+@checked
 def draft(
     pages: PathLike | Iterable[PathLike],
     model: Model | PathLike,
@@ -67,7 +69,7 @@ def draft(
             summary = fill(folder := LineFolder(Path(name)))
             write_lines(map(encode, _drafts_as_lines(folder)), output)
             return summary
-    _require_line_folder(output, scans)
+    require_line_folder(output, scans)
     summary = fill(folder := LineFolder(output))
     if reference is None:
         return summary
@@ -92,7 +94,7 @@ def text_layer_of(pages: Sequence[PageRef]) -> Reference:
     return Reference.of_pages(texts)
 
 
-def _require_line_folder(output: Path, pages: Sequence[PageRef]) -> None:
+def require_line_folder(output: Path, pages: Sequence[PageRef]) -> None:
     if not output.exists():
         return
     if any(same_file(output, folder) for folder in {page.path.parent for page in pages}):

@@ -4,6 +4,7 @@ import contextlib
 import signal
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -18,6 +19,9 @@ class Display:
         self._every_line, self._as_stock = every_line, as_stock
         self._bar: Any = None
         self._progress = ""
+        # When and where the first update ended, which leaves compiling out of the time left.
+        self._first: tuple[float, int] | None = None
+        self._time_left = ""
 
     def __call__(self, event: events.Event) -> None:
         match event:
@@ -39,8 +43,16 @@ class Display:
                 self._evaluated(event)
 
     def _trained(self, event: events.Trained) -> None:
+        self._first = self._first or (time.monotonic(), event.lines)
+        since, first_lines = self._first
+        if first_lines < event.lines < event.earliest_end:
+            pace = (time.monotonic() - since) / (event.lines - first_lines)
+            left = tqdm.format_interval(pace * (event.earliest_end - event.lines))
+            self._time_left = f"Time left: {'about' if event.limit else 'at least'} {left}"
+        else:
+            self._time_left = ""
         if self._bar is not None:
-            self._bar.total = event.limit
+            self._bar.total = event.earliest_end
             self._bar.update(event.lines - self._bar.n)
         if self._every_line:
             for number, (source, truth, reading) in enumerate(
@@ -63,6 +75,8 @@ class Display:
                 f"Evaluation at line {event.lines}: CER={event.cer:.3f}%, WER={event.wer:.3f}%, "
                 f"{rates}{saved}"
             )
+            if self._time_left:
+                self._say(self._time_left)
 
     def _say(self, text: str) -> None:
         tqdm.write(text, sys.stderr)
@@ -75,15 +89,15 @@ class Display:
 class Interruption:
     """Turns Ctrl-C and SIGTERM into a request to stop, once there is training to save."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_saving: bool) -> None:
         self.stop = threading.Event()
-        self._training = False
+        self._is_saving = is_saving
 
     def on_event(self, event: events.Event) -> None:
-        self._training |= isinstance(event, events.Started)
+        self._is_saving |= isinstance(event, events.Started)
 
     def _handle(self, number: int, _: object) -> None:
-        if not self._training or (self.stop.is_set() and number == signal.SIGINT):
+        if not self._is_saving or (self.stop.is_set() and number == signal.SIGINT):
             raise KeyboardInterrupt
         self.stop.set()
 

@@ -1,29 +1,61 @@
 """Sets lines aside for evaluation when the user names none."""
 
-import numpy as np
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ocrtrain.arrays import Integers
 from ocrtrain.data.corpus import Corpus
 
-SHARE = 0.05
+RULE = 2
 MOST_LINES = 500
 FEWEST_TO_SPLIT = 20
 
+_SHARE = 0.05
+# Fewer lines than this hardly tell two models apart. A small set gives up to a fifth.
+_ENOUGH_LINES, _LARGEST_SHARE = 15, 0.2
 
-def hold_out(corpus: Corpus) -> tuple[Corpus, Corpus, bool]:
-    """Training lines, evaluation lines, and whether pages stayed whole.
+
+class Split(NamedTuple):
+    training: Corpus
+    evaluation: Corpus
+    pages_are_whole: bool
+
+
+def hold_out(corpus: Corpus, rule: int = RULE) -> Split:
+    """Whole pages if some are small enough, or else lines, of which equal ones stay together.
 
     The choice goes by hashes of the content, so neither the seed nor the order of files affects
-    it, and lines with the same text end up on the same side.
+    it. Runs that began under `rule` 1 hold out 5 %, or any small pages however few their lines.
     """
-    table = corpus.table
-    wanted = min(MOST_LINES, max(2, round(SHARE * len(corpus))))
+    table, count = corpus.table, len(corpus)
+    lines, characters = min(MOST_LINES, max(2, round(_SHARE * count))), 0.0
+    largest = min(MOST_LINES, max(2 * lines, count // 4))
+    if rule > 1:
+        lines = max(lines, min(_ENOUGH_LINES, int(_LARGEST_SHARE * count)))
+        # The short lines of a title page are not enough, however many.
+        characters = lines * table["length"].mean() / 2
     by_page = np.where(table["page_hash"], table["page_hash"], table["text_hash"])
-    for keys in (by_page, table["text_hash"], np.arange(len(corpus))):
-        units, sizes = np.unique(keys, return_counts=True)
-        fitting = np.flatnonzero(sizes <= min(MOST_LINES, max(2 * wanted, len(corpus) // 4)))
-        if sizes[fitting].sum() >= wanted or (keys is by_page and len(fitting)):
-            totals = np.cumsum(sizes[fitting])
-            taken = fitting[(totals - sizes[fitting] < wanted) & (totals <= MOST_LINES)]
+    for keys in (by_page, table["text_hash"], np.arange(count)):
+        chosen = _first_units(
+            keys, table["length"], lines=lines, characters=characters, largest=largest
+        )
+        is_enough = chosen.sum() >= min(lines, MOST_LINES // 2) and (
+            table["length"][chosen].sum() >= min(characters, MOST_LINES)
+        )
+        if is_enough or (rule == 1 and keys is by_page and chosen.any()):
             break
-    whole_pages = keys is by_page or not table["page_hash"].any()
-    return *corpus.split(np.isin(keys, units[taken])), whole_pages
+    training, evaluation = corpus.split(chosen)
+    return Split(training, evaluation, keys is by_page or not table["page_hash"].any())
+
+
+def _first_units(
+    keys: Integers, lengths: Integers, *, lines: int, characters: float, largest: int
+) -> NDArray[np.bool_]:
+    """Which lines are taken, key by key, until there are so many lines and characters."""
+    units, unit_of_line, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    fitting = sizes <= largest
+    sizes, texts = sizes[fitting], np.bincount(unit_of_line, lengths)[fitting]
+    is_needed = (np.cumsum(sizes) - sizes < lines) | (np.cumsum(texts) - texts < characters)
+    return np.isin(keys, units[fitting][is_needed & (np.cumsum(sizes) <= MOST_LINES)])

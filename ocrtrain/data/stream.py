@@ -7,7 +7,7 @@ import functools
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from ocrtrain.errors import DataError
 from ocrtrain.images.loading import to_grey
 from ocrtrain.images.preparation import prepare
 from ocrtrain.network.layers import Layer, strides
-from ocrtrain.rendering.generator import LineGenerator
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
@@ -30,6 +29,11 @@ _WINDOW = 32
 _LARGEST_PART = 64
 _AUGMENTED_SHARE = 0.85
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
+
+
+class LineMaker(Protocol):
+    def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
+        """A fresh line: its image, its text, which may be empty, and a name for its source."""
 
 
 class Example(NamedTuple):
@@ -55,8 +59,10 @@ class Stream:
     seed: int
     corpus: Corpus | None
     # `rendered_share` of the samples come fresh from this.
-    generator: LineGenerator | None = None
+    generator: LineMaker | None = None
     rendered_share: float = 0
+    # How often each line of the corpus comes in a pass, if not once.
+    repeats: Integers | None = None
     augment: bool = True
     shuffle: bool = True
     rotate: bool = False
@@ -90,8 +96,11 @@ class Stream:
             return self._rendered(self.generator, random)
         if not self.corpus:
             raise ValueError("a stream needs lines or a renderer")
-        epoch, position = divmod(number - rendered_before, len(self.corpus))
-        index = _order(self.seed, epoch, len(self.corpus))[position] if self.shuffle else position
+        count = len(self._one_pass)
+        epoch, position = divmod(number - rendered_before, count)
+        if self.shuffle:
+            position = _order(self.seed, epoch, count)[position]
+        index = int(self._one_pass[position])
         line, pixels = self.corpus.line(index), self.corpus.pixels(index)
         if self.corpus.table["light_on_dark"][index]:
             pixels = 255 - pixels
@@ -103,11 +112,18 @@ class Stream:
             raise ValueError(f"{line.source} passed the audit but has no room for its text")
         return Example(sample, line.text, line.source)
 
-    def _rendered(self, generator: LineGenerator, random: np.random.Generator) -> Example:
+    @functools.cached_property
+    def _one_pass(self) -> Integers:
+        indices = np.arange(len(self.corpus or ()))
+        return indices if self.repeats is None else np.repeat(indices, self.repeats)
+
+    def _rendered(self, generator: LineMaker, random: np.random.Generator) -> Example:
         for _ in range(100):
             pixels, text, font = generator.line(random)
             labels = self.alphabet.encode(to_visual(text))
-            if labels and (sample := self._sample(pixels, labels, random, self.augment)):
+            if labels is not None and (
+                sample := self._sample(pixels, labels, random, self.augment)
+            ):
                 return Example(sample, text, font)
         raise DataError(
             "Rendered lines have too few steps for their text: the network pools too hard, or is "
@@ -129,7 +145,7 @@ class Stream:
         image = prepare(pixels, form)
         if image.shape[1] // across < steps_needed(labels) or len(image) < down:
             return None
-        return Sample(image, int(random.integers(2**31)), np.array(labels))
+        return Sample(image, int(random.integers(2**31)), np.array(labels, np.int64))
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose, number])

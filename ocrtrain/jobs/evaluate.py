@@ -10,6 +10,7 @@ from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.network.model import Model
+from ocrtrain.options import checked
 from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.report import sections
@@ -22,6 +23,7 @@ from ocrtrain.text.normalise import CharacterMap, name_characters
 log = logging.getLogger(__name__)
 
 
+@checked
 def evaluate(
     model: Model | PathLike,
     eval_listfile: Source,

@@ -9,6 +9,7 @@ from ocrtrain.data.line import Rejection
 from ocrtrain.data.truth import TruePage, TruePages, true_pages
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.network.model import Model
+from ocrtrain.options import checked
 from ocrtrain.pages.scans import PageRef, frame_of
 from ocrtrain.pages.tesseract import Tesseract
 from ocrtrain.runtime.files import PathLike
@@ -18,6 +19,7 @@ from ocrtrain.text.normalise import CharacterMap
 log = logging.getLogger(__name__)
 
 
+@checked
 def evaluate_pages(
     model: Model | PathLike,
     pages: PathLike | Iterable[PathLike],

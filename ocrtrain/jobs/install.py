@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FileAccessError, TesseractError, UsageError
+from ocrtrain.options import checked
 from ocrtrain.pages.installed import (
     SUFFIX,
     as_traineddata,
@@ -33,6 +34,7 @@ class Installation(NamedTuple):
     in_default_folder: bool
 
 
+@checked
 def install(
     model: PathLike,
     *,

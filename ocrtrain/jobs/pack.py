@@ -8,6 +8,7 @@ from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.data.writing import encode, write_lines
+from ocrtrain.options import checked
 from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.normalise import CharacterMap
@@ -15,6 +16,7 @@ from ocrtrain.text.normalise import CharacterMap
 log = logging.getLogger(__name__)
 
 
+@checked
 def pack(
     source: Source,
     output: PathLike,

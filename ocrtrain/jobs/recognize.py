@@ -13,6 +13,7 @@ from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.loading import decode, from_pillow, too_wide
 from ocrtrain.network.model import Model
+from ocrtrain.options import checked
 from ocrtrain.recognition.recogniser import Reading, Recogniser, runnable_model
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.workers import Workers
@@ -20,6 +21,7 @@ from ocrtrain.runtime.workers import Workers
 ImageLike = PathLike | Image.Image | Pixels
 
 
+@checked
 def recognize(
     model: Model | PathLike, images: Iterable[ImageLike], *, threads: int | None = None
 ) -> list[Reading]:

@@ -1,5 +1,7 @@
 """Changing a trained model: another alphabet, or new layers on top."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ocrtrain.arrays import Weights
@@ -9,9 +11,15 @@ from ocrtrain.network.layers import Layer, group, output_layer
 from ocrtrain.network.model import Model
 from ocrtrain.text.alphabet import Alphabet
 
+# A copied output starts this much less likely, in logits, so that the model reads as before.
+_COPY_HANDICAP = 3
 
-def weights_for(model: Model, alphabet: Alphabet) -> Weights:
-    """Each code keeps the weights of the code at the same place in the same character."""
+
+def weights_for(model: Model, alphabet: Alphabet, look_alikes: Mapping[str, str]) -> Weights:
+    """Each code keeps the weights of the code at the same place in the same character.
+
+    A new character's code starts from that of its entry in `look_alikes`.
+    """
     name, old = output_layer(model.network)[0], model.alphabet
     sources = {alphabet.null: old.null}
     for number, symbol in alphabet.readable.items():
@@ -23,6 +31,12 @@ def weights_for(model: Model, alphabet: Alphabet) -> Weights:
     # A new code starts as the average one, which never wins but is never far from it.
     after = np.repeat(before.mean(axis=1, keepdims=True), alphabet.classes, axis=1)
     after[:, list(sources)] = before[:, list(sources.values())]
+    for character, look_alike in look_alikes.items():
+        pairs = zip(alphabet.encode(character) or (), old.encode(look_alike) or (), strict=False)
+        for new_part, old_part in pairs:
+            if new_part not in sources:
+                after[:, new_part] = before[:, old_part]
+                after[0, new_part] -= _COPY_HANDICAP  # The first row is the bias.
     return model.weights | {name: after}
 
 

@@ -8,6 +8,7 @@ from ocrtrain.errors import DataError
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import Starter, load_starter
 from ocrtrain.formats.tesseract.dictionaries import NUMBERS, PUNCTUATION, WORDS, list_from_dawg
+from ocrtrain.formats.wordlist import read_words
 from ocrtrain.rendering.texts import text_lines
 from ocrtrain.runtime.files import read_text
 from ocrtrain.text.normalise import normalise
@@ -69,7 +70,7 @@ def load_language(name: str) -> Language:
     elif identify(path) == FileKind.TRAINEDDATA:
         language = language_of(load_starter(path), path)
     else:
-        language = Language(words=_words(read_text(path).splitlines()))
+        language = Language(words=read_words(path))
     if not (language.prose or language.words or language.characters):
         raise DataError(
             f"{path}: it holds no words. A folder needs a *.training_text or a *.wordlist."
@@ -91,7 +92,7 @@ def _from_folder(folder: Path) -> Language:
         prose=[
             word for line, _ in zip(prose, range(100_000), strict=False) for word in line.split()
         ],
-        words=_words(rows("*.wordlist")),
+        words=[word for file in sorted(folder.glob("*.wordlist")) for word in read_words(file)],
         numbers=rows("*.numbers"),
         # Ours write W for the word, since editors strip the spaces that Tesseract's files use.
         punctuation=[row if " " in row else row.replace("W", " ") for row in rows("*.punc")],

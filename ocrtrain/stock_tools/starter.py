@@ -17,6 +17,7 @@ from ocrtrain.formats.tesseract.dictionaries import (
 from ocrtrain.formats.tesseract.recoder import read_radical_table
 from ocrtrain.formats.tesseract.traineddata import Traineddata
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset, unicharset_to_bytes
+from ocrtrain.formats.wordlist import read_words
 from ocrtrain.runtime.files import read_bytes, read_text, require_not_input, same_file, write_bytes
 from ocrtrain.text.normalise import normalise
 from ocrtrain.text.order import to_logical
@@ -98,8 +99,8 @@ def make_starter(
         if not any(rows):
             if path:
                 log.warning("%s is missing or empty, so the starter has no %s.", path, suffix)
-        elif suffix == WORDS:
-            components |= dictionary_for(rows, symbols, components, path)
+        elif path and suffix == WORDS:
+            components |= dictionary_for(read_words(path), symbols, components, path)
         else:
             components[suffix] = dawg_from_list(rows, symbols, suffix, path, right_to_left)
     folder = output_dir / lang

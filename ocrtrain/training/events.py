@@ -38,6 +38,8 @@ class Trained:
 
     lines: int
     limit: int | None
+    # The limit or, without one, the fewest lines that the run can take.
+    earliest_end: int
     examples: Sequence[Example]
 
 

@@ -56,6 +56,7 @@ class Learner:
             corpus=plan.lines.training,
             generator=plan.lines.generator,
             rendered_share=recipe.rendered_share,
+            repeats=recipe.repeats,
             augment=options.augment and kernels_work(),
             shuffle=not options.sequential_training,
             rotate=options.randomly_rotate,

@@ -71,7 +71,8 @@ class Loop:
             at.imperfect_lines += sum(line.measures.delta > 0 for line in update.lines)
         else:
             self._roll_back("The loss is no longer finite")
-        self._emit(events.Trained(end, at.schedule.end, list(map(self._example, update.lines))))
+        examples = list(map(self._example, update.lines))
+        self._emit(events.Trained(end, at.schedule.end, at.schedule.earliest_end(end), examples))
         if end // _PROGRESS_LINES > start // _PROGRESS_LINES or at.schedule.is_over(end):
             means, rate = self._tally.means()._asdict(), self._recipe.learning_rate * step_share**2
             self._emit(events.Progress(end, at.imperfect_lines, **means, learning_rate=rate))

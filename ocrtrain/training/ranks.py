@@ -73,6 +73,11 @@ def join_ranks(device: str) -> Iterator[Ranks]:
         return
     if device in ("cpu", "mps"):
         raise UsageError("Several ranks need --device cuda or --device torch-cpu.")
+    if ":" in device and os.environ.get("LOCAL_WORLD_SIZE", "1") != "1":
+        raise UsageError(
+            f"--device {device} would put all ranks of this machine on one GPU. "
+            "Use --device cuda, which gives each its own."
+        )
     torch, place = import_torch(), torch_device(device)
     if place.type == "cuda":
         torch.cuda.set_device(place)

@@ -20,7 +20,7 @@ from ocrtrain.training.listeners.history import History
 from ocrtrain.training.listeners.report import Report
 from ocrtrain.training.loop import Loop
 from ocrtrain.training.ranks import join_ranks
-from ocrtrain.training.setup.inputs import RunInputs, read_inputs
+from ocrtrain.training.setup.inputs import RunInputs, read_inputs, with_models_found
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan, plan_run
 
@@ -57,7 +57,7 @@ def train(
     `flags` are those of `ocrtrain train`. Setting `stop` saves a checkpoint and returns.
     """
     options = TrainOptions.of(train_listfile=train_listfile, model_output=model_output, **flags)
-    files = RunFiles.at(options.model_output)
+    options, files = with_models_found(options), RunFiles.at(options.model_output)
     with join_ranks(options.device) as ranks, contextlib.ExitStack() as held:
         writes = ranks.rank == 0
         if writes:
@@ -69,6 +69,7 @@ def train(
         listener = _listeners(inputs, plan, on_event) if writes else lambda event: None
         with Workers(plan.threads) as workers:
             ended = Loop(plan, workers, ranks, listener).run(stop or threading.Event())
+        ranks.gather(None)  # A launcher ends all ranks when one exits, so all wait for the files.
         return _result(ended, plan, inputs.files)
 
 

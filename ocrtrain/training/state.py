@@ -23,7 +23,11 @@ class Origin:
     fine_tuning: bool = False
     # The layers that came trained, when others were put on top.
     inherited: list[str] = field(default_factory=list)
+    # Those that the start model lacked. Their lines are drawn more often.
+    new_characters: list[str] = field(default_factory=list)
     start_cer: float | None = None
+    # A run keeps its eval lines, so it keeps the rule that chose them.
+    holdout_rule: int = 1
 
 
 @dataclass(frozen=True)

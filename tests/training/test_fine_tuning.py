@@ -135,6 +135,22 @@ def test_a_word_list_becomes_a_dictionary_that_stock_reads(learnt, lines, tmp_pa
     assert "lstm-punc-dawg" in read_traineddata(tmp_path / "m.traineddata").components
 
 
+def test_a_word_list_adds_to_the_dictionary_unless_it_is_to_replace_it(learnt, lines, tmp_path):
+    (tmp_path / "old").write_text("bad\nhead\n")
+    (tmp_path / "new").write_text("word,count\nbook,12\nhead,3\n")
+    tuned(lines, tmp_path / "a", learnt.traineddata, "--wordlist", tmp_path / "old")
+    flags = tmp_path / "a.traineddata", "--wordlist", tmp_path / "new"
+    assert "1 words are added to the dictionary's 2" in tuned(lines, tmp_path / "b", *flags)[1]
+    assert words(tmp_path / "b.traineddata") == {"bad", "head", "book"}
+    tuned(lines, tmp_path / "c", *flags, "--replace_words")
+    assert words(tmp_path / "c.traineddata") == {"head", "book"}
+
+
+def test_the_start_model_may_be_an_installed_language(lines, tmp_path):
+    start = ocrtrain.load_model(official("eng"))
+    assert tuned(lines, tmp_path / "m", "eng")[0].alphabet == start.alphabet
+
+
 def test_rehearsal_mixes_in_lines_of_the_start_models_alphabet(learnt, lines, tmp_path):
     flags = "--rehearse", "--font", SANS, "--debug_interval", -1, "--max_iterations", 32
     model, said = tuned(lines, tmp_path / "m", learnt.traineddata, *flags)

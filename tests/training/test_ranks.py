@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -63,3 +64,14 @@ def test_a_dead_rank_stops_the_other_and_any_number_resumes(start_ranks, lines, 
     saved = run_json("info", tmp_path / "two_checkpoint")["lines_trained"]
     said = train_briefly(lines, tmp_path / "two", "--max_iterations", saved + 16).stderr
     assert f"at line {saved:,}." in said
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+def test_sigterm_to_all_ranks_leaves_a_checkpoint_of_the_last_line(start_ranks, tmp_path):
+    ranks = start_ranks(100_000)
+    next(row for row in ranks[0].stderr if row.startswith("At iteration"))
+    for process in reversed(ranks):
+        process.terminate()
+    said = ranks[0].communicate(timeout=60)[1]
+    saved = run_json("info", tmp_path / "two_checkpoint")["lines_trained"]
+    assert f"Stopped at line {saved:,}, and saved" in said

@@ -60,7 +60,7 @@ def command(context: click.Context, /, **options: Any) -> None:
         options["append_index"] = None
     as_stock = context.info_name == "lstmtraining"
     result = train_with_display(options, every_line=debug_interval < 0, as_stock=as_stock)
-    if os.environ.get("RANK", "0") != "0":
+    if not _is_first_rank():
         return
     if as_stock:
         click.echo(
@@ -83,7 +83,9 @@ def train_with_display(
     from ocrtrain.training.events import Event
     from ocrtrain.training.run import train
 
-    display, interruption = Display(every_line, as_stock), Interruption()
+    display = Display(every_line, as_stock)
+    # Only the first rank hears events. The others must stay alive until it has saved.
+    interruption = Interruption(is_saving=not _is_first_rank())
 
     def listen(event: Event) -> None:
         interruption.on_event(event)
@@ -97,6 +99,10 @@ def train_with_display(
             "Run the same command again to resume."
         )
     return result
+
+
+def _is_first_rank() -> bool:
+    return os.environ.get("RANK", "0") == "0"
 
 
 def _export(context: click.Context, options: dict[str, Any]) -> None:

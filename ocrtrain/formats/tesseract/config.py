@@ -1,7 +1,7 @@
 """The config component: rows of `name value`, which Tesseract applies when it loads the model."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import regex
 
@@ -27,3 +27,9 @@ def config_for(symbols: Collection[str], config: bytes) -> bytes:
             log.info("The model's config gets `%s`, which Tesseract needs for its script.", setting)
             config = b"".join(row + b"\n" for row in [*config.splitlines(), setting.encode()])
     return config
+
+
+def with_settings(config: bytes, settings: Mapping[str, str]) -> bytes:
+    """Tesseract obeys the last row that names a setting."""
+    rows = [*config.splitlines(), *(f"{name} {value}".encode() for name, value in settings.items())]
+    return b"".join(row + b"\n" for row in rows)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ocrtrain.errors import DataError, MismatchError
-from ocrtrain.formats.tesseract.dawg import Dawg, build_dawg, parse_dawg
+from ocrtrain.formats.tesseract.dawg import Dawg, Word, build_dawg, parse_dawg
 from ocrtrain.formats.tesseract.traineddata import DAWG_SUFFIXES
 from ocrtrain.text.alphabet import Speller
 from ocrtrain.text.normalise import name_characters, normalise
@@ -24,6 +24,12 @@ def dawg_from_list(
     right_to_left: bool = False,
 ) -> bytes:
     """In number and punctuation patterns a space stands for a digit or for the word."""
+    return build_dawg(_spelt(rows, symbols, suffix, name, right_to_left), len(symbols)).to_bytes()
+
+
+def _spelt(
+    rows: Iterable[str], symbols: Sequence[str], suffix: str, name: object, right_to_left: bool
+) -> list[Word]:
     speller, words = Speller(symbols), []
     unspelt: list[str] = []
     for row in rows:
@@ -45,20 +51,28 @@ def dawg_from_list(
         missing = set().union(*map(speller.missing, unspelt[:10_000]))
         log.warning(
             "%s: %s of %s entries are left out, since the alphabet lacks:%s",
-            *(name, f"{len(unspelt):,}", f"{len(unspelt) + len(words):,}"),
+            name,
+            f"{len(unspelt):,}",
+            f"{len(unspelt) + len(words):,}",
             name_characters(missing, most=10),
         )
-    return build_dawg(words, len(symbols)).to_bytes()
+    return words
 
 
 def dictionary_for(
     words: Iterable[str], symbols: Sequence[str], present: Mapping[str, bytes], name: object
 ) -> dict[str, bytes]:
-    """A word dawg and, unless one is `present`, patterns for the punctuation around words.
+    """A dawg of `words` and those `present`, and patterns for the punctuation if there are none.
 
     Without those, Tesseract would not find a word that has a comma after it.
     """
-    result = {WORDS: dawg_from_list(words, symbols, WORDS, name)}
+    spelt = set(_spelt(words, symbols, WORDS, name, right_to_left=False))
+    if WORDS in present:
+        old = set(parse_fitting_dawg(present[WORDS], symbols, name).words(name))
+        added, before = f"{len(spelt - old):,}", f"{len(old):,}"
+        log.info("%s: %s words are added to the dictionary's %s.", name, added, before)
+        spelt |= old
+    result = {WORDS: build_dawg(spelt, len(symbols)).to_bytes()}
     if PUNCTUATION not in present:
         marks = ["", *(s for s in symbols if all(unicodedata.category(c)[0] == "P" for c in s))]
         patterns = [f"{before} {after}" for before in marks for after in marks]
@@ -110,7 +124,9 @@ def renumber_dawgs(
         if len(kept) < len(words):
             log.warning(
                 "%s: %s of %s entries are left out, since the new alphabet cannot spell them.",
-                *(part, f"{len(words) - len(kept):,}", f"{len(words):,}"),
+                part,
+                f"{len(words) - len(kept):,}",
+                f"{len(words):,}",
             )
         if kept:
             result[suffix] = build_dawg(kept, len(new)).to_bytes()

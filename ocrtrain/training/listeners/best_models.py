@@ -1,12 +1,15 @@
 """Keeps BASE.traineddata the best model so far, and the last few of those as checkpoints."""
 
+import contextlib
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
-from ocrtrain.formats.checkpoint import Checkpoint, write_checkpoint
-from ocrtrain.formats.models import save_model
+from ocrtrain.errors import OcrtrainError
+from ocrtrain.formats.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
+from ocrtrain.formats.models import traineddata_bytes
 from ocrtrain.network.model import Model
-from ocrtrain.runtime.files import writing_errors
+from ocrtrain.runtime.files import read_bytes, write_bytes, writing_errors
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.state import Record
@@ -19,6 +22,7 @@ class BestModels:
     def __init__(self, files: RunFiles, record: Record, then: events.LoopListener) -> None:
         """`then` hears every event, and after each `Scored` an `Evaluated` that names the file."""
         self._files, self._record, self._then = files, record, then
+        self._owns_traineddata = _is_of_this_run(files)
 
     def __call__(self, event: events.LoopEvent) -> None:
         if isinstance(event, events.Ended) and event.best:
@@ -51,4 +55,25 @@ class BestModels:
         return self._files.named(ending)
 
     def _write_traineddata(self, model: Model) -> None:
-        save_model(model, self._files.traineddata)
+        write_bytes(self._files.traineddata, traineddata_bytes(model), own=self._owns_traineddata)
+        self._owns_traineddata = True
+
+
+def _is_of_this_run(files: RunFiles) -> bool:
+    """Whether one of the run's checkpoints holds the model that is in BASE.traineddata."""
+    if not files.traineddata.is_file():
+        return False
+    present = read_bytes(files.traineddata)
+    return any(traineddata_bytes(model) == present for model in _stored_models(files))
+
+
+def _stored_models(files: RunFiles) -> Iterator[Model]:
+    # A kill can leave a best model that BASE_checkpoint does not know of yet.
+    bests = (
+        path
+        for path in files.base.parent.iterdir()
+        if _ENDING.fullmatch(path.name.removeprefix(files.base.name))
+    )
+    for path in (files.checkpoint, files.previous_checkpoint, *bests):
+        with contextlib.suppress(OcrtrainError):
+            yield read_checkpoint(path).model

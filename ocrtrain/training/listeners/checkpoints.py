@@ -20,6 +20,7 @@ class Checkpoints:
     ) -> None:
         self._files, self._origin, self._record = files, origin, record
         self._latest_is_good = earlier.is_latest
+        self._owns_metrics = earlier.checkpoint is not None
         self._saved_at = time.monotonic()
 
     def __call__(self, event: events.LoopEvent) -> None:
@@ -44,4 +45,5 @@ class Checkpoints:
         )
         self._latest_is_good = True
         rows = "".join(f"{json.dumps(row)}\n" for row in self._record.history)
-        write_bytes(self._files.metrics, rows.encode(), own=True)
+        write_bytes(self._files.metrics, rows.encode(), own=self._owns_metrics)
+        self._owns_metrics = True

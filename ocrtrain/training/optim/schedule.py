@@ -53,5 +53,14 @@ class Schedule:
         self.cool_from, self.end = lines, lines + round(_PATIENCE_SHARE * lines)
         return True
 
+    def earliest_end(self, lines: int) -> int:
+        """The end or, while that is open, where it would fall if no evaluation were better."""
+        if self.end is not None:
+            return self.end
+        patience_ends = max(
+            lines, self.record_at + _LEAST_PATIENCE, self.record_at / (1 - _PATIENCE_SHARE)
+        )
+        return round(patience_ends * (1 + _PATIENCE_SHARE))
+
     def is_over(self, lines: int) -> bool:
         return self.end is not None and lines >= self.end

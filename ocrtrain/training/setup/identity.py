@@ -1,11 +1,12 @@
 """What makes a run the same run, so that no checkpoint is resumed on other data."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ocrtrain.errors import TrainingError
 from ocrtrain.network import vgsl
+from ocrtrain.options import Kind
 from ocrtrain.rendering.options import TEXT_AND_FONTS
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.training.setup import options as parts
@@ -48,6 +49,27 @@ def require_same_run(origin: Origin, identity: Mapping[str, str], checkpoint: Pa
             f"options to resume it. To build on it, use --continue_from {checkpoint} with another "
             "--model_output; to start afresh, only another --model_output."
         )
+
+
+def describe_changes(origin: Origin, options: TrainOptions) -> Iterator[str]:
+    """For each option that is not as it was, in a run that is the same: whether that counts."""
+    given = options.described()
+    for name, option in options.declared().items():
+        then, now = origin.options.get(name), given.get(name)
+        if then == now or name == "model_output":
+            continue
+        if option.only_at_start:
+            effect = "No effect: the checkpoint has the model."
+        elif option.identity:
+            effect = "No effect: the run stays the same." if now else "No effect: it still holds."
+        else:
+            effect = "This takes effect." if now else "The default takes effect."
+        if option.kind == Kind.SWITCH:
+            flag = f"--no_{name}" if options.defaults()[name] else f"--{name}"
+            yield f"{flag} is {'new' if now else 'now left out'}. {effect}"
+        else:
+            change = f"is now {now}" if now else "is now left out"
+            yield f"--{name} was {then or 'not given'} and {change}. {effect}"
 
 
 def _of_lines(options: TrainOptions, inputs: RunInputs) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from ocrtrain.pages.installed import find_model
 from ocrtrain.runtime.files import same_file
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.files import RunFiles
@@ -21,6 +23,15 @@ class RunInputs:
     lines: LineSources
     # The start is a checkpoint under this --model_output, whatever model the options describe.
     starts_in_place: bool = False
+
+
+def with_models_found(options: TrainOptions) -> TrainOptions:
+    """The names of installed languages become their paths."""
+    names = ("continue_from", "old_traineddata", "traineddata")
+    found: dict[str, Any] = {
+        name: find_model(model) for name in names if (model := getattr(options, name))
+    }
+    return replace(options, **found)
 
 
 def read_inputs(

@@ -13,6 +13,7 @@ from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.holdout import FEWEST_TO_SPLIT, MOST_LINES, hold_out
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.sources import Source
+from ocrtrain.data.stream import LineMaker
 from ocrtrain.errors import DataError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import strides
@@ -53,7 +54,7 @@ class LineSources:
 class RunLines:
     training: Corpus | None
     evaluation: Corpus
-    generator: LineGenerator | None = None
+    generator: LineMaker | None = None
     rejected: tuple[Rejection, ...] = ()
 
 
@@ -74,7 +75,7 @@ def read_line_sources(
 
 
 def split_lines(
-    sources: LineSources, options: TrainOptions, model: Model, workers: Workers
+    sources: LineSources, options: TrainOptions, model: Model, workers: Workers, holdout_rule: int
 ) -> RunLines:
     if sources.real is None:
         evaluation = sources.evaluation or synthetic_eval_lines(sources.generator, workers)
@@ -86,7 +87,7 @@ def split_lines(
     if sources.evaluation:
         evaluation = sources.evaluation
     elif options.holdout and len(training) >= FEWEST_TO_SPLIT:
-        training, evaluation = _hold_out(training)
+        training, evaluation = _hold_out(training, holdout_rule)
     else:
         too_few = f"{len(training)} lines are too few to hold any out"
         log.warning(
@@ -109,8 +110,8 @@ def _trainable(corpus: Corpus, model: Model) -> Corpus:
     return training
 
 
-def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
-    training, evaluation, whole_pages = hold_out(corpus)
+def _hold_out(corpus: Corpus, rule: int) -> tuple[Corpus, Corpus]:
+    training, evaluation, whole_pages = hold_out(corpus, rule)
     log.info(
         "Holding out %d of %s lines for evaluation%s. "
         "--eval_listfile or --no_holdout changes that.",
@@ -118,6 +119,13 @@ def _hold_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
         f"{len(corpus):,}",
         "" if whole_pages else ", from pages that are trained on too, as there are so few",
     )
+    if leaks := auditing.audit(training, evaluation).leaks:
+        log.warning(
+            "%d held-out lines have an image that is also trained on, which flatters the eval "
+            "error. Remove the copies. The first is %s.",
+            len(leaks),
+            leaks[0],
+        )
     return training, evaluation
 
 

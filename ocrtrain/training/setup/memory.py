@@ -1,6 +1,10 @@
-"""Refuses a run that cannot fit in memory, before it starts."""
+"""Fits a run into memory, or refuses it before it starts."""
+
+import logging
+from typing import NamedTuple
 
 from ocrtrain.data.audit import input_form
+from ocrtrain.data.cache import DEFAULT_MEGABYTES
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.engines.cpu.engine import VALUE_BUDGET
 from ocrtrain.errors import TrainingError
@@ -9,32 +13,67 @@ from ocrtrain.network.layers import Layer, Shape, activation_count, weight_count
 from ocrtrain.runtime.memory import memory_limit
 from ocrtrain.training.setup.options import TrainOptions
 
-# Python, numpy and the compiler.
-_BASE_BYTES = 250e6
+# Python, numpy, the compiler and the plotting library.
+_PROGRAM_BYTES = 350e6
 # Current, averaged and best weights, two moments, two packed forms, and copies for a checkpoint.
 _WEIGHT_COPIES = 12
 _TYPICAL_ASPECT_RATIO = 30
+# A thread reads this many lines at once, and keeps the memory. Fused layers and the lack of a
+# backward pass leave about this share of what `activation_count` says.
+_LINES_AT_ONCE, _SHARE_HELD = 6, 0.45
+
+log = logging.getLogger(__name__)
+
+
+class MemoryNeed(NamedTuple):
+    """In bytes."""
+
+    shared: float
+    per_thread: float
+
+    def total(self, threads: int) -> float:
+        return self.shared + threads * self.per_thread
+
+
+def estimate_memory(network: Layer, corpus: Corpus | None, image_mb: float | None) -> MemoryNeed:
+    ratio, images = _TYPICAL_ASPECT_RATIO, 0.0
+    if corpus:
+        widths, heights = corpus.table["width"], corpus.table["height"].astype(float)
+        ratio = (widths / heights).max()
+        images = min(widths @ heights, 1e6 * (DEFAULT_MEGABYTES if image_mb is None else image_mb))
+    form = input_form(network)
+    height = form.scaled_height(10**9)
+    longest = Shape(1 if form.height == 1 else height, round(ratio * height), form.depth)
+    line = activation_count(network, longest)
+    values = max(line, _SHARE_HELD * min(VALUE_BUDGET, _LINES_AT_ONCE * line))
+    weights = weight_count(network)
+    return MemoryNeed(
+        shared=_PROGRAM_BYTES + images + 4 * _WEIGHT_COPIES * weights,
+        per_thread=4 * (values + weights),
+    )
 
 
 def affordable_threads(
     network: Layer, corpus: Corpus | None, options: TrainOptions, threads: int
 ) -> int:
-    form = input_form(network)
-    ratio = (
-        (corpus.table["width"] / corpus.table["height"]).max() if corpus else _TYPICAL_ASPECT_RATIO
-    )
-    height = form.scaled_height(10**9)
-    shape = Shape(1 if form.height == 1 else height, round(ratio * height), form.depth)
-    weights = weight_count(network)
-    for_weights = 4 * weights * (_WEIGHT_COPIES + threads)
-    for_lines = 4 * threads * max(VALUE_BUDGET, activation_count(network, shape))
-    needed, limit = _BASE_BYTES + for_weights + for_lines, memory_limit()
-    if needed > limit:
-        raise TrainingError(
-            f"{vgsl.describe(network)} needs about {needed / 1e9:.1f} GB, but {limit / 1e9:.1f} GB "
-            f"may be used: {for_weights / 1e9:.1f} GB for {weights:,} weights and "
-            f"{for_lines / 1e9:.1f} GB for the longest line on each of {threads} threads. Use "
-            "smaller layers, fewer --threads, shorter lines or, for a large alphabet, a "
-            "compressing recoder (the default without --traineddata)."
+    """`threads`, or fewer if that many do not fit and the user named no number."""
+    need, limit = estimate_memory(network, corpus, options.max_image_mb), memory_limit()
+    if need.total(threads) <= limit:
+        return threads
+    fitting = int((limit - need.shared) // need.per_thread)
+    if fitting >= 1 and options.threads is None:
+        log.warning(
+            "Using %d threads, not %d, since %.1f GB of memory may be used.",
+            fitting,
+            threads,
+            limit / 1e9,
         )
-    return threads
+        return fitting
+    advice = f"--threads {fitting}, " if fitting >= 1 else ""
+    raise TrainingError(
+        f"{vgsl.describe(network)} needs about {need.total(threads) / 1e9:.1f} GB, but "
+        f"{limit / 1e9:.1f} GB may be used: {need.shared / 1e9:.1f} GB for the program, the images "
+        f"and {weight_count(network):,} weights, and {need.per_thread / 1e9:.2f} GB for each of "
+        f"{threads} threads. Use {advice}smaller layers, a lower --max_image_MB, shorter lines or, "
+        "for a large alphabet, a compressing recoder (the default without --traineddata)."
+    )

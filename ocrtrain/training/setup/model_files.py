@@ -11,7 +11,7 @@ from ocrtrain.formats.tesseract.lstm import parse_lstm
 from ocrtrain.formats.tesseract.recoder import read_radical_table
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
 from ocrtrain.network.model import Model
-from ocrtrain.runtime.files import read_bytes
+from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.text.recoding import compressing, pass_through, with_specials
 from ocrtrain.training.setup.options import TrainOptions
 
@@ -25,6 +25,8 @@ class ModelFiles:
     target: Starter | None = None
     # The parent is a bare network, of which only the lower layers are wanted.
     alphabet_is_stand_in: bool = False
+    # Or a bare network, and this file is taken to hold its alphabet.
+    alphabet_from: PathLike | None = None
 
     @property
     def reader(self) -> Model | None:
@@ -36,12 +38,14 @@ def read_model_files(options: TrainOptions) -> ModelFiles:
     target = _read_target(options)
     if not options.continue_from:
         return ModelFiles(target=target)
-    path = Path(options.continue_from)
-    if identify(path) == FileKind.LSTM and not options.old_traineddata:
-        return _with_bare_network(path, target, options)
-    if options.old_traineddata and identify(path) != FileKind.LSTM:
-        log.info("--old_traineddata has no effect: %s carries its own alphabet.", path)
-    return ModelFiles(load_model(path, options.old_traineddata), target)
+    path, old = Path(options.continue_from), options.old_traineddata
+    if identify(path) != FileKind.LSTM:
+        if old:
+            log.info("--old_traineddata has no effect: %s carries its own alphabet.", path)
+        return ModelFiles(load_model(path), target)
+    if old:
+        return ModelFiles(load_model(path, old), target, alphabet_from=old)
+    return _with_bare_network(path, target, options)
 
 
 def read_radicals(options: TrainOptions) -> dict[str, list[int]] | None:
@@ -71,4 +75,12 @@ def _with_bare_network(path: Path, target: Starter | None, options: TrainOptions
         raise MismatchError(
             f"{error} Give the model that it came from with --old_traineddata."
         ) from error
-    return ModelFiles(parent, target)
+    if lstm.symbols:
+        return ModelFiles(parent, target)
+    log.info(
+        "%s carries no alphabet. It is assumed to be that of %s, which has the right size. "
+        "If the network came from another model, give that with --old_traineddata.",
+        path,
+        options.traineddata,
+    )
+    return ModelFiles(parent, target, alphabet_from=options.traineddata)

@@ -94,7 +94,10 @@ class TrainOptions(SharedOptions):
         Kind.PATH, "The folder of radical-stroke.txt, for coding Han.", only_at_start=True
     )
     wordlist: PathLike | None = option(
-        Kind.PATH, "Words for the model's dictionary.", is_input=True, identity="--wordlist"
+        Kind.PATH, "Words to add to the model's dictionary.", is_input=True, identity="--wordlist"
+    )
+    replace_words: bool = option(
+        Kind.SWITCH, "Make --wordlist the whole dictionary.", default=False, only_at_start=True
     )
     net_spec: str | None = option(
         Kind.TEXT, "The network in VGSL. Default: tesstrain's.", identity=NETWORK
@@ -168,6 +171,8 @@ class TrainOptions(SharedOptions):
             yield "--rehearse needs --continue_from, the model whose alphabet is rehearsed."
         if self.old_traineddata and not self.continue_from:
             yield "--old_traineddata describes --continue_from, which is not given."
+        if self.replace_words and not self.wordlist:
+            yield "--replace_words needs --wordlist."
         if self.traineddata and self.unicharset:
             yield "Give the alphabet by --traineddata or -U, not both."
         if (self.font or self.vertical or share is not None) and not self.renders:

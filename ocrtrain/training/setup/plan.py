@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.arrays import Weights
+from ocrtrain.data import holdout
 from ocrtrain.errors import MismatchError, TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
 from ocrtrain.network.model import Model
@@ -14,15 +15,19 @@ from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.optim.optimiser import stored_arrays
 from ocrtrain.training.ranks import Ranks
-from ocrtrain.training.setup.identity import require_same_run, run_identity
+from ocrtrain.training.setup.identity import describe_changes, require_same_run, run_identity
 from ocrtrain.training.setup.inputs import RunInputs
 from ocrtrain.training.setup.lines import RunLines, split_lines
 from ocrtrain.training.setup.memory import affordable_threads
+from ocrtrain.training.setup.model_files import ModelFiles
+from ocrtrain.training.setup.new_characters import read_in_place
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.recipe import Recipe, choose_recipe
 from ocrtrain.training.setup.start_model import build_model, design_model
 from ocrtrain.training.state import Origin, Position, Record, RunState
 from ocrtrain.training.tally import Tally
+
+_NONSENSE_CER = 50
 
 log = logging.getLogger(__name__)
 
@@ -52,17 +57,15 @@ def plan_run(options: TrainOptions, inputs: RunInputs, workers: Workers, ranks: 
         model, state, threads = _resumed(stored, options, inputs, workers)
     else:
         model, state, threads = _new(options, inputs, workers)
-    lines = split_lines(inputs.lines, options, model, workers)
+    lines = split_lines(inputs.lines, options, model, workers, state.origin.holdout_rule)
     origin = replace(state.origin, options=options.described())
+    if not stored:
+        origin = replace(origin, start_cer=_start_cer(inputs.models, lines, workers, ranks))
     recipe = choose_recipe(options, origin, model, lines)
     schedule = copy.copy(state.position.schedule)
     schedule.set_limit(recipe.limit, state.position.lines)
     if schedule.is_over(state.position.lines):
         log.info("This run is complete. Raise --max_iterations to continue it.")
-    if not stored and (reader := inputs.models.reader):
-        start_cer = Evaluator(lines.evaluation, workers, ranks).evaluate(reader).cer
-        log.info("Before training, the eval CER is %.2f %%.", start_cer)
-        origin = replace(origin, start_cer=start_cer)
     return RunPlan(
         options=options,
         model=model,
@@ -85,8 +88,13 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
         imported=imported,
         fine_tuning=design.fine_tuning,
         inherited=list(design.inherited),
+        holdout_rule=holdout.RULE,
+        new_characters=list(design.new_characters),
     )
-    model = build_model(design, wanted, inputs.models)
+    look_alikes: dict[str, str] = {}
+    if design.new_characters and (reader := inputs.models.reader) and inputs.lines.real:
+        look_alikes = read_in_place(reader, inputs.lines.real, design.new_characters, workers)
+    model = build_model(design, wanted, inputs.models, look_alikes)
     return _Start(model, RunState(origin, Position(), Record()), threads)
 
 
@@ -96,8 +104,25 @@ def _resumed(
     state = _sound_state(stored, inputs.files.checkpoint)
     require_same_run(state.origin, run_identity(options, inputs), inputs.files.checkpoint)
     log.info("Resuming %s at line %s.", inputs.files.checkpoint, f"{state.position.lines:,}")
+    for change in describe_changes(state.origin, options):
+        log.info("%s", change)
     threads = affordable_threads(stored.model.network, inputs.lines.real, options, workers.count)
     return _Start(stored.model, state, threads)
+
+
+def _start_cer(models: ModelFiles, lines: RunLines, workers: Workers, ranks: Ranks) -> float | None:
+    if models.reader is None:
+        return None
+    cer = Evaluator(lines.evaluation, workers, ranks).evaluate(models.reader).cer
+    log.info("Before training, the eval CER is %.2f %%.", cer)
+    if models.alphabet_from and cer > _NONSENSE_CER:
+        log.warning(
+            "The start model reads these lines as nonsense. Unless they are in a script or hand "
+            "that is new to it, %s is not its alphabet: give the model that the network came from "
+            "with --old_traineddata.",
+            models.alphabet_from,
+        )
+    return cer
 
 
 def _sound_state(stored: Checkpoint, path: Path) -> RunState:

@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ocrtrain.arrays import Integers
 from ocrtrain.network import surgery
+from ocrtrain.network.layers import output_layer
 from ocrtrain.network.model import Model
+from ocrtrain.training.setup import new_characters
 from ocrtrain.training.setup.lines import RunLines
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.synthetic import rendered_share
@@ -20,6 +23,10 @@ class _Usual(NamedTuple):
 
 
 _FROM_SCRATCH, _FINE_TUNING = _Usual(rate=0.002, step=1.0), _Usual(rate=0.0001, step=0.5)
+# A model that lacks characters and has such errors has more to learn than to forget.
+_FAR_CER, _FINE_TUNING_FAR = 15, _Usual(rate=0.0001, step=1.0)
+# New outputs have far to go, and few examples take them there.
+_OUTPUT_STEP_FOR_NEW = 2.0
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
 _CPU_BATCH, _GPU_BATCH = 8, 64
@@ -37,6 +44,8 @@ class Recipe:
     batch_size: int
     eval_interval: int
     rendered_share: float
+    # How often each training line is drawn in a pass, if not once.
+    repeats: Integers | None
     # Gradients are exact for this many lines, and sampled from then on.
     exact_lines: float
     # The top-level layers before this one are frozen.
@@ -49,14 +58,27 @@ class Recipe:
 
 def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: RunLines) -> Recipe:
     usual = _FINE_TUNING if origin.fine_tuning else _FROM_SCRATCH
+    if origin.new_characters and (origin.start_cer or 0) >= _FAR_CER:
+        usual = _FINE_TUNING_FAR
     rate, share = options.learning_rate or usual.rate, rendered_share(options)
     limit = options.max_iterations
     if limit < 0:
         limit = round(-limit * len(lines.training or ()) / (1 - share))
+    repeats = None
+    if origin.new_characters and lines.training and not options.sequential_training:
+        texts = (line.text for line in lines.training)
+        repeats = new_characters.repeats(texts, origin.new_characters)
     first_trained = 0
     if options.freeze_index is not None:
         frozen = surgery.lower_layers(model.network, options.freeze_index, "--freeze_index")
         first_trained = len(frozen.children)
+    layer_steps = {
+        name: _INHERITED_STEP if name in origin.inherited else 1.0
+        for name in model.weights
+        if int(name.partition(".")[0]) >= first_trained
+    }
+    if origin.new_characters:
+        layer_steps[output_layer(model.network)[0]] = _OUTPUT_STEP_FOR_NEW / usual.step
     # Reading a line costs a third of training on it, so this spends about 3 % of the time.
     interval = max(_LEAST_EVAL_INTERVAL, 100 * math.ceil(len(lines.evaluation) / 10))
     return Recipe(
@@ -68,13 +90,10 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
         batch_size=batch_size(options),
         eval_interval=options.eval_interval or interval,
         rendered_share=share,
+        repeats=repeats,
         exact_lines=math.inf if options.exact_gradients else _EXACT_LINES,
         first_trained=first_trained,
-        layer_steps={
-            name: _INHERITED_STEP if name in origin.inherited else 1.0
-            for name in model.weights
-            if int(name.partition(".")[0]) >= first_trained
-        },
+        layer_steps=layer_steps,
         decaying=set() if origin.fine_tuning else model.weights.keys() - origin.inherited,
     )
 

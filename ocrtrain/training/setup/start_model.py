@@ -4,18 +4,19 @@ The network is designed before it gets weights, so that one too large can be ref
 """
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ocrtrain.formats.tesseract.config import config_for
-from ocrtrain.formats.tesseract.dictionaries import dictionary_for, renumber_dawgs
+from ocrtrain.formats.tesseract.dictionaries import WORDS, dictionary_for, renumber_dawgs
+from ocrtrain.formats.wordlist import read_words
 from ocrtrain.network import surgery, vgsl
 from ocrtrain.network.initialise import initial_weights
 from ocrtrain.network.layers import Layer, matrix_shapes, require_runnable
 from ocrtrain.network.model import Model
-from ocrtrain.runtime.files import read_text
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import name_characters
 from ocrtrain.text.recoding import alphabet_for, extended
@@ -34,6 +35,8 @@ class Design:
     fine_tuning: bool = False
     # Or the layers that come trained, when new ones are put on top.
     inherited: tuple[str, ...] = ()
+    # Those of the lines that the parent's whole network has no output for.
+    new_characters: tuple[str, ...] = ()
 
 
 def design_model(options: TrainOptions, models: ModelFiles, lines: LineSources) -> Design:
@@ -43,7 +46,8 @@ def design_model(options: TrainOptions, models: ModelFiles, lines: LineSources) 
             if getattr(options, flag) is not None:
                 log.info("--%s has no effect: the network comes from the start model.", flag)
         network = surgery.with_classes(parent.network, alphabet.classes)
-        return Design(alphabet, network, fine_tuning=True)
+        new = tuple(sorted(lines.lacking_in(parent.alphabet)))
+        return Design(alphabet, network, fine_tuning=True, new_characters=new)
     below = None
     if parent and options.append_index is not None:
         below = surgery.lower_layers(parent.network, options.append_index, "--append_index")
@@ -51,11 +55,13 @@ def design_model(options: TrainOptions, models: ModelFiles, lines: LineSources) 
     return Design(alphabet, network, inherited=tuple(matrix_shapes(below)) if below else ())
 
 
-def build_model(design: Design, options: TrainOptions, models: ModelFiles) -> Model:
+def build_model(
+    design: Design, options: TrainOptions, models: ModelFiles, look_alikes: Mapping[str, str]
+) -> Model:
     network, alphabet, parent = design.network, design.alphabet, models.parent
     require_runnable(network, options.continue_from or "--net_spec")
     if parent and design.fine_tuning:
-        weights = surgery.weights_for(parent, alphabet)
+        weights = surgery.weights_for(parent, alphabet, look_alikes)
     else:
         random = np.random.default_rng([options.seed])
         weights = initial_weights(network, alphabet.null, random, options.weight_range)
@@ -81,8 +87,10 @@ def _components(options: TrainOptions, models: ModelFiles, alphabet: Alphabet) -
             wanted = {key: data for key, data in source.components.items() if key not in components}
             components |= renumber_dawgs(wanted, source.alphabet.symbols, alphabet.symbols, name)
     if options.wordlist:
-        rows = read_text(Path(options.wordlist)).splitlines()
-        components |= dictionary_for(rows, alphabet.symbols, components, options.wordlist)
+        if options.replace_words:
+            components.pop(WORDS, None)
+        words = read_words(Path(options.wordlist))
+        components |= dictionary_for(words, alphabet.symbols, components, options.wordlist)
     if config := config_for(alphabet.readable.values(), components.get("config", b"")):
         components["config"] = config
     return components

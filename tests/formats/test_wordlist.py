@@ -1,0 +1,39 @@
+import pytest
+
+from ocrtrain.formats.wordlist import parse_words
+
+WORDS = ["harbour", "l'été", "Zelmira", "B52"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "harbour\nl'été\nZelmira\nB52",
+        "  harbour \r\n\r\nl'été\rZelmira\r\nB52\r\n",
+        "harbour l'été\nZelmira B52\n",
+        "harbour, l'été, Zelmira, B52\n",
+        "harbour 120\nl'été 30\nZelmira 2\nB52 1\n",
+        "    120 harbour\n     30 l'été\n      2 Zelmira\n      1 B52\n",
+        "harbour\t1,200\nl'été\t0.5\nZelmira\t2e-05\nB52\t1\n",
+        "My words\n\nWord;Count\nharbour;1 200\nl'été;3,5\n;\nZelmira;2\nB52;1\n",
+        'word,count\n"harbour","1,200"\n"l\'été",30\nZelmira,2\nB52,1\n',
+        "rank,word,kind,count\n1,harbour,noun,9\n2,l'été,noun,3\n3,Zelmira,name,2\n4,B52,name,1\n",
+        "harbour 120\nl'été\nZelmira 2\nB52 1\n",
+        "harbour;;\nl'été;;\nZelmira;;\nB52;;\n",
+    ],
+)
+def test_every_form_gives_the_same_words(text):
+    assert parse_words(text, "words.txt") == WORDS
+
+
+def test_hunspells_flags_are_not_part_of_a_word():
+    assert parse_words("4\nharbour/SM\nl'été\nZelmira/M po:noun\nB52\n", "en.dic") == WORDS
+
+
+@pytest.mark.parametrize("words", [["1914", "1,000", "a,b", "and/or"], ["a", "b", "Route", "66"]])
+def test_numbers_in_a_plain_list_are_words(words):
+    assert parse_words("\n".join(words), "words.txt") == words
+
+
+def test_one_entry_with_a_number_makes_no_column_of_counts():
+    assert parse_words("oak\nelm\nRoute 66\n", "w") == ["oak", "elm", "Route", "66"]
