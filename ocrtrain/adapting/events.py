@@ -12,3 +12,12 @@ class Stage:
     total: int
     # In the plural, such as "pages".
     unit: str
+
+
+@dataclass(frozen=True)
+class RoundDone:
+    number: int
+    true_lines: int
+    held_back: int
+    cer_before: float | None
+    cer_after: float | None

@@ -1,15 +1,17 @@
 """The parts of a report."""
 
 import base64
+import functools
 import importlib.metadata
 import io
 import platform
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import regex
 from PIL import Image
 
+from ocrtrain.arrays import Pixels
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.data.line import Rejection
 from ocrtrain.errors import OcrtrainError
@@ -37,6 +39,10 @@ def headline(evaluation: Evaluation, extra: Mapping[str, str]) -> Markup:
         "word errors": f"{evaluation.wer:.2f} %",
         "eval lines": f"{evaluation.lines:,}",
     }
+    return key_figures(figures)
+
+
+def key_figures(figures: Mapping[str, str]) -> Markup:
     boxes = (
         tag("div", tag("b", value), tag("span", label, class_="label"))
         for label, value in figures.items()
@@ -88,29 +94,38 @@ def worst_lines(evaluation: Evaluation, corpus: Corpus) -> Markup:
 
 def line_figure(corpus: Corpus, index: int, reading: str, remark: str) -> Markup:
     line = corpus.line(index)
-    # Marks go around whole graphemes, since a tag inside one would break its shaping.
-    pieces = list(differences(regex.findall(r"\X", line.text), regex.findall(r"\X", reading)))
+    image = functools.partial(corpus.pixels, index)
+    return comparison(image, {"truth": line.text, "reading": reading}, line.source, remark)
+
+
+def comparison(
+    image: Callable[[], Pixels], texts: Mapping[str, str], source: str, remark: str
+) -> Markup:
+    """A line above its texts, by label. The first is marked where the last differs from it, and
+    each other one where it differs from the first."""
+    first, *_, last = texts.values()
+    direction = "rtl" if base_level(first) else "ltr"
     rows = []
-    for side, label in enumerate(("truth", "reading")):
-        marked = (
-            piece[side] if piece[0] == piece[1] else tag("mark", piece[side]) for piece in pieces
-        )
-        direction = "rtl" if base_level(line.text) else "ltr"
+    for number, (label, text) in enumerate(texts.items()):
+        marked = _marked(first, text, side=1) if number else _marked(first, last, side=0)
+        kind = "reading" if number else "truth"
         rows += [
             tag("span", label, class_="label"),
-            tag("div", *marked, class_=f"text {label}", dir=direction),
+            tag("div", *marked, class_=f"text {kind}", dir=direction),
         ]
-    return tag(
-        "figure",
-        tag("figcaption", tag("bdi", line.source), f" · {remark}"),
-        _picture(corpus, index),
-        *rows,
-    )
+    caption = tag("figcaption", tag("bdi", source), f" · {remark}")
+    return tag("figure", caption, _picture(image), *rows)
 
 
-def _picture(corpus: Corpus, index: int) -> Markup:
+def _marked(first: str, second: str, side: int) -> list[str]:
+    # Marks go around whole graphemes, since a tag inside one would break its shaping.
+    pieces = differences(regex.findall(r"\X", first), regex.findall(r"\X", second))
+    return [piece[side] if piece[0] == piece[1] else tag("mark", piece[side]) for piece in pieces]
+
+
+def _picture(pixels: Callable[[], Pixels]) -> Markup:
     try:
-        image, file = Image.fromarray(corpus.pixels(index)).convert("L"), io.BytesIO()
+        image, file = Image.fromarray(pixels()).convert("L"), io.BytesIO()
     except OcrtrainError as error:
         return tag("figcaption", error)
     image.thumbnail(_THUMBNAIL)

@@ -1,0 +1,79 @@
+"""A model's own best guess at each line: a vote among its readings of the image, varied.
+
+Errors differ from one variation to the next, so the vote is better than any single reading, and
+how far they agree says how sure it is.
+"""
+
+import functools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.adapting.book import BookLine
+from ocrtrain.adapting.segments import shared_spaces, split_at
+from ocrtrain.arrays import Pixels
+from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.data.audit import input_form
+from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Reading, Recogniser
+from ocrtrain.runtime.workers import Workers
+
+# A reading with no character below this confidence is not worth varying.
+_BEYOND_DOUBT = 0.97
+_LINES_AT_ONCE = 48
+
+
+class Guess(NamedTuple):
+    text: str
+    # The share of the characters that lie in words on which most readings agree.
+    agreement: float
+    # Of the plain reading, from 0 to 1.
+    confidence: float
+
+
+def guess_lines(
+    model: Model, lines: Sequence[BookLine], workers: Workers, *, views: int, use_first: bool
+) -> Iterator[Guess]:
+    """With `use_first`, `tesseract`'s own reading votes too. It had the help of a dictionary."""
+    recogniser, form = Recogniser(model, workers), input_form(model.network)
+
+    def varied(number: int, view: int) -> Pixels:
+        from ocrtrain.images.augmentation import augment  # needs numba
+
+        pixels = lines[number].image()
+        height = form.scaled_height(len(pixels))
+        return augment(pixels, height, np.random.default_rng([number, view]))
+
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        numbers = range(start, min(start + _LINES_AT_ONCE, len(lines)))
+        plain = dict(zip(numbers, recogniser.read(lines[n].image for n in numbers), strict=True))
+        votes = {n: [reading.text] for n, reading in plain.items()}
+        doubted = [n for n in numbers if _is_doubted(plain[n]) and kernels_work()]
+        wanted = [(n, view) for n in doubted for view in range(views)]
+        others = recogniser.read(functools.partial(varied, n, view) for n, view in wanted)
+        for (number, _), reading in zip(wanted, others, strict=True):
+            votes[number].append(reading.text)
+        for number in numbers:
+            if use_first and number in doubted and (place := lines[number].place):
+                votes[number].insert(0, place.found.text)
+            yield Guess(*vote(votes[number]), confidence=plain[number].confidence)
+
+
+def _is_doubted(reading: Reading) -> bool:
+    return min((c.confidence for c in reading.characters), default=0) < _BEYOND_DOUBT
+
+
+def vote(readings: Sequence[str]) -> tuple[str, float]:
+    """The text and its agreement, word by word. The earlier reading wins a tie."""
+    spaces = [shared_spaces(readings[0], reading) for reading in readings]
+    common = sorted(set(spaces[0]).intersection(*spaces))
+    splits = [
+        split_at(reading, [places[space] for space in common])
+        for reading, places in zip(readings, spaces, strict=True)
+    ]
+    winners = [Counter(column).most_common(1)[0] for column in zip(*splits, strict=True)]
+    agreed = sum(len(text) for text, count in winners if 2 * count > len(readings))
+    length = sum(len(text) for text, _ in winners)
+    return " ".join(text for text, _ in winners), agreed / max(1, length)

@@ -1,0 +1,64 @@
+"""BASE.report.html for an adaptation: what came of it, and lines before and after."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ocrtrain.adapting.book import BookLine
+from ocrtrain.adapting.outcome import Adaptation
+from ocrtrain.report import sections
+from ocrtrain.report.markup import Markup, tag
+from ocrtrain.report.page import write_page
+
+MOST_SAMPLES = 20
+
+
+class Sample(NamedTuple):
+    line: BookLine
+    truth: str | None
+    before: str
+    after: str
+
+
+def write_report(
+    result: Adaptation,
+    samples: Sequence[Sample],
+    notices: Sequence[str],
+    options: Mapping[str, str],
+) -> None:
+    figures = {
+        "lines that a person wrote": f"{result.typed_lines:,}",
+        "lines aligned to the text": f"{result.aligned_lines:,}",
+        "sure readings": f"{result.guessed_lines:,}",
+    }
+    if result.cer_before is not None and result.cer_after is not None:
+        rates = {"CER before": result.cer_before, "CER after": result.cer_after}
+        figures = {label: f"{rate:.2f} %" for label, rate in rates.items()} | figures
+    parts = [
+        sections.key_figures(figures),
+        sections.section("Result", *_paragraphs(result.summary())),
+    ]
+    if notices:
+        parts.append(sections.section("The text", *_paragraphs(notices)))
+    if result.failed_pages:
+        parts.append(sections.section("Pages left out", *_paragraphs(result.failed_pages)))
+    if samples:
+        parts.append(sections.section("Lines before and after", *map(_figure, samples)))
+    parts.append(sections.provenance("adapt", options))
+    write_page(result.report, result.traineddata.name, parts)
+
+
+def _paragraphs(texts: Sequence[str]) -> list[Markup]:
+    """What stands between backticks is a command."""
+    return [
+        tag("p", *(tag("code", part) if n % 2 else part for n, part in enumerate(text.split("`"))))
+        for text in texts
+    ]
+
+
+def _figure(sample: Sample) -> Markup:
+    if sample.truth is None:
+        texts, remark = {"after": sample.after, "before": sample.before}, "no truth"
+    else:
+        texts = {"truth": sample.truth, "before": sample.before, "after": sample.after}
+        remark = "held back"
+    return sections.comparison(sample.line.image, texts, sample.line.name, remark)

@@ -1,0 +1,73 @@
+"""Trains a model on lessons, with the loop of `train` but none of its files."""
+
+import threading
+from collections.abc import Callable, Mapping, Sequence
+
+from ocrtrain.adapting.lessons import Lesson, Lessons
+from ocrtrain.data.corpus import load_corpus
+from ocrtrain.data.line import Line
+from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
+from ocrtrain.network import surgery
+from ocrtrain.network.model import Model
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.text.recoding import extended
+from ocrtrain.training import events
+from ocrtrain.training.loop import Loop
+from ocrtrain.training.optim.schedule import Schedule
+from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.setup.lines import RunLines
+from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.plan import RunPlan
+from ocrtrain.training.setup.recipe import choose_recipe
+from ocrtrain.training.state import Origin, Position, Record, RunState
+
+
+def with_characters(model: Model, new: set[str], look_alikes: Mapping[str, str]) -> Model:
+    alphabet = extended(model.alphabet, new)
+    return Model(
+        network=surgery.with_classes(model.network, alphabet.classes),
+        weights=surgery.weights_for(model, alphabet, look_alikes),
+        alphabet=alphabet,
+        components=renumber_dawgs(
+            model.components, model.alphabet.symbols, alphabet.symbols, "The start model"
+        ),
+    )
+
+
+def teach(
+    model: Model,
+    lessons: Sequence[Lesson],
+    *,
+    samples: int,
+    learning_rate: float,
+    seed: int,
+    workers: Workers,
+    on_progress: Callable[[int], None],
+) -> Model:
+    # The loop evaluates once, at the end, so this line chooses nothing.
+    first = next(lesson for lesson in lessons if lesson.text)
+    probe = [Line(first.image(), first.text, first.name)]
+    options = TrainOptions(
+        train_listfile=probe,
+        max_iterations=samples,
+        eval_interval=samples,
+        seed=seed,
+        learning_rate=learning_rate,
+    )
+    lines = RunLines(None, load_corpus(probe, workers), Lessons(lessons))
+    origin, schedule = Origin(fine_tuning=True), Schedule()
+    schedule.set_limit(samples, 0)
+    plan = RunPlan(
+        options=options,
+        model=model,
+        lines=lines,
+        recipe=choose_recipe(options, origin, model, lines),
+        threads=workers.count,
+        state=RunState(origin, Position(schedule=schedule), Record()),
+    )
+
+    def listen(event: events.LoopEvent) -> None:
+        if isinstance(event, events.Trained):
+            on_progress(event.lines)
+
+    return Loop(plan, workers, Ranks(), listen).run(threading.Event()).model
