@@ -29,7 +29,7 @@ from ocrtrain.runtime.files import read_text
 
 LINES_ON_A_PAGE, LINE_LENGTH, ERROR_RATE = 32, 55, 0.15
 # Megabytes of text, and pages of drafts.
-SIZES = ((0.5, 30), (5, 30), (5, 300), (19, 300))
+SIZES = ((0.5, 30), (5, 300), (19, 30))
 
 
 def invented_text(size: int, chance: random.Random) -> str:
@@ -55,12 +55,12 @@ def misread(line: str, chance: random.Random) -> str:
     return "".join(map(read, line))
 
 
-def scored(alignment: Alignment, truths: dict[str, str]) -> tuple[str, str]:
-    labels = alignment.labelled
+def scored(alignment: Alignment, truths: dict[str, str], absent: int = 0) -> tuple[str, str]:
+    """`absent` lines are on pages that the text lacks."""
+    labels, lines = alignment.labelled, len(alignment.lines) - absent
     edits = sum(Levenshtein.distance(label, truths[name]) for name, label in labels.items())
     characters = sum(len(truths[name]) for name in labels)
-    share = len(labels) / len(alignment.lines)
-    return f"{len(labels):,} of {len(alignment.lines):,} ({share:.1%})", f"{edits / characters:.2%}"
+    return f"{len(labels):,} of {lines:,} ({len(labels) / lines:.1%})", f"{edits / characters:.2%}"
 
 
 def align_stored(folder: Path) -> None:
@@ -94,10 +94,10 @@ def accuracy(book: Path, text: Path, model: str, lines: Path) -> None:
     scans = list_pages([page.image for page in truth.pages])
     names = draft_pages(scans, model, folder).names
     true_lines = {names[scan.name]: at.lines for scan, at in zip(scans, truth.pages, strict=True)}
-    pages: dict[str, list[tuple[str, str]]] = {page: [] for page in true_lines}
+    pages: dict[str, list[tuple[str, str]]] = {}
     truths = {}
     for line in folder.lines():
-        pages[line.page].append((line.name, line.draft))
+        pages.setdefault(line.page, []).append((line.name, line.draft))
         # The draft picks the true line, so that a label from the wrong place counts as wrong.
         truths[line.name] = max(
             true_lines[line.page], key=lambda it: Levenshtein.normalized_similarity(it, line.draft)
@@ -106,19 +106,16 @@ def accuracy(book: Path, text: Path, model: str, lines: Path) -> None:
     unrelated = invented_text(1_000_000, random.Random(0))
     middle = len(parts) // 2
     kept = [at for at in range(len(drafts)) if at % 5 != 2]
-    trials = {
-        "As it is": (drafts, parts),
-        "1 MB of unrelated text in the middle": (
-            drafts,
-            [*parts[:middle], unrelated, *parts[middle:]],
-        ),
-        "Every fifth scan missing": ([drafts[at] for at in kept], parts),
-    }
-    if len(parts) == len(drafts):  # One paragraph for each page.
-        trials["Every fifth page missing from the text"] = (drafts, [parts[at] for at in kept])
     table("Text", "Lines labelled", "Label CER")
-    for trial, (some_drafts, some_parts) in trials.items():
-        row(trial, *scored(align(some_drafts, Reference(some_parts)), truths))
+    row("As it is", *scored(align(drafts, Reference(parts)), truths))
+    padded = Reference([*parts[:middle], unrelated, *parts[middle:]])
+    row("1 MB of unrelated text in the middle", *scored(align(drafts, padded), truths))
+    some_drafts = [drafts[at] for at in kept]
+    row("Every fifth scan missing", *scored(align(some_drafts, Reference(parts)), truths))
+    if len(parts) == len(drafts):  # One paragraph for each page.
+        alignment = align(drafts, Reference(parts[at] for at in kept))
+        absent = len(truths) - sum(map(len, some_drafts))
+        row("Every fifth page missing from the text", *scored(alignment, truths, absent))
 
 
 if __name__ == "__main__":

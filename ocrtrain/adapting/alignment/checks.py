@@ -57,7 +57,7 @@ class WordingCheck:
     def _is_reworded(self, difference: _Difference, draft: str) -> bool:
         printed, read, start, _ = difference
         # Slips come in clusters, the more so in poor drafts, so other wording must win by far.
-        lead = self.misreading.reading_cost(printed, read) - min(14 + 60 * self.noise, 18)
+        lead = self.misreading.reading_cost(printed, read) - min(11 + 110 * self.noise, 18)
         return lead > 0 and lead > self.spelling.cost(draft, start, start + len(read))
 
     def _spare_word(self, label: str, draft: str, shortest: int) -> Doubt | None:

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocrtrain.adapting.alignment import Doubt, Reference, UnrelatedTextError, align
+from ocrtrain.data.truth import true_pages
 from ocrtrain.errors import DataError
 from ocrtrain.text.normalise import normalise
 from tests.adapting.alignment.books import (
@@ -17,6 +18,7 @@ from tests.adapting.alignment.books import (
     share_and_cer,
     typeset,
 )
+from tests.support import real_data
 
 TEXT = prose(1)
 LINES = typeset(TEXT)
@@ -254,3 +256,13 @@ def test_a_footnote_call_that_is_printed_makes_its_line_unsure():
     noted = LINES[WHOLE].replace(f" {word} ", f" {word}[1] ", 1)
     drafts = replaced(LINES, WHOLE, noted.replace("[1]", "*"))
     assert labels(drafts, TEXT.replace(LINES[WHOLE], noted)) == replaced(LINES, WHOLE, None)
+
+
+def test_a_real_book_with_its_own_hyphen():
+    book = real_data("books/tragiques-french")
+    lines = [line for page in true_pages(book / "train").pages[:6] for line in page.lines]
+    found = labels(misread(lines, 0.1), (book / "train.txt").read_text("utf-8"))
+    share, cer = share_and_cer(found, lines)
+    assert share > 0.75
+    assert cer < 0.005
+    assert any(label.endswith("¬") for label in filter(None, found))
