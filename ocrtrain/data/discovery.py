@@ -29,6 +29,7 @@ _STEM_SUFFIXES = _OWN_TEXT_SUFFIXES | {".records", DRAFT_SUFFIX}
 
 _NO_LINES = "These files hold no lines"
 _OUTRANKED = "Passed over, as another file gives the text of the same image"
+_TWO_TEXTS = f"These images have a {TEXT_SUFFIX} too. The text in the table is used"
 _ZIP_UNREAD = "A zip file beside other lines is read only if you name it"
 
 
@@ -328,6 +329,9 @@ class Discovery:
         elif isinstance(entry, Label) and entry.image_name:
             place, name = f"{file}, row {entry.row}", entry.image_name
             image = self._locator.line_image(name, file, entry.row)
+            # A list with a column of remarks looks just like a table.
+            if image and document.was_named and image.with_suffix(TEXT_SUFFIX).exists():
+                self.notices.add(Notice(f"{image}: {entry.text[:60]}", _TWO_TEXTS))
         else:
             place, name, image = str(file), "", document.images[0]
             frame = entry.frame if isinstance(entry, BoxPage) else 0

@@ -87,7 +87,7 @@ class Locator:
         expected = image and (not name or image.name == PureWindowsPath(name).name)
         image = image or self._nearby(name, file, stem)
         if image and not expected:
-            self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE, logging.INFO))
+            self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE))
         return (image, 0) if image else None
 
     def _one_of_many(self, page: Layout, file: Path, stem: str) -> tuple[Path, int] | None:

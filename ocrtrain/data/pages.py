@@ -75,7 +75,7 @@ def layout_lines(
             yield Rejection(source, *_NO_PLACE)
             continue
         baseline = _reading_baseline(line, patch, frame)
-        pixels, facts = cut_line(patch, baseline, patch.median()), None
+        pixels, facts = cut_line(patch, baseline, patch.median), None
         if (paper := paper_around_heavy_type(frame.pixels, patch)) is not None:
             # Checkpoints know a line by its cut on the outline's own median.
             digest = facts_of(pixels).digest

@@ -8,10 +8,11 @@ import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from ocrtrain.data.pairs import Siblings, group_files, is_junk, split_name
+from ocrtrain.data.pairs import TEXT_SUFFIX, Siblings, group_files, is_junk, split_name
 from ocrtrain.errors import FileAccessError
 
 _LONGEST_TAIL = 32
+_TRANSCRIPTION_SUFFIXES = (".xml", ".hocr", ".box", TEXT_SUFFIX)
 
 
 class Folders:
@@ -33,13 +34,11 @@ class Folders:
             return Siblings([], {})
 
     def image_folders(self, parent: Path) -> list[Path]:
-        """The folders in `parent` that have none of their own, as a folder of scans has not."""
+        """The folders in `parent` that hold only scans. One with transcriptions is another book."""
         if parent not in self._image_folders:
-            self._image_folders[parent] = found = []
+            self._image_folders[parent] = []
             with contextlib.suppress(FileAccessError):
-                for child in _children(parent):
-                    with contextlib.suppress(FileAccessError):
-                        found += [] if _children(child) else [child]
+                self._image_folders[parent] = list(filter(_holds_only_scans, _children(parent)))
         return self._image_folders[parent]
 
     def numbered_images(self, folder: Path, stem: str) -> list[Path]:
@@ -79,6 +78,16 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
     try:
         return entry.is_dir()
     except OSError:  # a link to itself
+        return False
+
+
+def _holds_only_scans(folder: Path) -> bool:
+    try:
+        return not any(
+            _is_folder(entry) or split_name(entry.name)[1] in _TRANSCRIPTION_SUFFIXES
+            for entry in _entries(folder)
+        )
+    except FileAccessError:
         return False
 
 

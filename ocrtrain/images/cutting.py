@@ -23,13 +23,11 @@ class Patch(NamedTuple):
     # On the page, as (x, y): its first pixel, and the outline.
     origin: Integers
     corners: Floats
-
-    def median(self) -> Pixels:
-        result: Pixels = np.median(self.pixels[self.inside], axis=0).astype(np.uint8)
-        return result
+    # The colour of most of what is inside, which is nearly always the paper.
+    median: Pixels
 
     def ink(self) -> Mask:
-        return ink_of(self.pixels, self.median()) & self.inside
+        return ink_of(self.pixels, self.median) & self.inside
 
 
 def cut_box(page: Pixels, left: int, top: int, right: int, bottom: int) -> Pixels:
@@ -53,7 +51,10 @@ def patch_of(page: Pixels, outline: Floats) -> Patch | None:
     stencil = Image.new("1", (pixels.shape[1], pixels.shape[0]))
     ImageDraw.Draw(stencil).polygon((corners - low).ravel().tolist(), fill=1, outline=1)
     inside = np.asarray(stencil)
-    return Patch(pixels, inside, low, corners) if inside.any() else None
+    if not inside.any():
+        return None
+    median = np.median(pixels[inside], axis=0).astype(np.uint8)
+    return Patch(pixels=pixels, inside=inside, origin=low, corners=corners, median=median)
 
 
 def ink_of(pixels: Pixels, paper: Pixels) -> Mask:
@@ -73,7 +74,7 @@ def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
     surroundings = cut_box(page, left, top, left + width, top + height)
     edges = surroundings[0], surroundings[-1], surroundings[:, 0], surroundings[:, -1]
     paper: Pixels = np.median(np.concatenate(edges), axis=0).astype(np.uint8)
-    around, median = _grey_level(paper), _grey_level(patch.median())
+    around, median = _grey_level(paper), _grey_level(patch.median)
     if around <= median:
         return None
     grey = to_grey(patch.pixels)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import regex
 
-from ocrtrain.errors import DataError
-from ocrtrain.runtime.files import PathLike, read_text
+from ocrtrain.runtime.files import PathLike
+from ocrtrain.text.map_file import read_replacements
 
 # Controls, direction marks, the zero-width space, word joiner and byte order mark leave no ink.
 _INKLESS = re.compile(
@@ -85,23 +85,7 @@ class CharacterMap:
 
     @staticmethod
     def read(file: PathLike | None) -> "CharacterMap | None":
-        """Rows of `FROM TO`, or `FROM` alone to delete. U+XXXX stands for a character."""
-        if file is None:
-            return None
-        path = Path(file)
-        replacements: dict[str, str] = {}
-        for number, row in enumerate(read_text(path).splitlines(), 1):
-            if not (fields := row.split()) or row.startswith("# "):
-                continue
-            old, new, *extra = (*map(_unescape, fields), "")
-            if any(extra) or replacements.setdefault(old, new) != new:
-                raise DataError(
-                    f"{path}, row {number}: expected FROM and TO, with each FROM in one row only; "
-                    f"found {row!r}. Write a space as U+0020."
-                )
-        if not replacements:
-            raise DataError(f"{path}: the character map is empty. Write rows of FROM and TO.")
-        return CharacterMap(replacements)
+        return None if file is None else CharacterMap(read_replacements(Path(file)))
 
     def apply(self, text: str, changes: Counter[str]) -> str:
         mapped = self._pattern.sub(lambda match: self._replacements[match[0]], text)
@@ -126,9 +110,3 @@ class CharacterMap:
 
 def _any_of(texts: Iterable[str]) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(map(re.escape, texts)) or '(?!)'})")
-
-
-def _unescape(field: str) -> str:
-    code = r"U\+(?!D[89A-F]..(?![0-9A-F]))((?:10|0?[0-9A-F])?[0-9A-F]{4})"
-    text = re.sub(code, lambda match: chr(int(match[1], 16)), field, flags=re.IGNORECASE)
-    return unicodedata.normalize("NFC", text)

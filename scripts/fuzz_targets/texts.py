@@ -16,7 +16,12 @@ def use_text(path: Path) -> None:
 
 
 def text_seeds(_: Path) -> list[bytes]:
-    return [b"20013 1 2\n", "U+017F s\nא (b) 1.2\u200d\n".encode(), "a b".encode("utf-16")]
+    return [
+        b"20013 1 2\n",
+        "U+017F s\nא (b) 1.2\u200d\n".encode(),
+        "a b".encode("utf-16"),
+        b'from;to\n"a";b\n',
+    ]
 
 
 TARGETS = [Target("text", "radical-stroke.txt", use_text, text_seeds)]

@@ -60,6 +60,9 @@ def test_another_books_image_is_not_taken_for_a_missing_one(tmp_path):
         write(tmp_path / book / "p.xml", page_xml())
     save(sheet(), tmp_path / "b" / "p.png")
     assert_upright(load(tmp_path), reasons=["image not found"])
+    (tmp_path / "b" / "p.xml").rename(tmp_path / "b" / "q.xml")
+    with pytest.raises(DataError, match="was not found"):
+        load(tmp_path / "a" / "p.xml")
 
 
 def test_pages_of_one_name_in_two_folders_are_two_pages(tmp_path):

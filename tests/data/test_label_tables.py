@@ -36,6 +36,8 @@ TABLES = {
     "all-quoted.tsv": saved(ROWS, delimiter="\t", quoting=csv.QUOTE_ALL),
     "excel.txt": saved(ROWS, delimiter="\t"),
     "columns.csv": saved([["", "text", "label", "image"], *([1, t, 0, i] for i, t in ROWS)]),
+    "swapped.txt": f"{FIRST}\ta.png\n{SECOND}\tb.png\n",
+    "array.jsonl": json.dumps([{"image": i, "label": text} for i, text in ROWS], indent=1),
     "metadata.jsonl": "".join(
         json.dumps({"id": 1, "text": text, "file_name": image}) + "\n" for image, text in ROWS
     ),
@@ -102,3 +104,9 @@ def test_a_stray_table_neither_overrides_nor_stops_a_folder_of_pairs(folder):
     write(folder / "sizes.csv", "file,width,height\na.png,3,4\n")
     loaded = load(folder)
     assert (loaded.texts, loaded.reasons) == (["only here", "truth"], ["unreadable file"])
+
+
+def test_a_named_table_that_hides_an_images_own_text_says_so(folder, caplog):
+    write(folder / "a.gt.txt", "truth")
+    assert load(write(folder / "list.csv", "a.png,checked\n")).texts == ["checked"]
+    assert "have a .gt.txt too" in caplog.text

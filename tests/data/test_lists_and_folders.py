@@ -21,6 +21,7 @@ def reasons(report):
         ("\ufeff", "\r\n", "utf-8"),
         ("\n", " \n\n", "utf-8"),
         ("", "\r", "utf-16"),
+        ("sep=;\nFile name\n", "\n", "utf-8"),
     ],
 )
 def test_a_list_may_be_saved_in_any_way(start, between, encoding, lines, tmp_path):
@@ -158,3 +159,8 @@ def test_lines_of_one_name_are_numbered_whatever_their_letter_case(lines, tmp_pa
     images, texts = pairs(tmp_path / "out")
     found = {image.stem: text for image, text in zip(images, texts, strict=True)}
     assert found == {"a": "0", "a-3": "1", "A-2": "2", "a-4": "3", "a-5": "4"}
+
+
+def test_a_list_that_a_spreadsheet_has_padded_is_no_table(lines):
+    (lines / "list.csv").write_text('0000001.png,,\n,,\n"0000002.png",,\n')
+    assert run_json("check", lines / "list.csv")["lines"] == 2

@@ -159,7 +159,7 @@ def test_heavy_type_in_a_tight_outline_lies_on_paper_and_keeps_its_fingerprint(t
     np.testing.assert_array_equal(ink(loaded.images[0]), ink(np.array(page)))
     assert not loaded.corpus.facts(0).light_on_dark
     patch = patch_of(np.array(page), np.array(outline, float))
-    on_median = facts_of(cut_line(patch, np.empty((0, 2)), patch.median()))
+    on_median = facts_of(cut_line(patch, np.empty((0, 2)), patch.median))
     assert on_median.light_on_dark
     assert loaded.corpus.facts(0).digest == on_median.digest
 

@@ -102,21 +102,29 @@ def _no_text_column(path: Path, names: Sequence[str]) -> DataError:
 
 
 def _is_json_lines(text: str) -> bool:
-    return bool(re.match(r'[\ufeff\s]*\{\s*"', text))
+    return bool(re.match(r'[\ufeff\s\[]*\{\s*"', text))
 
 
-def _json_labels(text: str, path: Path) -> Iterator[Label | Rejection]:
-    for number, row in enumerate(_LINE_END.split(text), 1):
+def _json_objects(text: str, path: Path) -> Iterator[tuple[int, dict[str, object]]]:
+    """One in each row, or all in one array."""
+    is_array = text.lstrip().startswith("[")
+    for number, row in enumerate([text] if is_array else _LINE_END.split(text), 1):
         if not row.strip():
             continue
         try:
             # A label such as 1.50 stays as it is written.
-            values = dict(json.loads(row, parse_int=str, parse_float=str).items())
-            json.dumps(values, ensure_ascii=False).encode()  # fails on half a surrogate pair
+            parsed = json.loads(row, parse_int=str, parse_float=str)
+            json.dumps(parsed, ensure_ascii=False).encode()  # fails on half a surrogate pair
+            objects = [dict(item.items()) for item in (parsed if is_array else [parsed])]
         except (ValueError, AttributeError, RecursionError) as error:
             raise DataError(
                 f"{path}, row {number}: expected one JSON object, found {row[:60]!r}. Correct it."
             ) from error
+        yield from enumerate(objects, number)
+
+
+def _json_labels(text: str, path: Path) -> Iterator[Label | Rejection]:
+    for number, values in _json_objects(text, path):
         strings = {key: value for key, value in values.items() if isinstance(value, str)}
         key = next((k for k in ("file_name", *strings) if _is_image(strings.get(k, ""))), "")
         image, others = strings.get(key, ""), [name for name in values if name != key]
@@ -138,7 +146,8 @@ def _separator(text: str) -> str | None:
             images = [position for position, cell in enumerate(cells) if _is_image(cell)]
             has_header |= not images and len(cells) > 1 and _text_column(cells) is not None
             # Without a header, `scans,1/a.png` is a path in a list.
-            found += bool(images and len(cells) > 1 and (has_header or images[0] < len(cells) - 1))
+            may_be_last = has_header or separator == "\t"
+            found += bool(images and len(cells) > 1 and (may_be_last or images[0] < len(cells) - 1))
         return found
 
     best = max(_SEPARATORS, key=count)
@@ -187,6 +196,8 @@ def _columns(header: list[str], rows: list[_Row], separator: str, path: Path) ->
     if text is None and len(named) > 1:
         raise _no_text_column(path, header)
     if text is None and not named:
+        if image == 1 and not any("".join(row.cells[2:]) for row in rows):
+            return _Columns(image, text=0, text_is_last=False)
         # Commas occur in texts, but a tab is always the start of another column.
         extra = sum(any(cell.strip() for cell in row.cells[image + 2 :]) for row in rows)
         if separator == "\t" and 2 * extra > len(rows):
