@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PureWindowsPath
@@ -14,6 +13,7 @@ from ocrtrain.formats.records import Record, write_records
 from ocrtrain.formats.tesseract.lstmf import write_lstmf
 from ocrtrain.images.loading import ImageFacts, as_png, decode, facts_of
 from ocrtrain.runtime.files import writing_errors
+from ocrtrain.runtime.names import safe_stem
 from ocrtrain.text.direction import with_mark
 
 Encoded = tuple[LineRef, ImageFacts, bytes]
@@ -85,10 +85,7 @@ def _stem(line: LineRef) -> str:
     """A name that is safe on every system. A source can come from a stranger's records file."""
     file, _, place = PureWindowsPath(line.source).name.partition("#")
     stem = "_".join(filter(None, [split_name(file)[0], place.zfill(4) if place else ""]))
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ")
-    stem = stem.encode(errors="replace")[:200].decode(errors="ignore").replace("?", "_")
-    reserved = re.fullmatch(r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
-    return f"line_{stem}" if reserved else stem
+    return safe_stem(stem, prefix="line_")
 
 
 @contextlib.contextmanager

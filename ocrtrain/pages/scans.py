@@ -4,7 +4,6 @@ import contextlib
 import functools
 import itertools
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -19,6 +18,7 @@ from ocrtrain.images.loading import FORMATS, IMAGE_SUFFIXES, MAX_PAGE_PIXELS, fr
 from ocrtrain.pages import pdf
 from ocrtrain.pages.ranges import parse_page_range
 from ocrtrain.runtime.files import PathLike, read_start, reading
+from ocrtrain.runtime.names import natural_order, safe_stem
 
 PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 
@@ -78,15 +78,6 @@ def frame_of(image: Path, frame: int) -> PageRef:
     return PageRef(_stem(image), source, image, load)
 
 
-def _in_natural_order(files: Iterable[Path]) -> list[Path]:
-    """page9 before page10."""
-
-    def key(file: Path) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(file).casefold()), str(file)
-
-    return sorted(files, key=key)
-
-
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         read_start(path)  # A slip in a name should stop the work before it starts.
@@ -98,7 +89,7 @@ def _files(path: Path) -> list[Path]:
     ]
     if not files:
         raise DataError(f"{path}: it holds no images and no PDFs. Name the folder of the scans.")
-    return _in_natural_order(files)
+    return sorted(files, key=lambda file: natural_order(file.name))
 
 
 def _pages_in(file: Path) -> list[PageRef]:
@@ -123,11 +114,7 @@ def _raise(error: OcrtrainError) -> NoReturn:
 
 
 def _stem(file: Path) -> str:
-    stem = split_name(file.name)[0].encode(errors="replace")[:180].decode(errors="ignore")
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", stem).strip(". ")
-    # The names of Windows' devices.
-    reserved = re.fullmatch(r"|(con|prn|aux|nul|com\d|lpt\d)(\..*)?", stem, re.IGNORECASE)
-    return f"page_{stem}" if reserved else stem
+    return safe_stem(split_name(file.name)[0], prefix="page_")
 
 
 def _uniquely_named(pages: list[PageRef]) -> Iterator[PageRef]:
