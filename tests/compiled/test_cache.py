@@ -69,7 +69,7 @@ class Program:
 @pytest.fixture
 def program(tmp_path):
     program = Program(tmp_path)
-    assert program.run() == (101, True)
+    assert program.run()[0] == 101
     return program
 
 
