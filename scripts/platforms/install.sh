@@ -60,6 +60,8 @@ s390x)
         --platform manylinux2014_s390x --python-version 3.11 \
         --target "$folder/usr/lib/python3/dist-packages" \
         click filelock fonttools platformdirs rapidfuzz regex threadpoolctl tqdm
+    # Nor is there a uharfbuzz. Training imports it, and only rendering calls it.
+    : >"$folder/usr/lib/python3/dist-packages/uharfbuzz.py"
     ;;
 lowest)
     python3.11 -m venv "$folder"
