@@ -10,9 +10,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+import regex
+from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.adapting.book import BookLine
 from ocrtrain.adapting.segments import shared_spaces, split_at
+from ocrtrain.adapting.vocabulary import Vocabulary
 from ocrtrain.arrays import Pixels
 from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.data.audit import input_form
@@ -23,6 +26,7 @@ from ocrtrain.runtime.workers import Workers
 # A reading with no character below this confidence is not worth varying.
 _BEYOND_DOUBT = 0.97
 _LINES_AT_ONCE = 48
+_SIGNS = regex.compile(r" ?[^\p{L}\p{M} ]+ ?")
 
 
 class Guess(NamedTuple):
@@ -34,7 +38,13 @@ class Guess(NamedTuple):
 
 
 def guess_lines(
-    model: Model, lines: Sequence[BookLine], workers: Workers, *, views: int, use_first: bool
+    model: Model,
+    lines: Sequence[BookLine],
+    workers: Workers,
+    *,
+    vocabulary: Vocabulary,
+    views: int,
+    use_first: bool,
 ) -> Iterator[Guess]:
     """With `use_first`, `tesseract`'s own reading votes too. It had the help of a dictionary."""
     recogniser, form = Recogniser(model, workers), input_form(model.network)
@@ -56,24 +66,43 @@ def guess_lines(
         for (number, _), reading in zip(wanted, others, strict=True):
             votes[number].append(reading.text)
         for number in numbers:
-            if use_first and number in doubted and (place := lines[number].place):
-                votes[number].insert(0, place.found.text)
-            yield Guess(*vote(votes[number]), confidence=plain[number].confidence)
+            place = lines[number].place
+            first = [place.found.text] if place else []
+            voters = first + votes[number] if use_first and number in doubted else votes[number]
+            text, agreement = vote(voters, vocabulary, suggestions=first)
+            yield Guess(text, agreement, plain[number].confidence)
 
 
 def _is_doubted(reading: Reading) -> bool:
     return min((c.confidence for c in reading.characters), default=0) < _BEYOND_DOUBT
 
 
-def vote(readings: Sequence[str]) -> tuple[str, float]:
-    """The text and its agreement, word by word. The earlier reading wins a tie."""
-    spaces = [shared_spaces(readings[0], reading) for reading in readings]
+def vote(
+    readings: Sequence[str], vocabulary: Vocabulary, suggestions: Sequence[str] = ()
+) -> tuple[str, float]:
+    """The text and its agreement, word by word. The earlier reading wins a tie.
+
+    A winner that is no word gives way to a near loser, or to one of the `suggestions`, that is.
+    """
+    texts = [*readings, *suggestions]
+    spaces = [shared_spaces(texts[0], text) for text in texts]
     common = sorted(set(spaces[0]).intersection(*spaces))
     splits = [
-        split_at(reading, [places[space] for space in common])
-        for reading, places in zip(readings, spaces, strict=True)
+        split_at(text, [places[space] for space in common])
+        for text, places in zip(texts, spaces, strict=True)
     ]
-    winners = [Counter(column).most_common(1)[0] for column in zip(*splits, strict=True)]
-    agreed = sum(len(text) for text, count in winners if 2 * count > len(readings))
-    length = sum(len(text) for text, _ in winners)
-    return " ".join(text for text, _ in winners), agreed / max(1, length)
+    chosen, agreed = [], 0
+    for column in zip(*splits, strict=True):
+        ranking = Counter(column[: len(readings)]).most_common()
+        winner, votes = ranking[0]
+        rivals = (*(text for text, _ in ranking), *column)
+        word = next((r for r in rivals if r in vocabulary and _is_near(r, winner)), winner)
+        chosen.append(word)
+        agreed += len(word) * (2 * votes > len(readings))
+    return " ".join(chosen), agreed / max(1, sum(map(len, chosen)))
+
+
+def _is_near(rival: str, winner: str) -> bool:
+    """A dictionary has no say in punctuation or the spaces around it."""
+    has_same_signs = _SIGNS.findall(rival) == _SIGNS.findall(winner)
+    return has_same_signs and Levenshtein.distance(rival, winner) <= min(2, len(winner) // 3)

@@ -39,17 +39,23 @@ def choose_lessons(lines: Sequence[BookLine], guesses: Mapping[str, Guess]) -> l
             specks.append(lesson)
         elif guess and is_sure(guess):
             guessed.append(lesson._replace(text=guess.text))
-    texts = [lesson.text for lesson in true]
-    weights = np.minimum(repeats(texts, set("".join(texts))), _MOST_REPEATS).tolist()
-    true = [lesson._replace(weight=weight) for lesson, weight in zip(true, weights, strict=True)]
     true_total = max(len(true), len(guessed) * _TRUE_SHARE / (1 - _TRUE_SHARE)) if true else 0
     speck_total = min(3 * len(specks), _SPECK_SHARE * (true_total + len(guessed)))
-    return [*_weighing(true, true_total), *guessed, *_weighing(specks, speck_total)]
+    return [
+        *_weighing(true, true_total),
+        *_weighing(guessed, len(guessed)),
+        *_weighing(specks, speck_total),
+    ]
 
 
 def _weighing(lessons: Sequence[Lesson], total: float) -> list[Lesson]:
-    scale = total / sum(lesson.weight for lesson in lessons) if lessons else 0
-    return [lesson._replace(weight=scale * lesson.weight) for lesson in lessons if scale]
+    """Those with rare characters get more of the `total`."""
+    if not (lessons and total):
+        return []
+    texts = [lesson.text for lesson in lessons]
+    weights = np.minimum(repeats(texts, set("".join(texts))), _MOST_REPEATS)
+    shares = (total * weights / weights.sum()).tolist()
+    return [lesson._replace(weight=share) for lesson, share in zip(lessons, shares, strict=True)]
 
 
 def _likely_label(line: BookLine, guess: Guess) -> str | None:

@@ -3,6 +3,7 @@
 A better model aligns more of the text and guesses better, so each round has more to learn from.
 """
 
+import functools
 import logging
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +20,9 @@ from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.progress import Progress
 from ocrtrain.adapting.state import Standing, Verdict
 from ocrtrain.adapting.teaching import teach, with_characters
+from ocrtrain.adapting.vocabulary import Vocabulary
 from ocrtrain.adapting.yardstick import Yardstick, held_back_guesses, held_back_truth
+from ocrtrain.formats.tesseract.dictionaries import WORDS, list_from_dawg
 from ocrtrain.network.model import Model
 from ocrtrain.pages.folder import LineFolder
 from ocrtrain.recognition.recogniser import Recogniser
@@ -38,7 +41,8 @@ _PLENTY_OF_TRUE_LINES = 200
 _LEAST_SURE_SHARE = 0.6
 # Lines guessed at in a round, for a usual book; and the varied readings of each.
 _GUESSED_LINES, _VIEWS_ALONE, _VIEWS_WITH_TRUTH = 400, 4, 2
-_RATE_ALONE, _RATE_WITH_TRUTH = 0.0001, 0.0003
+# Larger steps learn faster, but a few lines or a model's own guesses do not bear them.
+_RATE, _RATE_WITH_PLENTY = 0.0001, 0.0003
 _LINES_FOR_LOOK_ALIKES = 120
 
 log = logging.getLogger(__name__)
@@ -49,6 +53,7 @@ class Rounds:
     """What stays the same from round to round."""
 
     options: AdaptOptions
+    start: Model
     folder: LineFolder
     reference: Reference | None
     # The pages that the reference is for. None: all.
@@ -89,16 +94,19 @@ class Rounds:
         guesses = self._guess(model, book, number, title, alone=alone) if alone or number else {}
         if alone and not number and _sure_share(guesses) < _LEAST_SURE_SHARE:
             return model, replace(standing, verdict=Verdict.TOO_POOR)
-        yardstick = standing.yardstick or self._yardstick(model, book, guesses)
-        learns_all = is_last and yardstick.is_truth and true_lines < _PLENTY_OF_TRUE_LINES
+        yardstick = standing.yardstick or self._yardstick(book, guesses)
+        has_few = true_lines < _PLENTY_OF_TRUE_LINES
+        learns_all = is_last and yardstick.is_truth and has_few
         taught = [line for line in book if learns_all or line.name not in yardstick.texts]
         lessons = choose_lessons(taught, guesses)
         samples = round(ROUND_SHARES[number] * (self.options.max_iterations or _samples(book)))
+        new = set().union(*(model.alphabet.speller.missing(lesson.text) for lesson in lessons))
         student = teach(
-            self._with_new_characters(model, lessons),
+            self._with_characters(model, new, lessons),
             lessons,
+            new_characters=new,
             samples=samples,
-            learning_rate=_RATE_ALONE if alone else _RATE_WITH_TRUTH,
+            learning_rate=_RATE if has_few else _RATE_WITH_PLENTY,
             seed=len(ROUND_SHARES) * self.options.seed + number,
             workers=self.workers,
             on_progress=lambda done: self.progress(
@@ -128,20 +136,25 @@ class Rounds:
         most = _GUESSED_LINES * _samples(book) // _USUAL_SAMPLES
         lines = [open_lines[position] for position in sorted(order[:most])]
         views = _VIEWS_ALONE if alone else _VIEWS_WITH_TRUTH
-        guesses = guess_lines(model, lines, self.workers, views=views, use_first=alone)
+        vocabulary = Vocabulary([self._dictionary, *(line.truth or "" for line in book)])
+        guesses = guess_lines(
+            model, lines, self.workers, vocabulary=vocabulary, views=views, use_first=alone
+        )
         counted = self.progress.counting(guesses, f"{title}: guessing", len(lines), "lines")
         return {line.name: guess for line, guess in zip(lines, counted, strict=True)}
 
-    def _yardstick(
-        self, start: Model, book: Sequence[BookLine], guesses: Mapping[str, Guess]
-    ) -> Yardstick:
+    @functools.cached_property
+    def _dictionary(self) -> str:
+        data, symbols = self.start.components.get(WORDS), self.start.alphabet.symbols
+        return " ".join(list_from_dawg(data, symbols, "The start model")) if data else ""
+
+    def _yardstick(self, book: Sequence[BookLine], guesses: Mapping[str, Guess]) -> Yardstick:
         truths = held_back_truth(book)
         texts = truths or held_back_guesses(guesses)
-        before = self.texts(start, [line for line in book if line.name in texts])
+        before = self.texts(self.start, [line for line in book if line.name in texts])
         return Yardstick(texts, before, is_truth=bool(truths))
 
-    def _with_new_characters(self, model: Model, lessons: Sequence[Lesson]) -> Model:
-        new = set().union(*(model.alphabet.speller.missing(lesson.text) for lesson in lessons))
+    def _with_characters(self, model: Model, new: set[str], lessons: Sequence[Lesson]) -> Model:
         examples = [lesson for lesson in lessons if not new.isdisjoint(lesson.text)]
         # The lines that are drawn most have the rarest characters.
         examples = sorted(examples, key=lambda lesson: -lesson.weight)[:_LINES_FOR_LOOK_ALIKES]

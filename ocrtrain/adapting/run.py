@@ -117,7 +117,7 @@ def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Prog
     start_path = trials.best_model(inputs.models)
     start = inputs.models[start_path]
     pages, failed_pages = _draft(inputs, start, progress)
-    rounds = Rounds(options, inputs.folder, inputs.reference, pages, workers, progress)
+    rounds = Rounds(options, start, inputs.folder, inputs.reference, pages, workers, progress)
     book, alignment = rounds.align(read_book(inputs.folder, true_lines, workers))
     if not book:
         raise DataError(f"{inputs.folder.path}: it holds no usable line. Run `ocrtrain draft`.")
@@ -150,7 +150,7 @@ def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Prog
     notices = alignment.notices() if alignment else []
     for notice in notices:
         log.info("%s", notice)
-    samples = _samples(rounds, start, model, standing, book) if result.improved else []
+    samples = _samples(rounds, model, standing, book) if result.improved else []
     write_report(result, samples, notices, options.described())
     return result
 
@@ -242,7 +242,7 @@ def _round_done(figures: Adaptation, standing: Standing) -> RoundDone:
 
 
 def _samples(
-    rounds: Rounds, start: Model, model: Model, standing: Standing, book: Sequence[BookLine]
+    rounds: Rounds, model: Model, standing: Standing, book: Sequence[BookLine]
 ) -> list[Sample]:
     """Held-back true lines if there are any, or else lines from all over the book."""
     if (yardstick := standing.yardstick) and yardstick.is_truth:
@@ -250,7 +250,7 @@ def _samples(
         truths, before, after = yardstick.texts, yardstick.before, standing.after
     else:
         lines = list(book[:: math.ceil(len(book) / MOST_SAMPLES)])
-        truths, before, after = {}, rounds.texts(start, lines), rounds.texts(model, lines)
+        truths, before, after = {}, rounds.texts(rounds.start, lines), rounds.texts(model, lines)
     return [
         Sample(line, truths.get(line.name), before[line.name], after[line.name]) for line in lines
     ]

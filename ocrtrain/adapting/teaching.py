@@ -38,6 +38,7 @@ def teach(
     model: Model,
     lessons: Sequence[Lesson],
     *,
+    new_characters: set[str],
     samples: int,
     learning_rate: float,
     seed: int,
@@ -55,7 +56,8 @@ def teach(
         learning_rate=learning_rate,
     )
     lines = RunLines(None, load_corpus(probe, workers), Lessons(lessons))
-    origin, schedule = Origin(fine_tuning=True), Schedule()
+    origin = Origin(fine_tuning=True, new_characters=sorted(new_characters))
+    schedule = Schedule()
     schedule.set_limit(samples, 0)
     plan = RunPlan(
         options=options,
