@@ -12,7 +12,7 @@ from ocrtrain.images.loading import to_grey
 _LEAST_REACH, _MOST_REACH = 60, 400
 _MOST_SAMPLED_COLUMNS = 2000
 # Of the distance to the next baseline, how much a line's body and its tails can take.
-_BODY_SHARE, _TAIL_SHARE = 0.85, 1 / 3
+_BODY_SHARE, _TAIL_SHARE = 0.85, 0.4
 
 
 def direction_of(angle: float) -> Floats:
@@ -46,10 +46,11 @@ def outline_around(page: Pixels, baseline: Floats, others: Iterable[Floats]) -> 
     nearness = np.exp(-np.arange(reach + 1) / 8)
     side = -1 if profile[reach::-1] @ nearness >= profile[reach::1] @ nearness else 1
     gaps = _distances(ruler, others)
-    spacing = min(np.abs(gaps), default=np.inf)
-    body = profile[reach::side][: int(min(reach, _BODY_SHARE * spacing)) + 1]
+    over_body = min((side * gap for gap in gaps if side * gap > 0), default=np.inf)
+    under_tails = min((-side * gap for gap in gaps if side * gap < 0), default=over_body)
+    body = profile[reach::side][: int(min(reach, _BODY_SHARE * over_body)) + 1]
     body_rows = _extent(body, peak=0, height=0)
-    tails = profile[reach::-side][: int(min(body_rows, _TAIL_SHARE * spacing)) + 1]
+    tails = profile[reach::-side][: int(min(body_rows, _TAIL_SHARE * under_tails)) + 1]
     tail_rows = _extent(tails, peak=body[: body_rows + 1].max(), height=body_rows)
 
     # A baseline often ends a little inside its first and last letters.
@@ -68,7 +69,7 @@ def _distances(ruler: Ruler, others: Iterable[Floats]) -> list[float]:
             positions.min(), ruler.positions[0]
         )
         depth = float(np.median(ruler.depths(other)))
-        if shared > 0.3 * min(np.ptp(positions), np.ptp(ruler.positions)) and abs(depth) > 6:
+        if shared > 0.3 * np.ptp(ruler.positions) and abs(depth) > 6:
             found.append(depth)
     return found
 

@@ -6,8 +6,10 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 
-# Steps between grey levels: one that no grain of paper makes, and the least that print makes.
+# Steps between grey levels: one that no pixel of paper makes, one that averaged paper seldom
+# makes, and the least that print makes.
 _PLAIN_STEP = 100
+_CLEAR_STEP = 30
 _FAINTEST_STEP = 10
 # Pixels are averaged until a line is about this high, which evens out grain and keeps strokes.
 _ROWS, _LARGEST_CELL = 20, 3
@@ -40,7 +42,11 @@ def _has_strokes(small: Floats) -> bool:
     """A stroke makes a step from left to right that is repeated in the row below. Grain is not."""
     steps = small[:, 2:] - small[:, :-2]
     steps -= steps.mean()
-    if np.count_nonzero(np.abs(steps) >= _FAINTEST_STEP) <= _SPECK_STEPS:
+    sizes = np.abs(steps)
+    # Even in dense print a fifth of the steps are on bare paper, and within a quarter deviation.
+    grain = 4 * float(np.percentile(sizes, 20))
+    least = np.clip(5 * grain, _FAINTEST_STEP, _CLEAR_STEP)
+    if np.count_nonzero(sizes >= least) <= _SPECK_STEPS:
         return False
     coherence = (steps[1:] * steps[:-1]).mean() / (steps * steps).mean()
     return bool(coherence > max(_LEAST_COHERENCE, min(0.3, 4 / math.sqrt(steps.size))))

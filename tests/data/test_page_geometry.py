@@ -171,3 +171,11 @@ def test_light_letters_on_a_dark_band_stay_light_on_dark(outline, tmp_path):
     save(page, tmp_path / "p.png")
     loaded = load(write(tmp_path / "p.xml", page_xml([coords(corners(outline)) + reading("a")])))
     assert loaded.corpus.facts(0).light_on_dark
+
+
+def test_a_sloping_hocr_baseline_levels_its_line(tmp_path):
+    bar = Image.new("L", (300, 130), 255)
+    ImageDraw.Draw(bar).line([(20, 40), (220, 60)], fill=0, width=6)
+    save(np.array(bar), tmp_path / "p.png")
+    hocr = sheets.hocr_page(["a"], [(15, 30, 225, 70)], line="baseline 0.1 -28")
+    assert len(ink(load(write(tmp_path / "p.hocr", hocr)).images[0])) <= 8

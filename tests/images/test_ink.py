@@ -28,6 +28,7 @@ def with_speck(values):
         220 + grain(0),
         220 + grain(3),
         200 + grain(15),
+        200 + np.repeat(grain(4)[:10], 5, axis=0),  # fibres
         np.linspace(120, 240, 300) + grain(3),
         with_speck(240 + grain(1)),
         np.dstack([230 + grain(3), 220 + grain(3), 180 + grain(3)]),
