@@ -16,13 +16,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX, group_files, is_junk
+from ocrtrain.data.pairs import ASIDE_SUFFIX, DRAFT_SUFFIX, TEXT_SUFFIX, group_files, is_junk
 from ocrtrain.errors import ChangedOnDiskError, FileAccessError
 from ocrtrain.pages.index import Index, IndexedPage, Place, page_of
 from ocrtrain.runtime.files import read_text, write_bytes, writing_errors
 from ocrtrain.text.normalise import normalise
-
-ASIDE_SUFFIX = ".aside.txt"
 
 _SECONDS_FOR_LOCK = 5
 
