@@ -17,12 +17,12 @@ from PIL import Image
 
 from ocrtrain.adapting.events import Stage
 from ocrtrain.arrays import Pixels
-from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX, split_name
+from ocrtrain.data.pairs import ASIDE_SUFFIX, DRAFT_SUFFIX, TEXT_SUFFIX, split_name
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import as_png, decode
 from ocrtrain.network.model import Model
 from ocrtrain.pages.crops import crop_box, cut
-from ocrtrain.pages.folder import ASIDE_SUFFIX, LineFolder
+from ocrtrain.pages.folder import LineFolder
 from ocrtrain.pages.index import IndexedPage, Place
 from ocrtrain.pages.scans import PageRef
 from ocrtrain.pages.tesseract import Tesseract, side_by_side
