@@ -65,7 +65,7 @@ class FolderLine(NamedTuple):
     # If it is set aside: the text and the status that it had.
     aside: str = ""
     was: Status = Status.DRAFT
-    # A person has confirmed this truth a second time.
+    # A person has confirmed this truth when it was truth already.
     checked: bool = False
 
     @property
@@ -159,7 +159,7 @@ class LineFolder:
             if not (old.holds(seen) or old.holds(entry)):
                 raise ChangedOnDiskError(f"{files.truth}: it was changed elsewhere meanwhile.")
             if entry.status == Status.TYPED:
-                if old.holds(entry) and seen == entry:
+                if old.truth == seen.text == entry.text:
                     self.index.note({name: {"checked": entry.text}})
                 _write(files.truth, entry.text)
                 if self.index.notes().get(name, {}).get("aligned"):

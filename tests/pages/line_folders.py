@@ -29,7 +29,7 @@ def add_page(path, texts, page="p1", doubtful=(), vertical=False):
     """The lines are PAGE_001 and so on. Words in `doubtful` get a low confidence."""
     lines = {}
     for number, text in enumerate(texts, 1):
-        box = Box(90, 60 * number, 810, 60 * number + 44)
+        box = Box(90, 60 * number, 90 + 18 * len(text), 60 * number + 44)
         words = tuple(Word(word, box, 0.3 if word in doubtful else 0.96) for word in text.split())
         lines[f"{page}_{number:03}"] = Place(FoundLine(text, box, words, vertical=vertical), box)
     folder = LineFolder(path)

@@ -39,7 +39,7 @@ def test_a_page_comes_back_as_it_was_added(folder):
         ("p1_002", "two", pytest.approx(0.3), "p1"),
         ("p1_003", "three", pytest.approx(0.96), "p1"),
     ]
-    assert lines[1].place.crop == (90, 120, 810, 164)
+    assert lines[1].place.crop == (90, 120, 144, 164)
     assert sorted(map(folder.line, folder.scan())) == lines
 
 

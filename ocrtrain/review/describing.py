@@ -1,0 +1,71 @@
+"""A line as the page is told of it. static/types.d.ts has the same shapes."""
+
+from typing import Any
+
+import regex
+from rapidfuzz.distance import Levenshtein
+
+from ocrtrain.pages.folder import FolderLine, Status
+from ocrtrain.pages.index import Index
+from ocrtrain.review.order import is_to_do
+from ocrtrain.review.reader import Reader, Reading
+from ocrtrain.scoring.rates import differences
+
+# Below these confidences, a word of Tesseract's and a character of ours are marked.
+_DOUBTFUL_WORD, _DOUBTFUL_CHARACTER = 0.6, 0.9
+_GRAPHEME = regex.compile(r"\X")
+
+
+def describe(line: FolderLine, reader: Reader | None) -> dict[str, Any]:
+    reading = reader.readings.get(line.name) if reader else None
+    text = line.text or ("".join(c for c, _ in reading or ()) if is_to_do(line) else "")
+    return {
+        "name": line.name,
+        "status": line.status,
+        "was": line.was,
+        "saved": line.text,
+        "text": text or line.draft,
+        "page": line.page,
+        "doubts": _doubts(text, reading, line) if is_to_do(line) else [],
+        "other": _other_reading(line, reader),
+    }
+
+
+def describe_place(line: FolderLine, index: Index) -> dict[str, Any] | None:
+    """The box is in parts of the page's width and height."""
+    if not (line.place and (page := index.page(line.page))):
+        return None
+    (left, top, right, bottom), (width, height) = line.place.crop, page.size
+    box = (left / width, top / height, (right - left) / width, (bottom - top) / height)
+    return {"source": page.source, "box": box}
+
+
+def compared(text: str, other: str) -> list[tuple[str, str]]:
+    """Both in aligned pieces, which never part a mark from its letter."""
+    return list(differences(_GRAPHEME.findall(text), _GRAPHEME.findall(other)))
+
+
+def _doubts(text: str, reading: Reading | None, line: FolderLine) -> list[int]:
+    """The positions, in code points, that the model reads otherwise or is unsure of."""
+    least = _DOUBTFUL_CHARACTER
+    if reading is None:
+        if not line.place or line.place.found.text != text:
+            return []
+        least, reading = _DOUBTFUL_WORD, []
+        for word in line.place.found.words:
+            reading += [*((character, word.confidence) for character in word.text), (" ", 1.0)]
+    sure = {
+        block.a + offset
+        for block in Levenshtein.opcodes(text, [c for c, _ in reading]).as_matching_blocks()
+        for offset in range(block.size)
+        if reading[block.b + offset][1] >= least
+    }
+    return [at for at, character in enumerate(text) if at not in sure and character != " "]
+
+
+def _other_reading(line: FolderLine, reader: Reader | None) -> list[tuple[str, str]] | None:
+    if reader and (verdict := reader.verdict(line)) and verdict.evidence and not line.checked:
+        return compared(line.text, verdict.reading)
+    if line.status == Status.ALIGNED and line.draft not in ("", line.text):
+        return compared(line.text, line.draft)
+    return None

@@ -1,0 +1,21 @@
+"""The page's order, for those who correct in an editor."""
+
+import logging
+from pathlib import Path
+
+from ocrtrain.review.catalogue import Catalogue
+from ocrtrain.review.order import most_useful_first
+
+log = logging.getLogger(__name__)
+
+
+def next_lines(path: Path, count: int) -> list[Path]:
+    """The images of the lines that are most worth correcting."""
+    catalogue = Catalogue(path)
+    catalogue.scan()
+    for problem in dict.fromkeys(catalogue.problems.values()):
+        log.warning("Left out: %s", problem)
+    lines = most_useful_first(catalogue.lines())
+    if len(lines) < count:
+        log.info("%s: %d lines are left to correct.", path, len(lines))
+    return [line.image for line in lines[:count]]

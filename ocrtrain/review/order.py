@@ -1,0 +1,123 @@
+"""Which lines are most worth correcting.
+
+A line is worth what it would add to the truth that there is: its characters and pairs of
+characters, each counting less the more often it is covered already. Lines are chosen greedily.
+"""
+
+import itertools
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.pages.folder import FolderLine, Status
+
+# The choice is made among so many lines from the start of a scan, which is a fair sample.
+SAMPLE = 1500
+# So many are chosen. The others follow in reading order.
+CHOSEN = 150
+
+# What the model is sure of counts this much, beside 1 for what it cannot read at all.
+_WEIGHT_OF_SURE = 0.5
+# A feature's weight is its count to this power: frequent ones matter more, but not in proportion.
+_FREQUENCY_POWER = 0.5
+_WEIGHT_OF_PAIRS = 0.3
+# A line is worth less by this factor for each one that its page has given.
+_SAME_PAGE = 0.97
+# A line that is this many times taller than usual is suspect.
+_TALLEST = 1.2
+
+
+def is_to_do(line: FolderLine) -> bool:
+    """People make empty .gt.txt files to type into."""
+    return line.status == Status.DRAFT or line.truth == ""
+
+
+def most_useful_first(scanned: Iterable[FolderLine]) -> list[FolderLine]:
+    """The lines to do. They must come in the order of `LineFolder.scan`."""
+    waiting: list[FolderLine] = []
+    done: list[FolderLine] = []
+    rest: list[FolderLine] = []
+    for line in scanned:
+        in_sample = len(waiting) + len(done) < SAMPLE or len(waiting) < CHOSEN
+        if is_to_do(line):
+            (waiting if in_sample else rest).append(line)
+        elif in_sample:
+            done.append(line)
+    chosen = list(itertools.islice(_greedy(waiting, done), CHOSEN))
+    names = {line.name for line in chosen}
+    others = (line for line in waiting + rest if line.name not in names)
+    return chosen + sorted(others, key=lambda line: line.name)
+
+
+def _greedy(waiting: Sequence[FolderLine], done: Sequence[FolderLine]) -> Iterator[FolderLine]:
+    if not waiting:
+        return
+    done = [line for line in done if line.truth]
+    numbers: dict[str, int] = {}
+    features = [
+        np.array([numbers.setdefault(key, len(numbers)) for key in _features(line)], np.intp)
+        for line in [*waiting, *done]
+    ]
+    flat = np.concatenate(features[: len(waiting)])
+    starts = np.cumsum([0, *map(len, features[: len(waiting) - 1])])
+    covered = np.zeros(len(numbers))
+    for found in features[len(waiting) :]:
+        covered[found] += 1
+    weights = np.array([_WEIGHT_OF_PAIRS if len(key) == 2 else 1 for key in numbers])
+    weights = weights * np.bincount(flat, minlength=len(numbers)) ** _FREQUENCY_POWER
+
+    pages = np.unique([line.page or line.name for line in waiting], return_inverse=True)[1]
+    given = Counter(line.page for line in done if line.page)
+    worth = _promise(waiting) * _SAME_PAGE ** np.array([given[line.page] for line in waiting])
+    left = np.ones(len(waiting), bool)
+    while left.any():
+        gains = np.add.reduceat((weights / (1 + covered))[flat], starts) * worth
+        best = int(np.argmax(np.where(left, gains, -1)))
+        yield waiting[best]
+        left[best] = False
+        covered[features[best]] += 1
+        worth[pages == pages[best]] *= _SAME_PAGE
+
+
+def _features(line: FolderLine) -> Iterable[str]:
+    """Of the draft even where there is truth, so that a typical misreading counts as covered."""
+    text = f" {line.draft or line.text} "
+    found = [*text, *map("".join, itertools.pairwise(text))]
+    if line.place and line.place.found.ascent > 0:
+        found.append(f"type size {round(3 * np.log2(line.place.found.ascent))}")
+    return dict.fromkeys(found)
+
+
+def _promise(lines: Sequence[FolderLine]) -> Floats:
+    """High for a doubtful line, but low for a scrap, which is doubtful too."""
+    known = [line.confidence for line in lines if line.confidence is not None]
+    usual = statistics.median(known) if known else 1.0
+    sure = np.array([usual if line.confidence is None else line.confidence for line in lines])
+    sure = np.nan_to_num(sure).clip(0, 1)
+    doubt = _WEIGHT_OF_SURE + (1 - _WEIGHT_OF_SURE) * (1 - sure)
+    legible = np.minimum(1, sure / max(0.01, 0.6 * usual)) ** 2
+    like_text = np.array([_likeness_to_text(line.draft) for line in lines])
+    result: Floats = doubt * legible * like_text * _well_cut(lines)
+    return result
+
+
+def _well_cut(lines: Sequence[FolderLine]) -> Floats:
+    """An image that takes in a second line is tall for the width of its characters."""
+    tallness = np.zeros(len(lines))
+    for at, line in enumerate(lines):
+        if line.place:
+            left, top, right, bottom = line.place.crop
+            across, along = sorted((bottom - top, right - left))
+            tallness[at] = len(line.draft) * across / max(1, along)
+    limit = _TALLEST * max(1, float(np.median(tallness)))
+    result: Floats = (limit / np.maximum(tallness, limit)) ** 4
+    return result
+
+
+def _likeness_to_text(draft: str) -> float:
+    """Ornaments and specks are read as punctuation and lone letters."""
+    in_words = sum(len(word) for word in draft.split() if sum(map(str.isalnum, word)) > 1)
+    return min(1, 0.05 + in_words / max(1, 0.7 * len(draft))) ** 2

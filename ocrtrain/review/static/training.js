@@ -1,0 +1,85 @@
+// The Train button, and the panel that follows a training.
+
+import { byId, fill, make } from "./dom.js";
+import { GOAL } from "./header.js";
+
+/** @param {State} state */
+export const isTraining = ({ training }) => ["running", "stopping"].includes(training.phase);
+/** @param {State} state */
+export const canTrain = (state) =>
+  state.model !== null && !isTraining(state) && Object.values(state.counts).some(Boolean);
+
+/** @param {Folder} folder */
+export function showTraining(folder) {
+  const { state } = folder;
+  const { phase, stage, rounds, summary } = state.training;
+  const busy = isTraining(state);
+  const open = byId("open-training");
+  open.textContent = busy ? "Training…" : "Train";
+  open.classList.toggle("primary", canTrain(state) && state.counts.done >= GOAL);
+  byId("training-start").hidden = !canTrain(state);
+  byId("training-stop").hidden = phase !== "running";
+  byId("training-download").hidden = !state.trained || busy;
+  byId("training-download").setAttribute("download", state.trained ?? "");
+  fill(byId("training-report"), [state.training, state.model, state.trained], () => [
+    ...(state.model ? [] : withoutModel(folder)),
+    busy && progress(phase === "stopping" ? null : stage, phase),
+    busy && make("p", { className: "aside" }, "Go on typing. The drafts improve when it is done."),
+    phase === "stopped" && make("p", {}, "Stopped. Training again goes on from here."),
+    rounds.length > 0 && table(rounds),
+    ...summary.map((row) => make("p", { className: phase === "failed" ? "notice" : "aside" }, row)),
+    !folder.tesseract &&
+      make(
+        "p",
+        { className: "notice mild" },
+        "Tesseract is not installed here. Training works without it, but you need it to read pages with the model.",
+      ),
+  ]);
+}
+
+/** @param {Folder} folder */
+function withoutModel(folder) {
+  return [
+    make(
+      "p",
+      {},
+      "Training needs a model to start from: a file, or one of Tesseract's languages. Start again with it:",
+    ),
+    make("pre", {}, `ocrtrain review ${folder.path} --model eng`),
+  ];
+}
+
+/**
+ * @param {State["training"]["stage"]} stage
+ * @param {string} phase
+ */
+function progress(stage, phase) {
+  const waiting = phase === "stopping" ? "Stopping…" : "Starting…";
+  const numbers = stage && [stage.done, stage.total].map((count) => count.toLocaleString("en"));
+  return make(
+    "label",
+    { className: "stage" },
+    make("span", {}, stage?.name ?? waiting),
+    numbers && make("span", { className: "aside" }, `${numbers.join(" of ")} ${stage.unit}`),
+    make("progress", stage ? { max: stage.total || 1, value: stage.done } : {}),
+  );
+}
+
+/** @param {Round[]} rounds */
+function table(rounds) {
+  /** @param {number | null} rate */
+  const percent = (rate) => (rate === null ? "–" : `${rate.toFixed(1)} %`);
+  const headings = ["Round", "True lines", "Held back", "Before", "After"];
+  const rows = rounds.map((round, index) => {
+    const cells = [index + 1, round.true_lines, round.held_back].map(String);
+    cells.push(percent(round.cer_before), percent(round.cer_after));
+    return make("tr", {}, ...cells.map((cell) => make("td", {}, cell)));
+  });
+  return make(
+    "table",
+    {},
+    make("caption", {}, "Character errors on held-back lines"),
+    make("thead", {}, make("tr", {}, ...headings.map((heading) => make("th", {}, heading)))),
+    make("tbody", {}, ...rows),
+  );
+}

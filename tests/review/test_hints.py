@@ -1,0 +1,55 @@
+import pytest
+
+from ocrtrain.review import palette
+from ocrtrain.review.hints import hints_for
+from ocrtrain.review.usage import Usage
+from ocrtrain.text.recoding import alphabet_for
+
+
+def advice(text, others=(), saved=None, known=None):
+    usage = Usage()
+    for truth in [*others, saved or ""]:
+        usage.add(truth, 1)
+    hints = hints_for(text, saved, usage, known and alphabet_for(known))
+    return [(hint.kind, hint.found, hint.instead) for hint in hints]
+
+
+@pytest.mark.parametrize(
+    "text, others, expected",
+    [
+        ("ist", ["iſt"], [("spelling", "ist", "iſt")]),
+        ("ist", ["iſt", "ist"], []),
+        ("schon", ["schön"], []),
+        ("ſchön", ["ſcho\u0364n"], [("spelling", "ö", "o\u0364")]),
+        ("Ab-", ["Zu⸗", "Nord-Ost"], [("spelling", "-", "⸗")]),
+        ("l'eau", ["d’or"], [("spelling", "'", "’")]),
+        ("Straβe", [], [("look-alike", "Straβe", "Straße")]),
+        ("Mосква", [], [("look-alike", "Mосква", "Москва")]),
+        ("Roma Москва λόγος 東京タワー", [], []),
+    ],
+)
+def test_look_alikes_and_spellings(text, others, expected):
+    assert advice(text, others) == expected
+
+
+def test_a_line_does_not_vouch_for_itself_or_contradict_its_own_correction():
+    assert advice("ist", ["iſt"], saved="ist") == [("spelling", "ist", "iſt")]
+    assert advice("iſt", saved="ist") == []
+
+
+def test_a_character_is_new_until_enough_lines_have_it():
+    assert advice("aſ ’", known="a's") == [("new", "ſ", ""), ("new", "’", "'")]
+    assert advice("aſ", ["ſ"] * 10, known="as") == []
+
+
+@pytest.mark.parametrize(
+    "query, first",
+    [("long s", "ſ"), ("U+A75B", "ꝛ"), ("e8bf", "\ue8bf"), ("r rotunda", "ꝛ"), ("e\u0301", "é")],
+)
+def test_a_character_is_found_by_name_by_code_or_as_pasted(query, first):
+    assert palette.find(query, ["ꝛ"])[0] == first
+
+
+@pytest.mark.parametrize("query", ["U+D800", "U+110000", "U+0009", "no such thing"])
+def test_what_cannot_be_typed_is_not_offered(query):
+    assert palette.find(query, []) == []

@@ -1,0 +1,94 @@
+"""Nothing typed is lost."""
+
+import errno
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pages.line_folders import add_page
+
+
+@pytest.fixture
+def lines(folder):
+    return add_page(folder, ["the first of the lines", "second"])
+
+
+def test_of_two_tabs_the_later_one_is_given_the_choice(lines, visit):
+    one = visit()
+    other = visit(one.address)
+    other.retype("the other's")
+    one.retype("one's")
+    one.press("Enter")
+    assert one.texts() == {"p1_001": "one's"}
+    other.press("Enter")
+    expect(other.alert).to_contain_text("1 line changed elsewhere")
+    other.open("Not saved")
+    expect(other.field).to_have_value("the other's")
+    expect(other.row.locator(".note")).to_contain_text("one's")
+    assert other.texts() == {"p1_001": "one's"}
+    other.assert_accessible()
+    other.press("Enter")
+    assert other.texts() == {"p1_001": "the other's"}
+
+    expect(one.fields.first).to_have_value("the other's")
+    one.press("Mod+z")
+    expect(one.row).to_contain_text("Your choice is needed")
+    assert one.texts() == {"p1_001": "the other's"}
+
+
+def test_an_editor_and_adapt_change_other_lines_but_not_the_one_in_hand(lines, folder, visit):
+    tab = visit()
+    lines.write_drafts(dict.fromkeys(["p1_001", "p1_002"], ("newer", 0.9)))
+    expect(tab.fields.last).to_have_value("newer")
+    expect(tab.field).to_have_value("the first of the lines")
+    tab.retype("mine")
+    lines.write_aligned({"p1_001": "aligned"})
+    (folder / "p1_002.gt.txt").write_text("an editor's")
+    expect(tab.fields.last).to_have_value("an editor's")
+    tab.press("Enter", "ArrowUp")
+    expect(tab.row).to_contain_text("Aligned from a text meanwhile")
+    tab.press("Mod+g")
+    expect(tab.field).to_have_value("aligned")
+    expect(tab.alert).to_be_empty()
+    tab.press("Mod+z", "Enter")
+    assert tab.texts() == {"p1_001": "mine", "p1_002": "an editor's"}
+
+
+def test_a_full_or_read_only_disk_is_told_and_saving_goes_on_after_it(lines, visit, monkeypatch):
+    tab, cause = visit(), [errno.ENOSPC]
+
+    def fail(_):
+        raise OSError(cause[0], os.strerror(cause[0]))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail)
+        tab.retype("mine")
+        tab.press("Enter")
+        for cause[0] in (errno.ENOSPC, errno.EROFS):
+            expect(tab.alert).to_contain_text(os.strerror(cause[0]))
+        expect(tab.row_of("p1_001").locator(".badge")).to_have_text("Not saved")
+        assert tab.texts() == {}
+    expect(tab.row_of("p1_001").locator(".badge")).to_have_text("Saved")
+    expect(tab.alert).to_be_empty()
+    assert tab.texts() == {"p1_001": "mine"}
+
+
+def test_text_outlives_the_server_and_the_tab(lines, folder, visit, serve, servers):
+    tab = visit()
+    port = urlsplit(tab.address).port
+    servers.close()
+    tab.retype("confirmed")
+    tab.press("Enter")
+    tab.retype("half typed")
+    expect(tab.alert).to_contain_text(f"--port {port}")
+    expect(tab.row_of("p1_001").locator(".badge")).to_have_text("Not saved")
+    tab.page.close()
+
+    (folder / "p1_002.gt.txt").write_text("an editor's")
+    tab = visit(serve(port=port))
+    expect(tab.row_of("p1_002")).to_contain_text("Your choice is needed")
+    tab.press("Enter", "Enter")
+    assert tab.texts() == {"p1_001": "confirmed", "p1_002": "half typed"}
+    assert tab.page.evaluate("localStorage.length") == 0

@@ -1,0 +1,125 @@
+"""The views, search and replace, and the states in which there is nothing to correct."""
+
+import shutil
+
+from playwright.sync_api import expect
+
+from ocrtrain.pages.folder import Status
+from tests.pages.line_folders import add_page, line_png
+from tests.support import pairs
+
+
+def test_aligned_lines_show_their_differences_and_a_confirmed_one_is_the_persons(folder, visit):
+    lines = add_page(folder, ["the same", "a cart"])
+    lines.write_aligned({"p1_001": "the same", "p1_002": "a card"})
+    tab = visit()
+    tab.open("Aligned")
+    expect(tab.row.locator("mark")).to_have_text("d")
+    expect(tab.row.locator("ins")).to_have_text("t")
+    tab.press("Mod+g", "Enter", "Enter", "Mod+z")
+    expect(tab.tab("Aligned")).to_have_text("Aligned 1")
+    assert tab.texts() == {"p1_001": "the same", "p1_002": "a cart"}
+    assert [line.status for line in lines.lines()] == [Status.ALIGNED, Status.TYPED]
+    tab.press("Enter")
+    tab.open("Done")
+    expect(tab.fields).to_have_count(2)
+    lines.write_aligned({"p1_001": None, "p1_002": "a card"})
+    assert tab.texts() == {"p1_001": "the same", "p1_002": "a cart"}
+
+
+def test_a_model_finds_a_slip_and_marks_a_wrong_draft(folder, visit, serve, learnt, eval_lines):
+    shutil.copytree(eval_lines, folder, dirs_exist_ok=True)
+    images, truths = pairs(folder)
+    wrong = [("k" if text[0] != "k" else "3") + text[1:] for text in truths[:2]]
+    images[0].with_suffix(".gt.txt").write_text(wrong[0])
+    images[1].with_suffix(".gt.txt").unlink()
+    images[1].with_suffix(".draft.txt").write_text(wrong[1])
+    tab = visit(serve(learnt.traineddata))
+    expect(tab.row.locator("mark.doubt").first).to_contain_text(wrong[1][0])
+    tab.retype("aſ")
+    expect(tab.row.locator(".note")).to_contain_text("LONG S is new to the model")
+
+    tab.open("Slips")
+    expect(tab.field).to_have_value(wrong[0])
+    expect(tab.row.locator("ins").first).to_have_text(truths[0][0])
+    tab.page.emulate_media(color_scheme="dark")
+    tab.assert_accessible()
+    tab.press("Enter")
+    tab.open("Done")
+    tab.open("Slips")
+    expect(tab.page.locator("[aria-busy]")).to_have_count(0)
+    expect(tab.row_of(images[0].stem)).to_have_count(0)
+
+
+def test_replacing_is_previewed_and_undone_as_one(folder, visit):
+    lines = add_page(folder, ["a", "b", "vnd (vnd)", "Hvnd"])
+    lines.write_aligned({"p1_001": "x vnd y"})
+    (folder / "p1_002.gt.txt").write_text("vnd.")
+    before, tab = lines.lines(), visit()
+    tab.press("Mod+f")
+    tab.page.keyboard.insert_text("vnd")
+    expect(tab.page.locator("#caption")).to_have_text("4 lines found.")
+    tab.press("Tab", "Space", "Tab")
+    expect(tab.page.locator("#caption")).to_have_text("3 lines found.")
+    tab.page.keyboard.insert_text("\\1nd")
+    tab.press("Enter")
+    preview = tab.page.get_by_role("dialog", name="Replace in 3 lines")
+    expect(preview.locator("ins")).to_have_text(["\\1"] * 4)
+    tab.assert_accessible()
+    assert lines.lines() == before
+    tab.press("Enter")
+    assert tab.texts() == {"p1_001": "x \\1nd y", "p1_002": "\\1nd."}
+    assert [(line.status, line.draft) for line in lines.lines()[::2]] == [
+        (Status.TYPED, "a"),
+        (Status.DRAFT, "\\1nd (\\1nd)"),
+    ]
+    tab.press("Mod+z")
+    tab.texts()
+    assert lines.lines() == before
+
+
+def test_each_state_without_work_says_what_to_do_next(folder, visit, monkeypatch):
+    monkeypatch.setenv("TESSERACT", "no-such-program")
+    tab = visit()
+    expect(tab.end).to_contain_text("Install Tesseract")
+    expect(tab.end).to_contain_text("ocrtrain draft PAGES")
+    (folder / "a.png").write_bytes(line_png("plain pair"))
+    expect(tab.field).to_be_focused()
+    tab.page.keyboard.type("plain pair")
+    tab.press("Mod+p", "Enter")
+    assert tab.texts() == {"a": "plain pair"}
+    expect(tab.end).to_contain_text("All done")
+    expect(tab.page.locator("#page")).to_contain_text("page is not known")
+    tab.press("t")
+    expect(tab.page.locator("#training")).to_contain_text("--model")
+    expect(tab.page.locator("#training")).to_contain_text("Tesseract is not installed")
+
+    (folder / "a.gt.txt").write_bytes(b"caf\xe9")
+    tab.alert.get_by_text("1 line left out").click()
+    expect(tab.alert).to_contain_text("Save the file as UTF-8")
+    tab.assert_accessible()
+
+
+def test_it_fits_a_tablet_and_a_window_at_twice_the_zoom(folder, visit):
+    add_page(folder, ["a long line with many words in it, " * 3, "é"])
+    tab = visit()
+    for width, height in ((768, 1024), (640, 400)):
+        tab.page.set_viewport_size({"width": width, "height": height})
+        for part in (tab.row, tab.page.locator("#open-help"), tab.page.locator("#undo")):
+            expect(part).to_be_in_viewport(ratio=0.99)
+    tab.assert_accessible()
+    tab.row.get_by_role("button", name="Confirm").click()
+    expect(tab.field).to_have_value("é")
+    assert list(tab.texts()) == ["p1_001"]
+
+
+def test_names_and_texts_stay_text(folder, visit):
+    markup, name = "<img src=x onerror=alert(1)><b>&amp;", "a&b #1 %2e+'é'"
+    (folder / f"{name}.png").write_bytes(line_png("x"))
+    (folder / f"{name}.draft.txt").write_text(markup)
+    tab = visit()
+    expect(tab.row.get_by_role("img")).to_be_visible()
+    expect(tab.row.locator(".name")).to_have_text(name)
+    expect(tab.row.locator(".marks")).to_have_text(markup)
+    tab.press("Enter")
+    assert tab.texts() == {name: markup}
