@@ -38,10 +38,10 @@ class Adaptation:
         """Otherwise `traineddata` is the start model, unchanged."""
         return self.verdict == Verdict.LEARNT
 
-    def summary(self) -> list[str]:
+    def summary(self, *, next_steps: bool = True) -> list[str]:
         if not self.finished:
             return ["Stopped. The same command goes on from the last finished round."]
-        return [*self._result(), *self._next_steps()]
+        return [*self._result(), *(self._next_steps() if next_steps else ())]
 
     def _result(self) -> list[str]:
         start = self.start_model.stem if self.start_model else "the start model"

@@ -122,6 +122,7 @@ def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Prog
     if not book:
         raise DataError(f"{inputs.folder.path}: it holds no usable line. Run `ocrtrain draft`.")
     model, standing = _resume(state_file, start, _fingerprint(inputs, start, book, true_lines))
+    standing = replace(standing, start=str(start_path.absolute()))
     while standing.verdict == Verdict.LEARNING:
         model, standing = rounds.next_round(model, standing, book)
         if standing.rounds and (inputs.reference or standing.verdict == Verdict.LEARNT):

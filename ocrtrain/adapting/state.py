@@ -42,6 +42,8 @@ class Standing:
     settings: dict[str, str] | None = None
     # Digests of the files that were written as BASE.traineddata, and may be replaced.
     written: list[str] = field(default_factory=list)
+    # The start model's absolute path, from which `review` trains again.
+    start: str = ""
 
 
 def digest(data: bytes) -> str:
