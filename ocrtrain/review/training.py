@@ -10,6 +10,7 @@ from ocrtrain.adapting.events import RoundDone, Stage
 from ocrtrain.errors import OcrtrainError, UsageError
 from ocrtrain.pages.installed import SUFFIX, find_model
 from ocrtrain.review.reader import Reader
+from ocrtrain.runtime.files import same_file
 
 _FOLDER_SUFFIX = ".lines"
 
@@ -33,9 +34,12 @@ class Training:
         self._folder, whole = folder, folder.resolve()
         self._base = whole.parent / whole.name.removesuffix(_FOLDER_SUFFIX)
         self.output = Path(f"{self._base}{SUFFIX}")
+        self._checkpoint = Path(f"{self._base}.adapt_checkpoint")
         self._start = find_model(model) if model else self.output if self.output.exists() else None
-        # Of the newest model.
         self.reader = Reader(self._start) if self._start else None
+        # The drafts come from the newest model, and so should the doubts about them.
+        if model and self._checkpoint.exists() and self.output.exists():
+            self.reader = Reader(self.output)
         self.progress = Progress()
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None
@@ -64,26 +68,34 @@ class Training:
 
     def _run(self, start: Path) -> None:
         try:
-            from ocrtrain.adapting.run import adapt_folder  # type: ignore[import-untyped, import-not-found, unused-ignore]
+            from ocrtrain.adapting.run import adapt_folder
             from ocrtrain.runtime.workers import usable_cpus
 
             result = adapt_folder(
                 self._folder,
-                start,
+                self._origin_of(start),
                 self._base,
                 threads=max(1, usable_cpus() - 1),  # One is left for the person who types.
                 on_event=self._listen,
                 stop=self._stop,
             )
-            if self.output.exists():
-                self.reader = Reader(self.output)
-            phase, summary = "finished" if result.finished else "stopped", result.summary()
+            phase, summary = "stopped", []
+            if result.finished:
+                self.output, self.reader = result.traineddata, Reader(result.traineddata)
+                phase, summary = "finished", result.summary(next_steps=False)
         except OcrtrainError as error:
             phase, summary = "failed", [str(error)]
         except Exception as error:  # The page must not wait for ever.
             log.exception("Training failed.")
             phase, summary = "failed", [f"Training failed: {error!r}. Run `ocrtrain doctor`."]
         self._change(phase=phase, stage=None, summary=tuple(summary))
+
+    def _origin_of(self, model: Path) -> Path:
+        """An adapted model has learnt lines that may be held back, so its own start is taken."""
+        from ocrtrain.adapting.state import load_standing
+
+        stored = same_file(model, Path(f"{self._base}{SUFFIX}")) and load_standing(self._checkpoint)
+        return Path(stored[1].start) if stored and stored[1].start else model
 
     def _listen(self, event: object) -> None:
         if isinstance(event, Stage):
