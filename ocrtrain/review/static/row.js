@@ -52,6 +52,7 @@ export class Row {
     this.element = make("li", { className: "row" }, heading, this.#strip, this.#notes);
     this.element.dataset.name = line.name;
     this.element.onclick = () => actions.select(this);
+    this.#buttons.onclick = (event) => event.stopPropagation(); // They lead to the next line.
     this.#setUpImage();
     this.#setUpField();
     this.update();
