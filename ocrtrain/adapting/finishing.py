@@ -1,12 +1,12 @@
 """Gives a model what `tesseract` needs for whole pages: the book's words, and settings."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import regex
 
 from ocrtrain.adapting.alignment import Reference
+from ocrtrain.adapting.book import BookLine
 from ocrtrain.formats.tesseract.config import with_settings
 from ocrtrain.formats.tesseract.dictionaries import dictionary_for
 from ocrtrain.network.model import Model
@@ -15,12 +15,14 @@ from ocrtrain.network.model import Model
 _WHOLE_WORD = regex.compile(r"(?<=[^\p{L}\p{M}])[\p{L}\p{M}]{2,}+(?![-‐⸗¬]$)")
 
 
-def book_words(truths: Iterable[str], reference: Reference | None) -> Counter[str]:
-    words = Counter(word for text in truths for word in _WHOLE_WORD.findall(text))
-    return words + reference.words() if reference else words
-
-
-def finished(model: Model, words: Iterable[str], settings: Mapping[str, str]) -> Model:
+def finished(
+    model: Model,
+    book: Sequence[BookLine],
+    reference: Reference | None,
+    settings: Mapping[str, str],
+) -> Model:
+    words = {word for line in book for word in _WHOLE_WORD.findall(line.truth or "")}
+    words.update(reference.words() if reference else ())
     components, speller = dict(model.components), model.alphabet.speller
     # Most of a long text's characters may lie outside the scanned pages, and are no cause to warn.
     if spelt := [word for word in words if speller.spell(word)]:

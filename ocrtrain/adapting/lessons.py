@@ -41,7 +41,9 @@ class Lessons:
             pixels = 255 - pixels
         if lesson.place and text and random.random() > _WHOLE_SHARE:
             run = _random_run(segments(text, lesson.place.found), random)
-            pixels, text = _crop(pixels, lesson.place, run), " ".join(part.text for part in run)
+            # A word's box may lie outside its line, and a person may have replaced the image.
+            if (piece := _crop(pixels, lesson.place, run)).size:
+                pixels, text = piece, " ".join(part.text for part in run)
         if random.random() < _MASKED_SHARE:
             pixels = _masked(pixels, random)
         return pixels, text, lesson.name

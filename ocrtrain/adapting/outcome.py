@@ -3,11 +3,14 @@
 import os
 import shlex
 import subprocess
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ocrtrain.adapting.state import Verdict
+from ocrtrain.adapting.book import BookLine
+from ocrtrain.adapting.state import Standing, Verdict
 from ocrtrain.adapting.yardstick import FEWEST_TO_HOLD_BACK
+from ocrtrain.pages.folder import Status
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +85,26 @@ class Adaptation:
             f"To use it: `{_command('install', self.traineddata)}`.",
             f"For fewer errors: correct {more} lines with `{review}`, then adapt again.",
         ]
+
+
+def with_figures(result: Adaptation, standing: Standing, book: Sequence[BookLine]) -> Adaptation:
+    result = replace(
+        result,
+        verdict=standing.verdict,
+        typed_lines=sum(line.status == Status.TYPED for line in book),
+        aligned_lines=sum(line.status == Status.ALIGNED for line in book),
+        guessed_lines=standing.guessed_lines,
+    )
+    yardstick = standing.yardstick
+    if not (yardstick and yardstick.is_truth):
+        return result
+    return replace(
+        result,
+        held_back=len(yardstick.texts),
+        cer_before=yardstick.cer(yardstick.before),
+        cer_after=yardstick.cer(standing.after or yardstick.before),
+        learnt_held_back=standing.learnt_held_back,
+    )
 
 
 def _command(name: str, path: Path) -> str:

@@ -1,15 +1,19 @@
 """BASE.report.html for an adaptation: what came of it, and lines before and after."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ocrtrain.adapting.book import BookLine
 from ocrtrain.adapting.outcome import Adaptation
+from ocrtrain.adapting.rounds import Rounds
+from ocrtrain.adapting.state import Standing
+from ocrtrain.network.model import Model
 from ocrtrain.report import sections
 from ocrtrain.report.markup import Markup, tag
 from ocrtrain.report.page import write_page
 
-MOST_SAMPLES = 20
+_MOST_SAMPLES = 20
 
 
 class Sample(NamedTuple):
@@ -17,6 +21,21 @@ class Sample(NamedTuple):
     truth: str | None
     before: str
     after: str
+
+
+def choose_samples(
+    rounds: Rounds, model: Model, standing: Standing, book: Sequence[BookLine]
+) -> list[Sample]:
+    """Held-back true lines if there are any, or else lines from all over the book."""
+    if (yardstick := standing.yardstick) and yardstick.is_truth:
+        lines = [line for line in book if line.name in yardstick.texts][:_MOST_SAMPLES]
+        truths, before, after = yardstick.texts, yardstick.before, standing.after
+    else:
+        lines = list(book[:: math.ceil(len(book) / _MOST_SAMPLES)])
+        truths, before, after = {}, rounds.texts(rounds.start, lines), rounds.texts(model, lines)
+    return [
+        Sample(line, truths.get(line.name), before[line.name], after[line.name]) for line in lines
+    ]
 
 
 def write_report(

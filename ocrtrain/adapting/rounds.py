@@ -15,11 +15,10 @@ from ocrtrain.adapting.book import BookLine, with_alignment
 from ocrtrain.adapting.events import Stage
 from ocrtrain.adapting.guessing import Guess, guess_lines
 from ocrtrain.adapting.labelling import choose_lessons, is_sure
-from ocrtrain.adapting.lessons import Lesson
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.progress import Progress
 from ocrtrain.adapting.state import Standing, Verdict
-from ocrtrain.adapting.teaching import teach, with_characters
+from ocrtrain.adapting.teaching import teach
 from ocrtrain.adapting.vocabulary import Vocabulary
 from ocrtrain.adapting.yardstick import Yardstick, held_back_guesses, held_back_truth
 from ocrtrain.formats.tesseract.dictionaries import WORDS, list_from_dawg
@@ -27,11 +26,11 @@ from ocrtrain.network.model import Model
 from ocrtrain.pages.folder import LineFolder
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
-from ocrtrain.training.setup.new_characters import look_alikes
 
 # Each round's share of the training.
-ROUND_SHARES = (0.2, 0.3, 0.5)
+_ROUND_SHARES = (0.2, 0.3, 0.5)
 
+# A book with more lines gets more training in proportion, up to this scale.
 _USUAL_SAMPLES, _LINES_OF_USUAL_BOOK, _MOST_SCALE = 6000, 1000, 4
 # With fewer true lines than this, the model mainly teaches itself.
 _FEWEST_TRUE_LINES = 5
@@ -43,7 +42,6 @@ _LEAST_SURE_SHARE = 0.6
 _GUESSED_LINES, _VIEWS_ALONE, _VIEWS_WITH_TRUTH = 400, 4, 2
 # Larger steps learn faster, but a few lines or a model's own guesses do not bear them.
 _RATE, _RATE_WITH_PLENTY = 0.0001, 0.0003
-_LINES_FOR_LOOK_ALIKES = 120
 
 log = logging.getLogger(__name__)
 
@@ -72,10 +70,10 @@ class Rounds:
         readings = Recogniser(model, self.workers).read(line.image for line in lines)
         return {line.name: reading.text for line, reading in zip(lines, readings, strict=True)}
 
-    def redraft(self, model: Model, book: Sequence[BookLine], stage: str) -> None:
+    def redraft(self, model: Model, book: Sequence[BookLine]) -> None:
         lines = [line for line in book if line.in_folder]
         readings = Recogniser(model, self.workers).read(line.image for line in lines)
-        counted = self.progress.counting(readings, stage, len(lines), "lines")
+        counted = self.progress.counting(readings, "Reading the lines again", len(lines), "lines")
         self.folder.write_drafts(
             {line.name: (r.text, r.confidence) for line, r in zip(lines, counted, strict=True)}
         )
@@ -85,11 +83,9 @@ class Rounds:
     ) -> tuple[Model, Standing]:
         """If the round does harm, the model stays as it was and the verdict is final."""
         number, true_lines = standing.rounds, sum(bool(line.truth) for line in book)
-        title, is_last = (
-            f"Round {number + 1} of {len(ROUND_SHARES)}",
-            number + 1 == len(ROUND_SHARES),
-        )
-        alone = true_lines < _FEWEST_TRUE_LINES
+        title = f"Round {number + 1} of {len(_ROUND_SHARES)}"
+        is_last = number + 1 == len(_ROUND_SHARES)
+        alone = true_lines < min(_FEWEST_TRUE_LINES, len(book))
         # A start model does not know the truth's conventions, so it does not guess beside it.
         guesses = self._guess(model, book, number, title, alone=alone) if alone or number else {}
         if alone and not number and _sure_share(guesses) < _LEAST_SURE_SHARE:
@@ -99,19 +95,17 @@ class Rounds:
         learns_all = is_last and yardstick.is_truth and has_few
         taught = [line for line in book if learns_all or line.name not in yardstick.texts]
         lessons = choose_lessons(taught, guesses)
-        samples = round(ROUND_SHARES[number] * (self.options.max_iterations or _samples(book)))
-        new = set().union(*(model.alphabet.speller.missing(lesson.text) for lesson in lessons))
+        if not any(lesson.text for lesson in lessons):
+            return model, replace(standing, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
+        samples = round(_ROUND_SHARES[number] * (self.options.max_iterations or _samples(book)))
         student = teach(
-            self._with_characters(model, new, lessons),
+            model,
             lessons,
-            new_characters=new,
             samples=samples,
             learning_rate=_RATE if has_few else _RATE_WITH_PLENTY,
-            seed=len(ROUND_SHARES) * self.options.seed + number,
+            seed=len(_ROUND_SHARES) * self.options.seed + number,
             workers=self.workers,
-            on_progress=lambda done: self.progress(
-                Stage(f"{title}: training", done, samples, "lines")
-            ),
+            on_progress=lambda n: self.progress(Stage(f"{title}: training", n, samples, "lines")),
         )
         after = self.texts(student, [line for line in book if line.name in yardstick.texts])
         standing = replace(standing, yardstick=yardstick)
@@ -153,14 +147,6 @@ class Rounds:
         texts = truths or held_back_guesses(guesses)
         before = self.texts(self.start, [line for line in book if line.name in texts])
         return Yardstick(texts, before, is_truth=bool(truths))
-
-    def _with_characters(self, model: Model, new: set[str], lessons: Sequence[Lesson]) -> Model:
-        examples = [lesson for lesson in lessons if not new.isdisjoint(lesson.text)]
-        # The lines that are drawn most have the rarest characters.
-        examples = sorted(examples, key=lambda lesson: -lesson.weight)[:_LINES_FOR_LOOK_ALIKES]
-        readings = Recogniser(model, self.workers).read(lesson.image for lesson in examples)
-        pairs = ((lesson.text, r.text) for lesson, r in zip(examples, readings, strict=True))
-        return with_characters(model, new, look_alikes(pairs, new))
 
 
 def _samples(book: Sequence[BookLine]) -> int:

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import math
 import threading
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -13,11 +12,11 @@ from ocrtrain.adapting.alignment import Reference, load_reference
 from ocrtrain.adapting.book import BookLine, read_book, read_true_lines
 from ocrtrain.adapting.drafting import draft_pages
 from ocrtrain.adapting.events import RoundDone
-from ocrtrain.adapting.finishing import book_words, finished
+from ocrtrain.adapting.finishing import finished
 from ocrtrain.adapting.options import AdaptOptions
-from ocrtrain.adapting.outcome import Adaptation
+from ocrtrain.adapting.outcome import Adaptation, with_figures
 from ocrtrain.adapting.progress import Listener, Progress, Stopped
-from ocrtrain.adapting.report import MOST_SAMPLES, Sample, write_report
+from ocrtrain.adapting.report import choose_samples, write_report
 from ocrtrain.adapting.rounds import Rounds
 from ocrtrain.adapting.state import Standing, Verdict, digest, load_standing, save_standing
 from ocrtrain.adapting.transcribing import require_line_folder, text_layer_of
@@ -124,34 +123,31 @@ def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Prog
     model, standing = _resume(state_file, start, _fingerprint(inputs, start, book, true_lines))
     standing = replace(standing, start=str(start_path.absolute()))
     while standing.verdict == Verdict.LEARNING:
+        rounds_before = standing.rounds
         model, standing = rounds.next_round(model, standing, book)
         if standing.rounds and (inputs.reference or standing.verdict == Verdict.LEARNT):
-            rounds.redraft(model, book, "Reading the lines again")
+            rounds.redraft(model, book)
             book, alignment = rounds.align(book)
         save_standing(state_file, model, standing)
-        if standing.rounds and not standing.learnt_held_back:
-            progress(_round_done(_with_figures(result, standing, book), standing))
-    if standing.verdict == Verdict.LEARNT:
-        if standing.settings is None and inputs.scans:
-            standing = replace(standing, settings=trials.best_settings(model))
-        words = book_words((line.truth or "" for line in book), inputs.reference)
-        data = traineddata_bytes(finished(model, words, standing.settings or {}))
+        if standing.rounds > rounds_before and not standing.learnt_held_back:
+            progress(_round_done(with_figures(result, standing, book), standing))
+    if standing.verdict == Verdict.LEARNT and standing.settings is None and inputs.scans:
+        standing = replace(standing, settings=trials.best_settings(model))
+    result = replace(result, finished=True, start_model=start_path, failed_pages=failed_pages)
+    result = with_figures(result, standing, book)
+    if result.improved:
+        data = traineddata_bytes(finished(model, book, inputs.reference, standing.settings or {}))
     else:
         is_ready = identify(start_path) == FileKind.TRAINEDDATA
         data = read_bytes(start_path) if is_ready else traineddata_bytes(start)
-    own = (
-        result.traineddata.is_file() and digest(read_bytes(result.traineddata)) in standing.written
-    )
-    save_standing(
-        state_file, model, replace(standing, written=[*standing.written[-9:], digest(data)])
-    )
+    # A model that is handed back does not replace a better one of an earlier run without a copy.
+    own = result.improved and standing.has_written(result.traineddata)
+    save_standing(state_file, model, standing.about_to_write(data))
     write_bytes(result.traineddata, data, own=own)
-    result = replace(result, finished=True, start_model=start_path, failed_pages=failed_pages)
-    result = _with_figures(result, standing, book)
     notices = alignment.notices() if alignment else []
     for notice in notices:
         log.info("%s", notice)
-    samples = _samples(rounds, model, standing, book) if result.improved else []
+    samples = choose_samples(rounds, model, standing, book) if result.improved else []
     write_report(result, samples, notices, options.described())
     return result
 
@@ -212,26 +208,6 @@ def _resume(path: Path, start: Model, fingerprint: str) -> tuple[Model, Standing
     )
 
 
-def _with_figures(result: Adaptation, standing: Standing, book: Sequence[BookLine]) -> Adaptation:
-    result = replace(
-        result,
-        verdict=standing.verdict,
-        typed_lines=sum(line.status == Status.TYPED for line in book),
-        aligned_lines=sum(line.status == Status.ALIGNED for line in book),
-        guessed_lines=standing.guessed_lines,
-    )
-    yardstick = standing.yardstick
-    if not (yardstick and yardstick.is_truth):
-        return result
-    return replace(
-        result,
-        held_back=len(yardstick.texts),
-        cer_before=yardstick.cer(yardstick.before),
-        cer_after=yardstick.cer(standing.after or yardstick.before),
-        learnt_held_back=standing.learnt_held_back,
-    )
-
-
 def _round_done(figures: Adaptation, standing: Standing) -> RoundDone:
     return RoundDone(
         number=standing.rounds,
@@ -240,18 +216,3 @@ def _round_done(figures: Adaptation, standing: Standing) -> RoundDone:
         cer_before=figures.cer_before,
         cer_after=figures.cer_after,
     )
-
-
-def _samples(
-    rounds: Rounds, model: Model, standing: Standing, book: Sequence[BookLine]
-) -> list[Sample]:
-    """Held-back true lines if there are any, or else lines from all over the book."""
-    if (yardstick := standing.yardstick) and yardstick.is_truth:
-        lines = [line for line in book if line.name in yardstick.texts][:MOST_SAMPLES]
-        truths, before, after = yardstick.texts, yardstick.before, standing.after
-    else:
-        lines = list(book[:: math.ceil(len(book) / MOST_SAMPLES)])
-        truths, before, after = {}, rounds.texts(rounds.start, lines), rounds.texts(model, lines)
-    return [
-        Sample(line, truths.get(line.name), before[line.name], after[line.name]) for line in lines
-    ]

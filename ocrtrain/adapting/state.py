@@ -45,6 +45,13 @@ class Standing:
     # The start model's absolute path, from which `review` trains again.
     start: str = ""
 
+    def has_written(self, path: Path) -> bool:
+        return path.is_file() and digest(read_bytes(path)) in self.written
+
+    def about_to_write(self, data: bytes) -> "Standing":
+        """The last few stay known, since a kill may come before this one is written."""
+        return dataclasses.replace(self, written=[*self.written[-3:], digest(data)])
+
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]

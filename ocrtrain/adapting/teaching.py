@@ -1,7 +1,7 @@
 """Trains a model on lessons, with the loop of `train` but none of its files."""
 
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from ocrtrain.adapting.lessons import Lesson, Lessons
 from ocrtrain.data.corpus import load_corpus
@@ -9,6 +9,7 @@ from ocrtrain.data.line import Line
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
 from ocrtrain.network import surgery
 from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.recoding import extended
 from ocrtrain.training import events
@@ -16,17 +17,27 @@ from ocrtrain.training.loop import Loop
 from ocrtrain.training.optim.schedule import Schedule
 from ocrtrain.training.ranks import Ranks
 from ocrtrain.training.setup.lines import RunLines
+from ocrtrain.training.setup.new_characters import look_alikes
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan
 from ocrtrain.training.setup.recipe import choose_recipe
 from ocrtrain.training.state import Origin, Position, Record, RunState
 
+_LINES_FOR_LOOK_ALIKES = 120
 
-def with_characters(model: Model, new: set[str], look_alikes: Mapping[str, str]) -> Model:
+
+def _with_characters(
+    model: Model, new: set[str], lessons: Sequence[Lesson], workers: Workers
+) -> Model:
+    examples = [lesson for lesson in lessons if not new.isdisjoint(lesson.text)]
+    # The lines that are drawn most have the rarest characters.
+    examples = sorted(examples, key=lambda lesson: -lesson.weight)[:_LINES_FOR_LOOK_ALIKES]
+    readings = Recogniser(model, workers).read(lesson.image for lesson in examples)
+    pairs = ((lesson.text, r.text) for lesson, r in zip(examples, readings, strict=True))
     alphabet = extended(model.alphabet, new)
     return Model(
         network=surgery.with_classes(model.network, alphabet.classes),
-        weights=surgery.weights_for(model, alphabet, look_alikes),
+        weights=surgery.weights_for(model, alphabet, look_alikes(pairs, new)),
         alphabet=alphabet,
         components=renumber_dawgs(
             model.components, model.alphabet.symbols, alphabet.symbols, "The start model"
@@ -38,13 +49,14 @@ def teach(
     model: Model,
     lessons: Sequence[Lesson],
     *,
-    new_characters: set[str],
     samples: int,
     learning_rate: float,
     seed: int,
     workers: Workers,
     on_progress: Callable[[int], None],
 ) -> Model:
+    new = set().union(*(model.alphabet.speller.missing(lesson.text) for lesson in lessons))
+    model = _with_characters(model, new, lessons, workers)
     # The loop evaluates once, at the end, so this line chooses nothing.
     first = next(lesson for lesson in lessons if lesson.text)
     probe = [Line(first.image(), first.text, first.name)]
@@ -56,7 +68,7 @@ def teach(
         learning_rate=learning_rate,
     )
     lines = RunLines(None, load_corpus(probe, workers), Lessons(lessons))
-    origin = Origin(fine_tuning=True, new_characters=sorted(new_characters))
+    origin = Origin(fine_tuning=True, new_characters=sorted(new))
     schedule = Schedule()
     schedule.set_limit(samples, 0)
     plan = RunPlan(
