@@ -17,12 +17,15 @@ from ocrtrain.formats.tesseract.dictionaries import dictionary_for
 from tests.pages.making import printed
 from tests.support import cer, official, random_model, refusal, run, run_json, tesseract_reads
 
-WORDS = ["the", "old", "houſe", "ſtood", "near", "ſome", "quiet", "river", "where", "ſailors", "reſt", "and", "ſing", "of", "diſtant", "iſlands", "while", "ſummer", "paſſes", "over", "green", "paſtures", "with", "wiſe", "ſhepherds", "who", "ſleep", "under", "ſilver", "clouds"]
+PROSE = (
+    "the old houſe ſtood near ſome quiet river where ſailors reſt and ſing of diſtant iſlands "
+    "while ſummer paſſes over green paſtures with wiſe ſhepherds who ſleep under ſilver clouds"
+)
 
 
 def page_texts(seed, count=14):
     chance = random.Random(seed)
-    return [" ".join(chance.sample(WORDS, 5)) for _ in range(count)]
+    return [" ".join(chance.sample(PROSE.split(), 5)) for _ in range(count)]
 
 
 TEXTS = [page_texts(seed) for seed in range(2)]
