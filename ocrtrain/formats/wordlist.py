@@ -67,7 +67,7 @@ def _cells(rows: Sequence[str], name: object) -> list[list[str]]:
 
 def _has_count(cells: Sequence[str]) -> bool:
     numbers = [bool(_NUMBER.fullmatch(cell)) for cell in cells]
-    return (numbers[0] or numbers[-1]) and not all(numbers)
+    return any(numbers[:2] + numbers[-1:]) and not all(numbers)
 
 
 def _words_of(cells: Sequence[str], separator: str | None) -> list[str]:

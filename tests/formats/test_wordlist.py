@@ -19,6 +19,7 @@ WORDS = ["harbour", "l'été", "Zelmira", "B52"]
         'word,count\n"harbour","1,200"\n"l\'été",30\nZelmira,2\nB52,1\n',
         "rank,word,kind,count\n1,harbour,noun,9\n2,l'été,noun,3\n3,Zelmira,name,2\n4,B52,name,1\n",
         "harbour 120\nl'été\nZelmira 2\nB52 1\n",
+        "word,count,remark\nharbour,9,old\nl'été,3,\nZelmira,2,a name\nB52,1,\n",
         "harbour;;\nl'été;;\nZelmira;;\nB52;;\n",
     ],
 )
