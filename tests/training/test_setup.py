@@ -54,6 +54,15 @@ def test_so_do_its_other_functions(name, arguments):
         getattr(ocrtrain, name)(*arguments, threads="2")
 
 
+@pytest.mark.parametrize(
+    ("name", "inside", "outside"), [("momentum", 0.99, 1), ("batch_size", 1, 0)]
+)
+def test_a_range_holds_at_both_ends(name, inside, outside):
+    assert getattr(TrainOptions.of(text="a", **{name: inside}), name) == inside
+    with pytest.raises(ocrtrain.UsageError, match=f"--{name} must be at least"):
+        TrainOptions.of(text="a", **{name: outside})
+
+
 def test_numbers_may_be_numpys_or_floats_without_a_fraction():
     options = TrainOptions.of(text="a", max_iterations=1e4, seed=np.int64(3), augment=np.False_)
     assert (
