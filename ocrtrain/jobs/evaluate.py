@@ -58,7 +58,8 @@ def evaluate_all(
         require_lines(corpus)
         if report:
             files = [find_model(model) for model in models if not isinstance(model, Model)]
-            require_not_input(Path(report), [*files, *corpus.intake.inputs])
+            others = filter(None, (traineddata, char_map))
+            require_not_input(Path(report), [*files, *others, *corpus.intake.inputs])
         if corpus.rejected:
             log.warning(
                 "%d left out:%s", len(corpus.rejected), describe_rejections(corpus.rejected)
