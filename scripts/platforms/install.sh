@@ -36,6 +36,8 @@ windows)
     wheels --platform win_amd64 --python-version 3.12 --upgrade \
         --target "$folder/Lib/site-packages" colorama tzdata
     rm -f "$folder/DLLs/_wmi.pyd" # It crashes Wine 8, and Python does without it.
+    # Wine 8 lacks this too, and without it shutil copies by reading and writing.
+    echo 'import _winapi; del _winapi.CopyFile2' >"$folder/Lib/site-packages/wine.pth"
     cp /usr/x86_64-w64-mingw32/lib/zlib1.dll "$folder"
     WINEPREFIX=$(dirname "$folder")/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' \
         winecfg -v win10
