@@ -38,6 +38,6 @@ for platform in "$@"; do
         ;;
     arm) kernels ;;
     s390x) exchange ;;
-    *) there -m pytest -q --ignore tests/review ;;
+    *) there -m pytest -q ;;
     esac
 done

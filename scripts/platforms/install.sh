@@ -69,7 +69,7 @@ lowest)
     python3.11 -m venv "$folder"
     sed 's/>=/==/' "$folder.requirements" >"$folder/lowest.txt"
     "$folder/bin/python" -m pip install --quiet --no-compile --requirement "$folder/lowest.txt" \
-        pytest hypothesis
+        pytest hypothesis playwright
     ;;
 *)
     echo "Name a platform: windows, arm, s390x or lowest." >&2
