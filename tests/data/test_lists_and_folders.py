@@ -1,6 +1,7 @@
 """Lists and folders as users' systems and tools leave them."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -11,7 +12,7 @@ from tests.support import pairs, pixels_of, refusal, run, run_json, stock, train
 
 
 def reasons(report):
-    return {item["source"].rpartition("/")[2]: item["reason"] for item in report["rejected"]}
+    return {Path(item["source"]).name: item["reason"] for item in report["rejected"]}
 
 
 @pytest.mark.parametrize(
