@@ -37,10 +37,11 @@ def test_training_improves_the_drafts_while_typing_goes_on(
     try:
         tab.press("Escape", "t")
         expect(panel.locator("progress[value]")).to_be_visible()
+        first = tab.name
         tab.retype("ab")
         tab.press("Enter")
         tab.retype("half typed")
-        assert tab.texts()[images[0].stem] == "ab"
+        assert tab.texts()[first] == "ab"
         tab.press("ArrowDown", "ArrowDown")
     finally:
         typed.set()
