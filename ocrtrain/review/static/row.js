@@ -165,7 +165,7 @@ export class Row {
     const width = zoom * Math.min(room, wanted * aspect);
     const height = width / aspect;
     const inked = width - 0.3 * height;
-    const size = Math.max(SMALLEST_TYPE, Math.min(0.6 * height, inked / ems));
+    const size = Math.max(SMALLEST_TYPE, Math.min(0.8 * height, inked / ems));
     const spaces = text.split(" ").length - 1;
     const slack = Math.max(0, inked - size * ems) / Math.max(1, spaces || text.length);
     const spacing = `${Math.min(slack, size)}px`;
