@@ -120,7 +120,9 @@ def kills(browser: Browser, folder: Path, count: int) -> None:
     for kill in range(count):
         with opened(browser, folder) as (page, server, _):
             page.evaluate(WATCH_SAVED)
-            threading.Timer(chance.uniform(0.1, 1), server.kill).start()
+            page.keyboard.press("Enter")
+            page.wait_for_selector('.row[data-state="typed"]')
+            threading.Timer(chance.uniform(0, 0.5), server.kill).start()
             while server.poll() is None:
                 page.keyboard.insert_text(f"ſ{kill}")
                 page.keyboard.press("Enter")
@@ -149,7 +151,7 @@ def main() -> None:
             make_folder(Path(work, "large.lines"), options.lines)
             speed(browser, Path(work, "large.lines"), options.model)
         if options.kills:
-            make_folder(Path(work, "small.lines"), 30 * options.kills)
+            make_folder(Path(work, "small.lines"), 60 * options.kills)
             kills(browser, Path(work, "small.lines"), options.kills)
 
 
