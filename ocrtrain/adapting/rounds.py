@@ -1,6 +1,6 @@
 """Learns a book in rounds: label the lines as well as the model can, train, and measure.
 
-A better model aligns more of the text and guesses better, so each round has more to learn from.
+A better model guesses better and aligns more of the text, so later rounds have more to learn from.
 """
 
 import functools

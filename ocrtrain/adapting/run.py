@@ -125,7 +125,8 @@ def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Prog
     while standing.verdict == Verdict.LEARNING:
         rounds_before = standing.rounds
         model, standing = rounds.next_round(model, standing, book)
-        if standing.rounds and (inputs.reference or standing.verdict == Verdict.LEARNT):
+        # After the first round, a better model aligns few more lines.
+        if standing.verdict == Verdict.LEARNT or (inputs.reference and standing.rounds == 1):
             rounds.redraft(model, book)
             book, alignment = rounds.align(book)
         save_standing(state_file, model, standing)

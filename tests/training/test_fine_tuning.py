@@ -140,7 +140,7 @@ def test_a_word_list_adds_to_the_dictionary_unless_it_is_to_replace_it(learnt, l
     (tmp_path / "new").write_text("word,count\nbook,12\nhead,3\n")
     tuned(lines, tmp_path / "a", learnt.traineddata, "--wordlist", tmp_path / "old")
     flags = tmp_path / "a.traineddata", "--wordlist", tmp_path / "new"
-    assert "1 words are added to the dictionary's 2" in tuned(lines, tmp_path / "b", *flags)[1]
+    assert "2 words are added to the model's dictionary" in tuned(lines, tmp_path / "b", *flags)[1]
     assert words(tmp_path / "b.traineddata") == {"bad", "head", "book"}
     tuned(lines, tmp_path / "c", *flags, "--replace_words")
     assert words(tmp_path / "c.traineddata") == {"head", "book"}

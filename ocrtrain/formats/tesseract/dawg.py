@@ -34,6 +34,14 @@ class _Edge(NamedTuple):
     next_node: int
 
 
+class _CopiedEdge(NamedTuple):
+    symbol: int
+    ends_word: bool
+    old_target: int
+    # The number of the copied node that it leads to instead, or 0.
+    copy: int = 0
+
+
 def looks_like_dawg(start: bytes) -> bool:
     return start[:2] in (b"\x2a\0", b"\0\x2a")
 
@@ -58,6 +66,44 @@ class Dawg:
         order = np.lexsort((ids, np.cumsum(last) - last))
         flags = self.flags[order] & ~_LAST_EDGE | last
         return Dawg(symbol_count, ids[order], flags, self.targets[order])
+
+    def with_words(self, words: Iterable[Word]) -> "Dawg":
+        """Only the nodes along the new words are copied, so a large dictionary costs no time.
+
+        The copies come first, since the root must. The old edges follow, all of them.
+        """
+        ids, flags, targets = self.ids.tolist(), self.flags.tolist(), self.targets.tolist()
+        # For each copied node: the old one's first edge, if any, and the ends of the new words.
+        pending: list[tuple[int | None, list[Word]]] = [(0, list(words))]
+        nodes: list[list[_CopiedEdge]] = []
+        for position, endings in pending:
+            node = {}
+            while position is not None:
+                ends_word = bool(flags[position] & _WORD_END)
+                node[ids[position]] = _CopiedEdge(ids[position], ends_word, targets[position])
+                position = None if flags[position] & _LAST_EDGE else position + 1
+            for symbol, group in itertools.groupby(sorted(endings), key=lambda word: word[0]):
+                rests = [word[1:] for word in group]
+                edge = node.get(symbol, _CopiedEdge(symbol, ends_word=False, old_target=0))
+                edge = edge._replace(ends_word=edge.ends_word or () in rests)
+                if longer := list(filter(None, rests)):
+                    edge = edge._replace(copy=len(pending))
+                    pending.append((edge.old_target or None, longer))
+                node[symbol] = edge
+            nodes.append(sorted(node.values()))
+        sizes = np.array([len(node) for node in nodes])
+        new_ids, ends, old_targets, copies = np.array(list(itertools.chain(*nodes)), np.int64).T
+        new_flags = ends * _WORD_END
+        new_flags[np.cumsum(sizes) - 1] |= _LAST_EDGE
+        moved = np.concatenate([old_targets, self.targets])
+        moved[moved > 0] += len(new_ids)
+        moved[np.flatnonzero(copies)] = (np.cumsum(sizes) - sizes)[copies[copies > 0]]
+        return Dawg(
+            symbol_count=self.symbol_count,
+            ids=np.concatenate([new_ids, self.ids]),
+            flags=np.concatenate([new_flags, self.flags]),
+            targets=moved,
+        )
 
     def words(self, name: object) -> Iterator[Word]:
         ids, flags, targets = self.ids.tolist(), self.flags.tolist(), self.targets.tolist()

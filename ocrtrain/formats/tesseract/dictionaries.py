@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ocrtrain.errors import DataError, MismatchError
 from ocrtrain.formats.tesseract.dawg import Dawg, Word, build_dawg, parse_dawg
@@ -68,11 +69,11 @@ def dictionary_for(
     """
     spelt = set(_spelt(words, symbols, WORDS, name, right_to_left=False))
     if WORDS in present:
-        old = set(parse_fitting_dawg(present[WORDS], symbols, name).words(name))
-        added, before = f"{len(spelt - old):,}", f"{len(old):,}"
-        log.info("%s: %s words are added to the dictionary's %s.", name, added, before)
-        spelt |= old
-    result = {WORDS: build_dawg(spelt, len(symbols)).to_bytes()}
+        old = replace(parse_fitting_dawg(present[WORDS], symbols, name), symbol_count=len(symbols))
+        log.info("%s: %s words are added to the model's dictionary.", name, f"{len(spelt):,}")
+        result = {WORDS: old.with_words(spelt).to_bytes()}
+    else:
+        result = {WORDS: build_dawg(spelt, len(symbols)).to_bytes()}
     if PUNCTUATION not in present:
         marks = ["", *(s for s in symbols if all(unicodedata.category(c)[0] == "P" for c in s))]
         patterns = [f"{before} {after}" for before in marks for after in marks]
