@@ -30,6 +30,7 @@ class Kind(enum.Enum):
     INTEGER = "a whole number"
     NUMBER = "a number"
     TEXT = "a string"
+    TEXTS = "a list of strings"
     PATH = "a path"
     NAME = "a name or a path"
     NAMES = "a list of names or paths"
@@ -46,6 +47,8 @@ class Option:
     flags: tuple[str, ...] = ()
     # The least value, and the first one that is too large.
     within: tuple[float, float] = (-math.inf, math.inf)
+    # The only values that it may have.
+    choices: tuple[str, ...] = ()
     # It may name files that are read, and that no result may replace.
     is_input: bool = False
     # The part of a run's identity that it shapes, by the name that checkpoints know it by. A run
@@ -91,6 +94,8 @@ class Options:
             if isinstance(value, int | float) and not least <= value < beyond:
                 bounds = [f"at least {least:g}"] * (least > -math.inf) + [f"below {beyond:g}"]
                 raise UsageError(f"--{name} must be {' and '.join(bounds)}, not {value}.")
+            if declared.choices and value not in declared.choices:
+                raise UsageError(f"--{name} must be {' or '.join(declared.choices)}, not {value}.")
 
     def input_files(self) -> list[Path]:
         files = []
@@ -154,6 +159,10 @@ def _converted(name: str, kind: Kind, value: Any) -> Any:
             return value if isinstance(value, int) else float(value)
         case Kind.TEXT if isinstance(value, str):
             return value
+        case Kind.TEXTS if isinstance(value, Iterable):
+            texts = (value,) if isinstance(value, str) else tuple(value)
+            if all(isinstance(text, str) for text in texts):
+                return texts
         case Kind.PATH | Kind.NAME | Kind.SOURCE if _is_path(value):
             return value
         case Kind.NAMES if _is_path(value):

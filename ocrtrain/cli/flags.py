@@ -87,10 +87,12 @@ def _flag(options: type[Options], name: str) -> Callable[[Function], Function]:
         Kind.NUMBER: {"type": click.FloatRange(0) if least == 0 else float},
         Kind.PATH: {"type": PATH},
         Kind.SOURCE: {"type": PATH, "metavar": "SOURCE"},
+        Kind.TEXTS: {"multiple": True},
         Kind.NAMES: {"multiple": True},
         Kind.FEATURES: {"callback": _features},
     }
-    common = {"default": default, "help": option.help, "metavar": option.metavar}
+    metavar = option.metavar or "|".join(option.choices) or None
+    common = {"default": default, "help": option.help, "metavar": metavar}
     return click.option(*spellings, name, **common | settings.get(option.kind, {}))
 
 

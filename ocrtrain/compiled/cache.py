@@ -7,10 +7,8 @@ cannot go stale, a damaged file is only a miss, and processes can share the fold
 import functools
 import hashlib
 import logging
-import os
 import pickle
 import sys
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,40 +16,14 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-import platformdirs
 from numba.core import caching, compiler, serialize
 
 from ocrtrain.compiled.fingerprint import fingerprint
+from ocrtrain.compiled.folder import cache_folder
 
 _CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 log = logging.getLogger(__name__)
-
-
-@functools.cache
-def cache_folder() -> Path | None:
-    """Where compiled code is kept, or None if that folder cannot be written.
-
-    It is named by a digest of this package, which has what no kernel calls by name: the
-    compiler's settings and the operators of vectors.
-    """
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("ocrtrain", False)
-    folder = Path(root) / digest.hexdigest()[:12]
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        log.warning(
-            "%s cannot be written (%s), so the kernels are compiled on every run. "
-            "Set NUMBA_CACHE_DIR to a writable folder.",
-            root,
-            error.strerror,
-        )
-        return None
-    return folder
 
 
 class KernelCache(caching.NullCache):  # type: ignore[misc]

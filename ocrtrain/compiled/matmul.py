@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.compiled.jit import inlined, shared_kernel
-from ocrtrain.compiled.simd import LANES, load, padded, store
+from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
+from ocrtrain.compiled.simd import LANES, load, padded, pair_up, store
 from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
 
 PANEL_WIDTH = TILE_VECTORS * LANES
@@ -34,6 +34,24 @@ def pack(matrix: Floats) -> Floats:
     panels = aligned_empty(count, rows, padded(-(-columns // count)))
     _fill_panels(panels, matrix)
     return panels
+
+
+def rounded(panels: Floats) -> Floats:
+    """Packed weights, of an even k, with 16 bits to each.
+
+    A product of a few rows waits for its weights to come from the cache. These take half as long.
+    """
+    count, rows, width = panels.shape
+    pairs = aligned_empty(count, rows // 2, width)
+    _pair_rows(pairs.reshape(-1, width), panels.reshape(-1, width))
+    return pairs
+
+
+@hot_kernel
+def _pair_rows(pairs: Floats, rows: Floats) -> None:
+    for k in range(len(pairs)):
+        for j in range(0, pairs.shape[1], LANES):
+            store(pairs, k, j, pair_up(load(rows, 2 * k, j), load(rows, 2 * k + 1, j)))
 
 
 @shared_kernel("void(f4[:, :, ::1], Array(f4, 2, 'A', readonly=True))")
@@ -64,7 +82,7 @@ def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
 
 @shared_kernel("void(f4[:, :], f4[:, :], f4[:, :, ::1], b1, b1)")
 def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) -> None:
-    """c (m, n) = or += a (m, k) @ b (k, n), where `panels` is pack(b).
+    """c (m, n) = or += a (m, k) @ b (k, n), where `panels` is b, packed.
 
     `last_first` changes no result. Alternating it between the steps of an LSTM starts each step
     on the panels that are still in the cache.
@@ -93,6 +111,13 @@ def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None
                 for j in range(0, strip.shape[1], LANES):
                     store(staging, k, j, load(b, top + k, left + j))
             _multiply_panel(strip, block.T, staging, add=True)
+
+
+@shared_kernel("void(f4[:, ::1])")
+def clear(matrix: Floats) -> None:
+    for i in range(matrix.shape[0]):
+        for j in range(matrix.shape[1]):
+            matrix[i, j] = 0
 
 
 @inlined

@@ -39,6 +39,10 @@ _INT32 = ir.IntType(32)
 _INT_VECTOR = ir.VectorType(_INT32, LANES)
 
 
+def _each(number: int) -> Any:
+    return _INT_VECTOR([number] * LANES)
+
+
 def padded(count: int) -> int:
     """The least whole number of vectors that holds `count` floats, in floats."""
     return -(-count // LANES) * LANES
@@ -185,8 +189,8 @@ def power_of_two(_: Any, whole_numbers: Any) -> Any:
     """2 ** n for whole n from -126 to 127, made by writing the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.add(builder.fptosi(value, _INT_VECTOR), _INT_VECTOR([127] * LANES))
-        return builder.bitcast(builder.shl(biased, _INT_VECTOR([23] * LANES)), FLOAT_VECTOR)
+        biased = builder.add(builder.fptosi(value, _INT_VECTOR), _each(127))
+        return builder.bitcast(builder.shl(biased, _each(23)), FLOAT_VECTOR)
 
     return _lanewise(emit, whole_numbers)
 
@@ -196,10 +200,35 @@ def exponent(_: Any, positive: Any) -> Any:
     """floor(log2(x)), made by reading the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(value, _INT_VECTOR), _INT_VECTOR([23] * LANES))
-        return builder.sitofp(builder.sub(biased, _INT_VECTOR([127] * LANES)), FLOAT_VECTOR)
+        biased = builder.lshr(builder.bitcast(value, _INT_VECTOR), _each(23))
+        return builder.sitofp(builder.sub(biased, _each(127)), FLOAT_VECTOR)
 
     return _lanewise(emit, positive)
+
+
+@intrinsic
+def pair_up(_: Any, first: Any, second: Any) -> Any:
+    """Two vectors in the room of one, each rounded to 16 bits as in bfloat16.
+
+    The result is near `first` as it stands. `emit_second_of_pair` gives the other.
+    """
+
+    def emit(builder: Any, *values: Any) -> Any:
+        high, low = (builder.bitcast(value, _INT_VECTOR) for value in values)
+        low = builder.lshr(builder.add(low, _each(0x8000)), _each(16))
+        # The low half will count as part of the first, so the rounding allows for it.
+        size = builder.sub(builder.and_(high, _each(0x7FFFFFFF)), low)
+        size = builder.add(size, _each(0x8000))
+        size = builder.select(builder.icmp_signed("<", size, _each(0)), _each(0), size)
+        sign = builder.and_(high, _each(-0x80000000))
+        high = builder.or_(sign, builder.and_(size, _each(0x7FFF0000)))
+        return builder.bitcast(builder.or_(high, low), FLOAT_VECTOR)
+
+    return _lanewise(emit, first, second)
+
+
+def emit_second_of_pair(builder: Any, pair: Any) -> Any:
+    return builder.bitcast(builder.shl(builder.bitcast(pair, _INT_VECTOR), _each(16)), FLOAT_VECTOR)
 
 
 @intrinsic

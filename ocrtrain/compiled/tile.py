@@ -7,7 +7,8 @@ A tile of the result stays in registers while the shared dimension goes by:
             for column in range(0, width, LANES):
                 total[row][column] += a[first + row, k] * b[k, column : column + LANES]
 
-Registers cannot be indexed, so the two inner loops are unrolled for each size of tile.
+Registers cannot be indexed, so the two inner loops are unrolled for each size of tile. If b has
+only half the rows that it should, each of them is a pair; see `simd.pair_up`.
 """
 
 import itertools
@@ -23,6 +24,7 @@ from ocrtrain.compiled.simd import (
     REGISTERS,
     emit_broadcast,
     emit_call,
+    emit_second_of_pair,
     intrinsic,
 )
 
@@ -71,15 +73,27 @@ def _emit_tile(builder: Any, arrays: Any, first: Any, adding: Any, m: int, n: in
     rows = [builder.add(first, index(i)) for i in range(m)]
     places = list(itertools.product(range(m), range(n)))
     totals = {place: cgutils.alloca_once_value(builder, FLOAT_VECTOR(None)) for place in places}
-    with cgutils.for_range(builder, builder.extract_value(a.shape, 1)) as loop:
-        weights = [builder.load(vector(b, loop.index, j), align=4) for j in range(n)]
+
+    def add_products(k: Any, weights: list[Any]) -> None:
         for i in range(m):
-            factor = emit_broadcast(builder, builder.load(item(a, rows[i], loop.index)))
+            factor = emit_broadcast(builder, builder.load(item(a, rows[i], k)))
             for j in range(n):
-                total = builder.load(totals[i, j])
-                builder.store(
-                    emit_call(builder, "fmuladd", factor, weights[j], total), totals[i, j]
+                total = emit_call(
+                    builder, "fmuladd", factor, weights[j], builder.load(totals[i, j])
                 )
+                builder.store(total, totals[i, j])
+
+    def row_of_b(k: Any) -> list[Any]:
+        return [builder.load(vector(b, k, j), align=4) for j in range(n)]
+
+    depth, stored = builder.extract_value(a.shape, 1), builder.extract_value(b.shape, 0)
+    with builder.if_else(builder.icmp_signed("<", stored, depth)) as (paired, plain):
+        with paired, cgutils.for_range(builder, stored) as loop:
+            pairs, k = row_of_b(loop.index), builder.add(loop.index, loop.index)
+            add_products(k, pairs)
+            add_products(builder.add(k, index(1)), [emit_second_of_pair(builder, p) for p in pairs])
+        with plain, cgutils.for_range(builder, depth) as loop:
+            add_products(loop.index, row_of_b(loop.index))
     with builder.if_then(adding):
         for i, j in places:
             before = builder.load(vector(c, rows[i], j), align=4)

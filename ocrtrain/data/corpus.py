@@ -105,13 +105,13 @@ class Corpus:
 
 
 def load_corpus(
-    source: Source,
+    source: Source | Intake,
     workers: Workers,
     character_map: CharacterMap | None = None,
     cache: ImageCache | None = None,
 ) -> Corpus:
     """Clean every text and decode every image that no index vouches for."""
-    intake, cache = Intake(source), cache or ImageCache()
+    intake, cache = source if isinstance(source, Intake) else Intake(source), cache or ImageCache()
     rejected, characters, changes = list(intake.rejected), Counter[str](), Counter[str]()
     table, count, blank = np.empty(len(intake), _ROW), 0, []
     pages, directions = _PageHashes(intake), _Directions()

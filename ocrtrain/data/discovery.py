@@ -82,6 +82,8 @@ class Discovery:
         self.archives = self._locator.archives
         # The folders that were named, and every file that gave lines, in the order of reading.
         self.inputs: dict[Path, None] = {}
+        # The images that were rejected for having no text yet, by the source of the rejection.
+        self.untranscribed: dict[str, Path] = {}
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
@@ -271,9 +273,12 @@ class Discovery:
             yield from self._read(_Document(boxes, "box", images=(images[0],)))
         elif draft := others.get(DRAFT_SUFFIX):
             fix = f"correct it, then rename it to end in {TEXT_SUFFIX}"
+            if images:
+                self.untranscribed[str(draft)] = images[0]
             yield Rejection(str(draft), "uncorrected draft", fix)
         elif images:
             expected = split_name(images[0].name)[0] + TEXT_SUFFIX
+            self.untranscribed[str(images[0])] = images[0]
             yield Rejection(str(images[0]), "image without text", f"expected {expected}")
         elif text or boxes:
             yield Rejection(str(text or boxes), "text without image")

@@ -22,7 +22,8 @@ __all__ = ["Intake", "Source"]
 class Intake:
     """The lines of some sources, by number. Their text is as found and their images are unread."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, with_untranscribed: bool = False) -> None:
+        """Images that have no text yet become lines with an empty one, or else rejections."""
         discovery = Discovery(source)
         self.name = discovery.name
         self.rejected: list[Rejection] = []
@@ -30,10 +31,14 @@ class Intake:
         self._starts: list[int] = []
         self._count = 0
         self._archives = discovery.archives
+        # Texts that were given later, by line number.
+        self.supplied: dict[int, str] = {}
         # The real path of the image, by the file and name of a page that was cut from it.
         self._page_images: dict[tuple[str, str], str] = {}
         with discovery.reporting():
             for found in discovery:
+                if with_untranscribed and isinstance(found, Rejection):
+                    found = _without_text(found, discovery)
                 for item in self._lines(found) if isinstance(found, Transcribed) else [found]:
                     if isinstance(item, Notice):
                         discovery.notices.add(item)
@@ -46,6 +51,10 @@ class Intake:
         return self._count
 
     def __getitem__(self, number: int) -> LineRef:
+        line = self._stored(number)
+        return line._replace(text=self.supplied[number]) if number in self.supplied else line
+
+    def _stored(self, number: int) -> LineRef:
         position = bisect.bisect_right(self._starts, number) - 1
         store, number = self._stores[position], number - self._starts[position]
         if isinstance(store, list):
@@ -99,3 +108,10 @@ class Intake:
     @functools.cached_property
     def _spool(self) -> Spool:
         return Spool()
+
+
+def _without_text(rejection: Rejection, discovery: Discovery) -> Transcribed | Rejection:
+    if not (image := discovery.untranscribed.get(rejection.source)):
+        return rejection
+    discovery.inputs[image] = None
+    return Transcribed(image, image, Label(""))

@@ -5,7 +5,9 @@ Sample n depends only on the seed and on n, so a resumed run continues the same 
 
 import functools
 import itertools
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -14,6 +16,7 @@ import numpy as np
 from ocrtrain.arrays import Integers, Pixels
 from ocrtrain.data.audit import input_form
 from ocrtrain.data.batch import Sample
+from ocrtrain.data.batching import Batching
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.errors import DataError
 from ocrtrain.images.loading import to_grey
@@ -23,11 +26,7 @@ from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
 
-# Batches are made from windows of about this many samples, sorted by width.
-_WINDOW = 32
-# A larger batch is prepared, and its gradient summed, in parts of this size.
-_LARGEST_PART = 64
-_AUGMENTED_SHARE = 0.85
+_AUGMENTED_SHARE, _PHOTOGRAPHED_SHARE = 0.85, 0.6
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
 
 
@@ -64,26 +63,34 @@ class Stream:
     # How often each line of the corpus comes in a pass, if not once.
     repeats: Integers | None = None
     augment: bool = True
+    # Real lines are augmented as photos, and rendered ones are photos already.
+    photos: bool = False
     shuffle: bool = True
     rotate: bool = False
 
     def parts(
-        self, start: int, batch_size: int, workers: Workers, rank: int = 0, ranks: int = 1
+        self, start: int, batching: Batching, workers: Workers, rank: int = 0, ranks: int = 1
     ) -> Iterator[Part]:
-        def windows() -> Iterator[list[range]]:
-            for cuts in _windows(start, batch_size):
-                yield [range(a + (rank - a) % ranks, b, ranks) for a, b in itertools.pairwise(cuts)]
+        def own(cuts: list[int]) -> list[range]:
+            return [range(a + (rank - a) % ranks, b, ranks) for a, b in itertools.pairwise(cuts)]
 
-        numbers = (number for window in windows() for part in window for number in part)
-        examples = workers.ahead(self.example, numbers, depth=_LARGEST_PART)
-        for window, cuts in zip(windows(), _windows(start, batch_size), strict=True):
-            pool = list(itertools.islice(examples, sum(map(len, window))))
+        def begin(positions: range) -> list[Future[Example]]:
+            return [workers.start_when_idle(self.example, number) for number in positions]
+
+        # Each part that is handed out starts a part of the next window, so that the work is spread.
+        coming = (part for cuts in batching.windows(start) for part in own(cuts))
+        begun: deque[list[Future[Example]]] = deque()
+        for cuts in batching.windows(start):
+            window = own(cuts)
+            begun.extend(map(begin, itertools.islice(coming, max(0, len(window) - len(begun)))))
+            pool = [workers.result(future) for _ in window for future in begun.popleft()]
             # An LSTM step is fastest when all its lines are still running.
             pool.sort(key=lambda example: example.sample.image.shape[1])
             arrangement = self._random(_ARRANGE, cuts[0]).permutation(len(window))
             dealt = dict(zip((n for i in arrangement for n in window[i]), pool, strict=True))
             for positions, end in zip(window, cuts[1:], strict=True):
                 if end > start:
+                    begun.append(begin(next(coming)))
                     yield Part({n: dealt[n] for n in positions if n >= start}, end)
 
     def example(self, number: int) -> Example:
@@ -121,9 +128,8 @@ class Stream:
         for _ in range(100):
             pixels, text, font = generator.line(random)
             labels = self.alphabet.encode(to_visual(text))
-            if labels is not None and (
-                sample := self._sample(pixels, labels, random, self.augment)
-            ):
+            augmented = self.augment and not self.photos
+            if labels is not None and (sample := self._sample(pixels, labels, random, augmented)):
                 return Example(sample, text, font)
         raise DataError(
             "Rendered lines have too few steps for their text: the network pools too hard, or is "
@@ -135,9 +141,11 @@ class Stream:
     ) -> Sample | None:
         form, (down, across) = input_form(self.network), strides(self.network)
         if augmented:
-            from ocrtrain.images.augmentation import augment  # needs numba
+            from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
 
-            if random.random() < _AUGMENTED_SHARE:
+            if self.photos and random.random() < _PHOTOGRAPHED_SHARE:
+                pixels = augment_as_photo(to_grey(pixels), random)
+            elif random.random() < _AUGMENTED_SHARE:
                 height = form.scaled_height(len(pixels))
                 pixels = augment(pixels if form.colour else to_grey(pixels), height, random)
         if self.rotate and random.random() < 0.5:
@@ -154,15 +162,3 @@ class Stream:
 @functools.lru_cache(maxsize=4)
 def _order(seed: int, epoch: int, count: int) -> Integers:
     return np.random.default_rng([seed, _SHUFFLE, epoch]).permutation(count)
-
-
-def _windows(start: int, batch_size: int) -> Iterator[list[int]]:
-    """From the window that holds `start` on: the positions at which each is cut into parts."""
-    span = batch_size * max(1, _WINDOW // batch_size)
-    for first in itertools.count(start - start % span, span):
-        if batch_size <= _LARGEST_PART:
-            yield list(range(first, first + span + 1, batch_size))
-            continue
-        for begin in range(first, first + span, _LARGEST_PART):
-            if (end := min(begin + _LARGEST_PART, first + span)) > start:
-                yield [begin, end]

@@ -1,8 +1,8 @@
 """What the training loop and the recogniser need from an engine."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.batch import Batch
@@ -10,7 +10,6 @@ from ocrtrain.data.batch import Batch
 # The engine's own kind of array. Code outside the engine uses only its operators, slicing,
 # .T, .shape, .reshape(), .sum() and .mean(), which numpy and PyTorch share.
 Array = Any
-Item = TypeVar("Item")
 
 
 class LineResult(NamedTuple):
@@ -53,17 +52,24 @@ class Engine(Protocol):
     def numpy(self, array: Array) -> Floats:
         """A copy of `array` in numpy."""
 
-    def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
-        """Call `function` on independent items, in parallel where that helps."""
-
     def load(self, weights: Mapping[str, Array]) -> None:
         """Compute with these weights from now on. Call it again after changing them."""
+
+    def revise(self, name: str, weights: Array, changes: Sequence[Callable[[], None]]) -> None:
+        """Let `changes` alter one layer's `weights` in place, side by side, then load those.
+
+        It may return at once. The next pass then waits only when it comes to that layer.
+        """
+
+    def settle(self) -> None:
+        """Wait until all changes have been made."""
 
     def probabilities(self, batch: Batch) -> list[Floats]:
         """Per line, (steps, classes)."""
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
-        """With `sampled`, an engine may save work by giving an unbiased estimate.
+        """With `sampled`, an engine may save work by giving an estimate.
 
-        Once a network reads, nearly all of a line's gradient comes from a few of its steps.
+        Once a network reads, nearly all of a line's gradient comes from a few of its steps, and
+        the last digits of the weights do not matter.
         """

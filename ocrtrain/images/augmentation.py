@@ -9,6 +9,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.images import distortion
+from ocrtrain.images.photo import photograph
 
 # Height of the canvas over that of the network's input. It is in Leptonica's area-mean range.
 _OVERSAMPLING = 1.5
@@ -23,11 +24,23 @@ def augment(pixels: Pixels, input_height: int, random: np.random.Generator) -> P
         ]
         return np.dstack(channels)
     pixels = np.ascontiguousarray(pixels)
-    ink, paper = distortion.ink_and_paper(pixels)
-    if paper - ink < 16:  # Hardly any ink, as in a line that holds one full stop.
-        ink, paper = float(pixels.min()), float(pixels.max()) + 1
+    ink, paper = _ink_and_paper(pixels)
     canvas = _reframe(pixels, input_height, paper, random)
     return _reink(canvas, ink, paper, random)
+
+
+def augment_as_photo(grey: Pixels, random: np.random.Generator) -> Pixels:
+    ink, paper = _ink_and_paper(np.ascontiguousarray(grey))
+    coverage = np.interp(np.arange(256), (ink, paper), (255, 0)).astype(np.uint8)[grey]
+    # A line with its margins is a little more than an em high.
+    return photograph(coverage, em=0.8 * len(grey), room=0.3, random=random)
+
+
+def _ink_and_paper(pixels: Pixels) -> tuple[float, float]:
+    ink, paper = distortion.ink_and_paper(pixels)
+    if paper - ink < 16:  # Hardly any ink, as in a line that holds one full stop.
+        return float(pixels.min()), float(pixels.max()) + 1
+    return ink, paper
 
 
 def _reframe(

@@ -40,6 +40,13 @@ def prepare(pixels: Pixels, form: InputForm) -> Floats:
     return normalise_contrast(scale_for(pixels, form), form)
 
 
+def as_greys(prepared: Floats, form: InputForm) -> Pixels:
+    """For people to look at."""
+    values = prepared[0].T if form.height == 1 else prepared.mean(axis=2)
+    greys: Pixels = (128 + 100 * values).clip(0, 255).astype(np.uint8)
+    return greys
+
+
 def scale_for(pixels: Pixels, form: InputForm) -> Pixels:
     factor = np.float32(form.scaled_height(len(pixels))) / np.float32(len(pixels))
     if pixels.ndim == 2:

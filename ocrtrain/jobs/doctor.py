@@ -79,7 +79,8 @@ def _kernels() -> Iterator[Finding]:
         return
     import numpy as np
 
-    from ocrtrain.compiled import cache, matmul, simd
+    from ocrtrain.compiled import matmul, simd
+    from ocrtrain.compiled.folder import cache_folder
 
     yield Finding("numba", importlib.metadata.version("numba"))
     a, b = np.random.default_rng(0).standard_normal((2, 32, 32), np.float32)
@@ -92,7 +93,7 @@ def _kernels() -> Iterator[Finding]:
         f"{32 * simd.LANES}-bit vectors; a test product is {'right' if right else 'wrong'}",
         remedy,
     )
-    folder = cache.cache_folder()
+    folder = cache_folder()
     yield Finding(
         "kernel cache",
         str(folder or "cannot be written"),

@@ -1,27 +1,62 @@
-"""`--stop_training`: from any model or checkpoint to a .traineddata."""
+"""`export` and `--stop_training`: from any model or checkpoint to a .traineddata."""
 
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+from ocrtrain.data.sources import Source
 from ocrtrain.errors import MismatchError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import load_model, load_starter, traineddata_bytes
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
+from ocrtrain.jobs.evaluate import evaluate_all
+from ocrtrain.network.model import Model
 from ocrtrain.pages.installed import find_model
 from ocrtrain.runtime.files import PathLike, require_not_input, write_bytes
+from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.text.normalise import name_characters
 
 log = logging.getLogger(__name__)
 
 
+class Exported(NamedTuple):
+    size: int
+    is_int: bool
+    # Of the model and of the file that was written, if lines were given.
+    before: Evaluation | None = None
+    after: Evaluation | None = None
+
+
 def export(
-    source: PathLike, output: PathLike, traineddata: PathLike | None, convert_to_int: bool
-) -> None:
-    """The dictionaries and config of `traineddata` replace the model's own."""
+    source: PathLike,
+    output: Path,
+    *,
+    traineddata: PathLike | None = None,
+    as_int: bool | None = None,
+    eval_listfile: Source | None = None,
+    threads: int | None = None,
+) -> Exported:
+    """The dictionaries and config of `traineddata` replace the model's own.
+
+    Without `as_int`, the model stays as it is, int or float.
+    """
     source, traineddata = find_model(source), traineddata and find_model(traineddata)
-    require_not_input(Path(output), filter(None, (source, traineddata)))
+    lists = [eval_listfile] if isinstance(eval_listfile, Path) else []
+    require_not_input(output, filter(None, (source, traineddata, *lists)))
+    model = converted = _load(source, traineddata)
+    if as_int is not None:
+        converted = model.as_int() if as_int else model.as_float()
+    # First, so that a fault in the lines leaves no file.
+    scores = (
+        evaluate_all([model, converted], eval_listfile, threads=threads) if eval_listfile else []
+    )
+    write_bytes(output, data := traineddata_bytes(converted))
+    return Exported(len(data), converted.is_int, *scores)
+
+
+def _load(source: PathLike, traineddata: PathLike | None) -> Model:
     model = load_model(source, traineddata)
     state = (
         read_checkpoint(Path(source)).state if identify(Path(source)) == FileKind.CHECKPOINT else {}
@@ -41,4 +76,4 @@ def export(
             )
         parts = renumber_dawgs(starter.components, theirs.symbols, ours.symbols, traineddata)
         model = replace(model, components={**model.components, **parts})
-    write_bytes(Path(output), traineddata_bytes(model.as_int() if convert_to_int else model))
+    return model

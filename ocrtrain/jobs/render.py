@@ -1,7 +1,6 @@
-"""Renders text or a language to a set of lines."""
+"""Renders text, a language or patterns to a set of lines."""
 
 import functools
-import io
 import itertools
 import logging
 from collections import Counter
@@ -11,12 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ocrtrain.data.line import Line, LineRef
 from ocrtrain.data.writing import Encoded, encode, write_lines
 from ocrtrain.errors import DataError
+from ocrtrain.images.contact_sheet import SHEET_LINES, write_contact_sheet
 from ocrtrain.images.loading import decode
+from ocrtrain.rendering.exemplars import unseen_characters
 from ocrtrain.rendering.fonts import undrawable
 from ocrtrain.rendering.generator import LineGenerator, choose_fonts, require_some_letters
 from ocrtrain.rendering.language import Language, load_language
@@ -24,12 +24,11 @@ from ocrtrain.rendering.options import DEFAULT_LINES, RenderOptions
 from ocrtrain.rendering.painter import LinePainter, Style
 from ocrtrain.rendering.shaping import MissingGlyphs
 from ocrtrain.rendering.texts import text_lines
-from ocrtrain.runtime.files import PathLike, require_not_input, write_bytes
+from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.processes import keep_freed_memory, map_in_processes
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.normalise import name_characters
 
-_PREVIEW_LINES, _PREVIEW_GAP = 24, 6
 _LINES_TO_CHOOSE_FONTS_BY = 2000
 
 _Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -48,7 +47,7 @@ def render(output: PathLike | None, *, processes: bool = False, **flags: Any) ->
     for target in filter(None, (output, preview)):
         require_not_input(Path(target), options.input_files())
     if not output:
-        options = replace(options, lines=min(options.lines or _PREVIEW_LINES, _PREVIEW_LINES))
+        options = replace(options, lines=min(options.lines or SHEET_LINES, SHEET_LINES))
     keep_freed_memory()
     with Workers(options.threads) as workers:
         spread: _Map = functools.partial(workers.ahead, depth=32)
@@ -57,10 +56,10 @@ def render(output: PathLike | None, *, processes: bool = False, **flags: Any) ->
         if options.text:
             made = _from_text(Path(options.text), options, spread)
         else:
-            made = _from_language(load_language(str(options.lang)), options, spread)
-        first = list(itertools.islice(made, _PREVIEW_LINES))
+            made = _composed(options, spread)
+        first = list(itertools.islice(made, SHEET_LINES))
         if preview:
-            _write_contact_sheet(Path(preview), first)
+            write_contact_sheet(Path(preview), [decode(png, preview) for _, _, png in first])
         return write_lines(itertools.chain(first, made), Path(output)) if output else len(first)
 
 
@@ -69,9 +68,13 @@ def _style(options: RenderOptions) -> Style:
     return Style(**{name: value for name, value in given.items() if value is not None})
 
 
-def _from_language(language: Language, options: RenderOptions, spread: _Map) -> Iterator[Encoded]:
-    fonts = choose_fonts(options.font, language)
-    generator = LineGenerator(language, fonts, _style(options), options.line_length)
+def _composed(options: RenderOptions, spread: _Map) -> Iterator[Encoded]:
+    language = load_language(str(options.lang)) if options.lang else None
+    if language and options.whole_alphabet:
+        language = replace(language, unseen=unseen_characters(language))
+    generator = LineGenerator(
+        language, options.pattern, options.font, _style(options), options.line_length
+    )
     compose = functools.partial(_compose, generator, options.seed)
     return spread(compose, range(options.lines or DEFAULT_LINES))
 
@@ -126,14 +129,3 @@ def _from_text(path: Path, options: RenderOptions, spread: _Map) -> Iterator[Enc
             f"{tried - made:,}",
             name_characters(missing),
         )
-
-
-def _write_contact_sheet(path: Path, lines: Iterable[Encoded]) -> None:
-    images = [decode(png, path) for _, _, png in lines]
-    width, file = max(image.shape[1] for image in images), io.BytesIO()
-    rows = [
-        np.pad(image, ((0, _PREVIEW_GAP), (0, width - image.shape[1])), constant_values=128)
-        for image in images
-    ]
-    Image.fromarray(np.vstack(rows)).save(file, "PNG")
-    write_bytes(path, file.getvalue())

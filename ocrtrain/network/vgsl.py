@@ -22,6 +22,13 @@ from ocrtrain.network.layers import (
 )
 
 DEFAULT_SPEC = "[1,36,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx96 Lrx96 Lfx192 O1c1]"
+# They share their lower layers with the default, so that they share its head start.
+NAMED_SPECS = {
+    "tiny": "[1,36,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx48 Lrx48 O1c1]",
+    "small": "[1,36,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx96 Lrx96 O1c1]",
+    "default": DEFAULT_SPEC,
+    "large": "[1,36,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx96 Lrx96 Lfx192 Lrx256 O1c1]",
+}
 MAX_WEIGHTS = 200_000_000
 MAX_LAYERS = 1000
 
@@ -29,11 +36,26 @@ log = logging.getLogger(__name__)
 _LETTERS = {kind: letter for letter, kind in ACTIVATIONS.items()}
 
 
+def spelt_out(spec: str) -> str:
+    return NAMED_SPECS.get(spec.strip().lower(), spec)
+
+
 def parse(spec: str, classes: int, below: Layer | None = None) -> Layer:
     """Build the network for `spec`, with `classes` outputs whatever the spec says.
 
     With `below`, the spec has no input, and its layers follow the children of that series.
     """
+    if below and spelt_out(spec) != spec:
+        raise SpecError(
+            f"--net_spec: {spec} is a whole network. With --append_index, give the new layers "
+            "alone, such as [Lfx192 O1c1]."
+        )
+    spec = spelt_out(spec)
+    if spec.strip().isalpha():
+        raise SpecError(
+            f"--net_spec: no network is called {spec}. Give one of {', '.join(NAMED_SPECS)}, "
+            f"or VGSL such as {DEFAULT_SPEC}."
+        )
     parser = _Parser(spec, classes)
     network = parser.network(below)
     weights = weight_count(network)
@@ -92,7 +114,10 @@ class _Parser:
     def input(self) -> Layer:
         match = self.take(r"(\d+),(\d+),(\d+),(\d+)")
         if not match:
-            self.fail("expected the input as batch,height,width,depth, such as 1,36,0,1")
+            self.fail(
+                "expected the input as batch,height,width,depth, such as 1,36,0,1, or one of the "
+                f"names {', '.join(NAMED_SPECS)}"
+            )
         _, height, width, depth = self.sizes(*match.groups(), least=0)
         if width:
             self.fail("lines differ in width, so the input's width must be 0")

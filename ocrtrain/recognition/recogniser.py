@@ -93,7 +93,9 @@ class Recogniser:
             inverted = self._run([self._sample(255 - chunk[i].pixels) for i in doubtful])
             for i, output in zip(doubtful, inverted, strict=True):
                 outputs[i] = max(outputs[i], output, key=self._confidence)
-            yield from zip(map(self._reading, chunk, outputs), outputs, strict=True)
+            pairs = zip(chunk, outputs, strict=True)
+            readings = self._workers.map(lambda pair: self._reading(*pair), pairs)
+            yield from zip(readings, outputs, strict=True)
 
     def _load(self, image: Callable[[], Pixels]) -> _Scaled:
         pixels = image()

@@ -1,5 +1,6 @@
 """Composes endless varied lines in a language."""
 
+import itertools
 import random as standard_random
 import unicodedata
 from collections import defaultdict
@@ -15,7 +16,7 @@ from ocrtrain.text.normalise import normalise
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\uff01-\uff60]")
 _EDGE_PUNCTUATION = regex.compile(r"^\p{P}+|\p{P}+$")
-_CHAIN_WORDS = 20_000
+_CHAIN_WORDS, _PLENTY_OF_WORDS = 20_000, 1000
 _CASES: list[Callable[[str], str]] = [str, str.upper, str.title]
 
 
@@ -30,10 +31,22 @@ class Composer:
 
         self._characters, self._length = characters, length
         self._inked = sorted(characters - {" ", "\u200c", "\u200d"})
+        unseen = sorted(language.unseen & characters)
         self._prose = usable(language.prose)
         bare = dict.fromkeys(_EDGE_PUNCTUATION.sub("", word) for word in self._prose)
-        self._words = usable(language.words) + usable(list(bare)) or self._inked
-        self._numbers = [p for p in language.numbers if characters.issuperset(p.replace(" ", "0"))]
+        self._vocabulary = usable(language.words) + usable(list(bare))
+        ranked = _likely_first(self._vocabulary) if language.is_alphabetical else self._vocabulary
+        self._words = ranked or self._inked
+        # Those that the words lack need more places in which they are put.
+        self._guests = self._inked + 2 * unseen
+        self._guest_share = 0.15 * len(self._guests) / len(self._inked)
+        # A small text would be learnt by heart, so more is made up.
+        plenty = min(1, len(self._words) / _PLENTY_OF_WORDS)
+        self._prose_share, self._invented_share = 0.15 + 0.25 * plenty, 0.45 - 0.25 * plenty
+        self._forgetting = 0.5 * (1 - plenty)
+        zeros = sorted({chr(ord(c) - int(c)) for c in unseen if c.isdecimal()})
+        numbers = language.numbers or [zero * n for n in (2, 4, 1, 3, 6) for zero in zeros]
+        self._numbers = [p for p in numbers if characters.issuperset(_all_digits_like(p))]
         self._punctuation = [p for p in usable(language.punctuation) if p.count(" ") == 1]
         spread = self._words[:: len(self._words) // _CHAIN_WORDS + 1]
         self._unspaced = len(_UNSPACED.findall("".join(spread))) > len("".join(spread)) / 2
@@ -41,6 +54,12 @@ class Composer:
         for word in spread:
             for i, character in enumerate([*word, ""]):
                 self._following[word[max(0, i - 2) : i]].append(character)
+                if i > 1 and self._forgetting:
+                    self._following[word[i - 1]].append(character)
+
+    def vocabulary(self) -> list[str]:
+        """Empty for a script that does not part its words."""
+        return [] if self._unspaced else self._vocabulary
 
     def compose(self, seed: np.random.Generator) -> str:
         # Python's generator is several times faster than numpy's for single draws.
@@ -49,7 +68,9 @@ class Composer:
             random.uniform(0.55, 1) if random.random() < 0.85 else random.uniform(0.02, 0.55)
         )
         position = (
-            random.randrange(len(self._prose)) if self._prose and random.random() < 0.4 else None
+            random.randrange(len(self._prose))
+            if self._prose and random.random() < self._prose_share
+            else None
         )
         case = random.choices(_CASES, [0.87, 0.07, 0.06])[0]
         line = ""
@@ -72,12 +93,12 @@ class Composer:
         kind = random.random()
         if kind < 0.1 and self._numbers:
             word = "".join(_digit_like(c, random) for c in _common(self._numbers, random))
-        elif kind < 0.3:
+        elif kind < 0.1 + self._invented_share:
             word = self._invented(random)
         else:
             word = _common(self._words, random)
-        if random.random() < (0.5 if self._unspaced else 0.15):
-            word = self._with(random.choice(self._inked), word, random)
+        if random.random() < (0.5 if self._unspaced else self._guest_share):
+            word = self._with(random.choice(self._guests), word, random)
         case = random.random()
         word = self._if_usable(
             word.upper() if case < 0.03 else word[0].upper() + word[1:] if case < 0.13 else word,
@@ -90,7 +111,12 @@ class Composer:
     def _invented(self, random: standard_random.Random) -> str:
         """A word that could be, so that a small vocabulary is not simply learnt by heart."""
         word = ""
-        while len(word) < 14 and (character := random.choice(self._following[word[-2:]])):
+        while len(word) < 14:
+            # The two letters before, or in a small vocabulary sometimes only one.
+            context = word[-1:] if random.random() < self._forgetting else word[-2:]
+            following = self._following.get(context) or self._following.get(word[-2:]) or [""]
+            if not (character := random.choice(following)):
+                break
             word += character
         return word
 
@@ -125,9 +151,31 @@ class Composer:
         return random.choice([character, character + word, word + character])
 
 
+def _likely_first(words: Sequence[str]) -> list[str]:
+    """Short words are the common ones. A dictionary's copies in capitals are left out."""
+    known = set(words)
+
+    def is_copy(word: str) -> bool:
+        return word.isupper() and any(
+            form in known for form in {word.lower(), word.title()} - {word}
+        )
+
+    return sorted(
+        itertools.filterfalse(is_copy, words), key=lambda word: (word.isupper(), len(word))
+    )
+
+
 def _common(items: Sequence[str], random: standard_random.Random) -> str:
     """Lists tend to start with their commonest entries."""
     return items[int(len(items) * random.random() ** 2)]
+
+
+def _all_digits_like(pattern: str) -> str:
+    """Every character that a number of this pattern can have."""
+    return "".join(
+        "".join(chr(ord(c) - int(c) + digit) for digit in range(10)) if c.isdecimal() else c
+        for c in pattern.replace(" ", "0")
+    )
 
 
 def _digit_like(character: str, random: standard_random.Random) -> str:

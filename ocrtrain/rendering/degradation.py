@@ -1,6 +1,6 @@
-"""From ink to a line image: clean, or as if it had been printed and scanned."""
+"""From ink to a line image: clean, or as if it had been printed and scanned, or photographed."""
 
-import io
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -8,11 +8,16 @@ from PIL import Image
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.images.cutting import PADDING
+from ocrtrain.images.photo import compressed, photograph
 from ocrtrain.rendering import kernels
 from ocrtrain.rendering.drawing import FAINT, Ink
 
 # Tesseract grows a line's box to the height of ascenders and descenders. In ems.
 _ASCENDER, _DESCENDER = 0.72, 0.2
+_X_HEIGHT = 0.5
+# Whoever cuts a line out of a photo leaves up to this many ems around it.
+_PHOTO_MARGIN = 0.6
+_MOST_IN_HAIRLINES = 0.2
 
 
 class _Bounds(NamedTuple):
@@ -28,7 +33,9 @@ def clean(ink: Ink, vertical: bool) -> Pixels:
     return result
 
 
-def degrade(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
+def scanned(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
+    if not vertical and random.random() < 0.7:
+        ink = _reproportioned(ink, random)
     box = _box(ink, full_height=not vertical and random.random() < 0.35)
     tight = random.random() < 0.5
     margins = random.integers(0, 2 if tight else 2 + round(0.2 * ink.em), 4) + random.integers(0, 4)
@@ -36,7 +43,31 @@ def degrade(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
     if random.random() < 0.15:
         coverage = _with_neighbours(coverage, box.bottom - box.top, ink.em, random)
     coverage = _crop(coverage, box, margins.tolist())
-    return _scan(_print(coverage * np.float32(1 / 255), ink.em, random), ink.em, random)
+    share = coverage * np.float32(1 / 255)
+    if random.random() < 0.15:
+        _fade_hairlines(share, ink.em, random)
+    return _scan(_print(share, ink.em, random), ink.em, random)
+
+
+def photographed(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
+    coverage = _crop(ink.coverage, _box(ink, full_height=False), [1] * 4)
+    return photograph(coverage, ink.em, _PHOTO_MARGIN, random)
+
+
+def _reproportioned(ink: Ink, random: np.random.Generator) -> Ink:
+    """Typefaces differ in their x-height, in their descenders, and in where the bar of e lies.
+
+    A model that has seen only low bars reads the e of Times or Garamond as c.
+    """
+    small = _X_HEIGHT * random.uniform(0.85, 1.05)
+    waist, depth = small * random.uniform(0.44, 0.66), _DESCENDER * random.uniform(0.85, 1.25)
+    old = [2, _ASCENDER, _X_HEIGHT, _X_HEIGHT / 2, 0, -_DESCENDER, -2]
+    new = [2, _ASCENDER, small, waist, 0, -depth, -2]
+    rows_of = ink.baseline - ink.em * np.array([new, old])
+    sources = np.interp(np.arange(len(ink.coverage)) + 0.5, *rows_of).astype(int)
+    reproportioned = ink.coverage.take(sources, axis=0, mode="clip")
+    # A lone hairline may fall between the rows.
+    return ink._replace(coverage=reproportioned) if reproportioned.max() > FAINT else ink
 
 
 def _box(ink: Ink, full_height: bool) -> _Bounds:
@@ -75,6 +106,21 @@ def _mottle(target: Floats, grain: float, deviation: float, random: np.random.Ge
     kernels.add_enlarged(target, coarse, 1.5 * deviation)
 
 
+def _fade_hairlines(coverage: Floats, em: float, random: np.random.Generator) -> None:
+    """Scans lose thin level strokes even where the stems are heavy, so that e looks like c."""
+    rows = max(2, round(em * random.uniform(0.04, 0.075)))
+    framed = np.pad(coverage, ((rows - 1, rows - 1), (0, 0)))
+    cores = functools.reduce(np.minimum, _shifted_down(framed, rows))
+    hairlines = coverage - functools.reduce(np.maximum, _shifted_down(cores, rows))
+    # In a light typeface they are the letters themselves.
+    if hairlines.sum() < _MOST_IN_HAIRLINES * coverage.sum():
+        coverage -= np.float32(random.uniform(0.4, 1)) * hairlines
+
+
+def _shifted_down(values: Floats, count: int) -> list[Floats]:
+    return [values[shift : len(values) - count + 1 + shift] for shift in range(count)]
+
+
 def _print(coverage: Floats, em: float, random: np.random.Generator) -> Floats:
     """Ink spreads or starves, unevenly. Corners round off, edges fray, and hairlines may break."""
     uniform = random.uniform
@@ -83,7 +129,7 @@ def _print(coverage: Floats, em: float, random: np.random.Generator) -> Floats:
     strength, noise = kernels.stroke_strength(soft, coverage), np.zeros_like(soft)
     _mottle(noise, max(1.5, em * uniform(0.03, 0.08)), strength * uniform(0, 0.12), random)
     _mottle(noise, em * uniform(0.3, 2), strength * uniform(0, 0.06), random)
-    threshold, hardness = strength * uniform(0.25, 0.62), uniform(1.7, 4.5) / strength
+    threshold, hardness = strength * uniform(0.17, 0.62), uniform(1.7, 4.5) / strength
     kernels.press(soft, noise, uniform(0, 0.5), threshold, hardness)
     return soft
 
@@ -108,8 +154,4 @@ def _scan(coverage: Floats, em: float, random: np.random.Generator) -> Pixels:
     _mottle(noise, em * uniform(0.1, 1), uniform(0, 5), random)
     soft = kernels.blur(coverage, em * uniform(0.003, 0.02))
     pixels = kernels.expose(soft, noise, uniform(170, 255) - grain / 2, uniform(0, 80) - grain / 2)
-    if random.random() < 0.3 and pixels.shape[1] < 65_000:
-        file = io.BytesIO()
-        Image.fromarray(pixels).save(file, "JPEG", quality=int(random.integers(25, 80)))
-        pixels = np.asarray(Image.open(file))
-    return pixels
+    return compressed(pixels, int(random.integers(25, 80))) if random.random() < 0.3 else pixels

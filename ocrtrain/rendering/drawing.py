@@ -39,7 +39,11 @@ def draw(
     for glyph, lift in zip(glyphs, lifts, strict=True):
         matrix = (0, up, -along, 0) if glyph.turned else (along, 0, slant * up, up)
         x = (glyph.x + slant * glyph.y * (not glyph.turned)) * along + _BESIDE * em
-        raster.transform = (*matrix, x, glyph.y * up + (_BELOW + lift) * em)
+        raster.transform = (
+            *(glyph.size * part for part in matrix),
+            x,
+            glyph.y * up + (_BELOW + lift) * em,
+        )
         raster.draw_glyph(glyph.font, glyph.number)
     image = raster.render()
     rows = np.frombuffer(image.buffer, np.uint8).reshape(height, -1)[::-1, :width]  # bottom up

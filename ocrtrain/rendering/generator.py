@@ -4,6 +4,7 @@ import hashlib
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ocrtrain.rendering.fonts import Font, find_fonts, fonts_named, installed_fo
 from ocrtrain.rendering.language import Language
 from ocrtrain.rendering.options import DEFAULT_LINE_LENGTH
 from ocrtrain.rendering.painter import LinePainter, Style
+from ocrtrain.rendering.patterns import Patterns
 from ocrtrain.rendering.shaping import MissingGlyphs
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.text.normalise import name_characters
@@ -52,55 +54,90 @@ def choose_fonts(names: Sequence[PathLike], language: Language) -> list[Font]:
         if lacking and font.lacks(lacking) < lacking and font.is_regular:
             fonts.append(font)
             lacking = font.lacks(lacking)
-    log.info(
-        "No --font is given. Using %s.", ", ".join(dict.fromkeys(font.family for font in fonts))
-    )
+    log.info("No --font is given. Using %s.", _families(fonts))
     return fonts
 
 
 def require_some_letters(characters: set[str], lacking: set[str], fonts: Sequence[Font]) -> None:
     wanted = set(filter(str.isalpha, characters)) or characters - {" "}
     if wanted <= lacking:
-        names = ", ".join(dict.fromkeys(font.family for font in fonts))
         raise DataError(
-            f"{names} can draw none of the text. `ocrtrain fonts --text FILE` finds fonts that "
-            f"have:{name_characters(lacking, 12)}"
+            f"{_families(fonts)} can draw none of the text. `ocrtrain fonts --text FILE` finds "
+            f"fonts that have:{name_characters(lacking, 12)}"
         )
 
 
+def _require_all(patterns: Patterns, fonts: Sequence[Font]) -> None:
+    if lacking := undrawable(patterns.characters, fonts):
+        raise DataError(
+            f"--pattern allows characters that are not in {_families(fonts)}. Add a --font that "
+            f"has them, or leave them out:{name_characters(lacking)}"
+        )
+
+
+def _drawable(language: Language, fonts: Sequence[Font]) -> set[str]:
+    wanted = language.all_characters() | {" "}
+    lacking = undrawable(wanted, fonts)
+    require_some_letters(wanted, lacking, fonts)
+    if lacking:
+        log.warning(
+            "No font has these, so words with them are left out:%s", name_characters(lacking)
+        )
+    return wanted - lacking
+
+
+def _fingerprint(
+    language: Language, patterns: Sequence[str], fonts: Sequence[Font], style: Style
+) -> str:
+    """Checkpoints store it, so what it says of a run without patterns must never change."""
+    wanted = replace(language, unseen=set()).all_characters() | {" "}
+    characters = sorted(wanted - undrawable(wanted, fonts))
+    description = [language.prose, language.words, language.numbers, language.punctuation]
+    description += [characters, [font.name for font in fonts], [str(style.vertical), *patterns]]
+    digest = hashlib.sha256(repr(description).encode()).hexdigest()[:12]
+    return f"{len(fonts)} fonts, {len(characters)} characters, {digest}"
+
+
+def _families(fonts: Sequence[Font]) -> str:
+    return ", ".join(dict.fromkeys(font.family for font in fonts))
+
+
 class LineGenerator:
+    """Lines of a language, lines that match patterns, or both in equal shares."""
+
     def __init__(
         self,
-        language: Language,
-        fonts: Sequence[Font],
+        language: Language | None,
+        patterns: Sequence[str],
+        font_names: Sequence[PathLike],
         style: Style,
         length: int = DEFAULT_LINE_LENGTH,
     ) -> None:
-        wanted = language.all_characters() | {" "}
-        lacking = undrawable(wanted, fonts)
-        require_some_letters(wanted, lacking, fonts)
-        if lacking:
-            log.warning(
-                "No font has these, so words with them are left out:%s", name_characters(lacking)
-            )
-        self.characters = wanted - lacking
+        codes = Patterns(patterns) if patterns else None
+        in_codes = codes.characters if codes else set()
+        text = Language.merged([language or Language(), Language(characters=in_codes)])
+        fonts = choose_fonts(font_names, text)
         self.painter = LinePainter(fonts, style)
-        self._composer = Composer(language, self.characters, length)
-        description = [language.prose, language.words, language.numbers, language.punctuation]
-        description += [
-            sorted(self.characters),
-            [font.name for font in fonts],
-            [str(style.vertical)],
-        ]
-        digest = hashlib.sha256(repr(description).encode()).hexdigest()[:12]
-        self.fingerprint = f"{len(fonts)} fonts, {len(self.characters)} characters, {digest}"
+        self.characters = in_codes | {" "}
+        self.unseen = text.unseen
+        # For a dictionary.
+        self.words: list[str] = []
+        self._composers: list[Composer | Patterns] = []
+        if codes:
+            _require_all(codes, fonts)
+            self._composers.append(codes)
+        if language:
+            characters = _drawable(language, fonts)
+            self._composers.append(composer := Composer(language, characters, length))
+            self.characters, self.words = self.characters | characters, composer.vocabulary()
+        self.fingerprint = _fingerprint(text, patterns, fonts, style)
 
     def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
         """The image, its text, and the font's name."""
         missing: set[str] = set()
         # Fonts that have a letter and a mark between them may still not have the two together.
         for _ in range(100):
-            text = self._composer.compose(random)
+            text = self._composers[random.integers(len(self._composers))].compose(random)
             try:
                 pixels, font = self.painter.render(text, random)
             except MissingGlyphs as error:

@@ -26,6 +26,8 @@ class Language:
     # Running text, word by word.
     prose: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
+    # They are in the order of a dictionary, not the commonest first.
+    is_alphabetical: bool = False
     # A space stands for any digit, and a digit for any of its own script.
     numbers: list[str] = field(default_factory=list)
     # A space stands for the word.
@@ -33,6 +35,8 @@ class Language:
     # Those to be learnt, besides the ones in the above.
     characters: set[str] = field(default_factory=set)
     fonts: list[str] = field(default_factory=list)
+    # The rest of the alphabet, which none of the above has.
+    unseen: set[str] = field(default_factory=set)
 
     @staticmethod
     def merged(languages: list["Language"]) -> "Language":
@@ -40,7 +44,12 @@ class Language:
             name: [item for language in languages for item in getattr(language, name)]
             for name in ("prose", "words", "numbers", "punctuation", "fonts")
         }
-        return Language(characters=set().union(*(each.characters for each in languages)), **lists)
+        return Language(
+            characters=set().union(*(each.characters for each in languages)),
+            is_alphabetical=any(each.is_alphabetical for each in languages),
+            unseen=set().union(*(each.unseen for each in languages)),
+            **lists,
+        )
 
     def all_characters(self) -> set[str]:
         parts = (self.prose, self.words, self.numbers, self.punctuation)
@@ -50,7 +59,7 @@ class Language:
             if c.isdecimal()
             for digit in range(10)
         }
-        return self.characters.union(digits, *("".join(part) for part in parts))
+        return self.characters.union(self.unseen, digits, *("".join(part) for part in parts))
 
 
 def bundled_languages() -> list[str]:
@@ -112,6 +121,7 @@ def language_of(model: Starter, name: object) -> Language:
     symbols = model.alphabet.readable.values()
     return Language(
         words=_words(word[::-1] if backwards and base_level(word) else word for word in words),
+        is_alphabetical=True,
         numbers=entries(NUMBERS),
         punctuation=entries(PUNCTUATION),
         characters={

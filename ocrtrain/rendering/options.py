@@ -9,6 +9,7 @@ from ocrtrain.runtime.files import PathLike
 
 DEFAULT_LINES, DEFAULT_LINE_LENGTH = 10_000, 70
 TEXT_AND_FONTS = "the text and fonts"
+SCAN, PHOTO = "scan", "photo"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,19 @@ class SharedOptions(Options):
         "Compose lines: eng, deu, hin, ara, a langdata folder, a word list or a .traineddata.",
         is_input=True,
         identity=TEXT_AND_FONTS,
+    )
+    pattern: Sequence[str] = option(
+        Kind.TEXTS,
+        "Render codes that match, such as '[A-Z]{2}-[0-9]{4}'. May be repeated.",
+        default=(),
+        metavar="REGEX",
+        identity=TEXT_AND_FONTS,
+    )
+    whole_alphabet: bool = option(
+        Kind.SWITCH,
+        "Add the letters, digits and marks of the language that its text lacks.",
+        default=True,
+        only_at_start=True,
     )
     font: Sequence[PathLike] = option(
         Kind.NAMES,
@@ -36,6 +50,10 @@ class SharedOptions(Options):
         default=False,
         identity=TEXT_AND_FONTS,
     )
+    degradation: str = option(
+        Kind.TEXT, "How lines are worn. Default: scan.", default=SCAN, choices=(SCAN, PHOTO)
+    )
+    preview: PathLike | None = option(Kind.PATH, "Write a PNG of the first lines.")
     seed: int = option(
         Kind.INTEGER, "The same seed gives the same result.", default=0, within=(0, 2**63)
     )
@@ -47,10 +65,9 @@ class RenderOptions(SharedOptions):
     output: PathLike | None = option(
         Kind.PATH, "X.records, X.lstmf, or a new folder for PNG pairs."
     )
-    preview: PathLike | None = option(Kind.PATH, "Write a PNG of the first lines.")
     lines: int | None = option(
         Kind.INTEGER,
-        f"Default: each line of --text once; {DEFAULT_LINES:,} for --lang.",
+        f"Default: each line of --text once; otherwise {DEFAULT_LINES:,}.",
         within=(1, 2**63),
     )
     line_length: int = option(
@@ -71,7 +88,9 @@ class RenderOptions(SharedOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.text is None) == (self.lang is None):
-            raise UsageError("Give either --text or --lang.")
+        if sum(map(bool, (self.text, self.lang, self.pattern))) != 1:
+            raise UsageError("Give either --text or --lang, or else --pattern.")
+        if self.clean and self.degradation == PHOTO:
+            raise UsageError("--clean lines are not worn. Leave out that or --degradation.")
         if not (self.output or self.preview):
             raise UsageError("Give --output, or --preview to see a sample first.")

@@ -11,6 +11,7 @@ from ocrtrain.errors import UsageError
 from ocrtrain.rendering import degradation
 from ocrtrain.rendering.drawing import FAINT, Ink, draw
 from ocrtrain.rendering.fonts import Font
+from ocrtrain.rendering.options import PHOTO, SCAN
 from ocrtrain.rendering.shaping import UNITS, MissingGlyphs, Setting, shape
 
 _CLEAN_EM = 40
@@ -21,6 +22,7 @@ class Style:
     """Lengths are in ems. What is None varies from line to line, or is plain in clean lines."""
 
     clean: bool = False
+    degradation: str = SCAN
     # Pixels to the em.
     size: float | None = None
     letter_spacing: float | None = None
@@ -55,7 +57,8 @@ class LinePainter:
             raise MissingGlyphs(set(text) - {" "})
         if self._style.clean:
             return degradation.clean(ink, self._style.vertical), fonts[0]
-        return degradation.degrade(ink, self._style.vertical, random), fonts[0]
+        wear = degradation.photographed if self._style.degradation == PHOTO else degradation.scanned
+        return wear(ink, self._style.vertical, random), fonts[0]
 
     def _fonts_for(self, text: str, random: np.random.Generator) -> list[Font]:
         """In random order, but the first has all the letters or, failing that, most of them."""
@@ -73,16 +76,20 @@ class LinePainter:
             varied = uniform(low, high) if random.random() < chance and not style.clean else 0
             return varied if given is None else given
 
-        letter_spacing = choose(style.letter_spacing, 0.7, -0.035, 0.05)
+        # Labels and plates are often spaced out.
+        is_print = style.degradation == SCAN
+        widest = 0.05 if is_print else 0.12
+        letter_spacing = choose(style.letter_spacing, 0.7, -0.035, widest)
         features = dict(style.features)
         if letter_spacing > 0.02:
             features.setdefault("liga", 0)
         setting = Setting(
             letter_spacing,
-            choose(style.word_spacing, 0.7, -0.02, 0.35) + max(0, letter_spacing),
+            choose(style.word_spacing, 0.7, -0.06, 0.35) + max(0, letter_spacing),
             choose(style.bold, 0.1, 0, 0.02),
             features,
             style.vertical,
+            later_capitals=1 - choose(None, 0.2 * is_print, 0.18, 0.3),
         )
         glyphs, length = shape(text, fonts, setting)
         upright = not any(word in fonts[0].style for word in ("Italic", "Oblique"))

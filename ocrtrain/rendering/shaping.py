@@ -22,6 +22,7 @@ _JOINED_SCRIPTS = frozenset(
     {"Arab", "Syrc", "Mong", "Nkoo", "Adlm", "Deva", "Beng", "Guru", "Tibt"}
 )
 _CENTRE_OF_LATIN = 0.35
+_CAPITAL_AFTER_CAPITAL = regex.compile(r"(?<=\p{Lu}\p{M}*)\p{Lu}")
 _cluster = regex.compile(r"\X")
 
 
@@ -35,6 +36,8 @@ class Setting:
     features: Mapping[str, int] = field(default_factory=dict)
     # Top to bottom, then turned on its side as Tesseract turns it for a *_vert model.
     vertical: bool = False
+    # The size of a capital that follows another, as in names that are set in small capitals.
+    later_capitals: float = 1
 
 
 class Glyph(NamedTuple):
@@ -44,6 +47,7 @@ class Glyph(NamedTuple):
     x: float
     y: float
     turned: bool
+    size: float
 
 
 class _Run(NamedTuple):
@@ -88,8 +92,11 @@ def shape(text: str, fonts: Sequence[Font], setting: Setting) -> tuple[list[Glyp
                 if run.upright
                 else (place.x_offset, place.y_offset - drop)
             )
-            glyphs.append(Glyph(sized[run.font], info.codepoint, pen + x, y, run.upright))
-            pen += -place.y_advance if run.upright else place.x_advance
+            is_later = _CAPITAL_AFTER_CAPITAL.match(text, info.cluster)
+            size = setting.later_capitals if is_later else 1
+            font, number = sized[run.font], info.codepoint
+            glyphs.append(Glyph(font, number, pen + size * x, size * y, run.upright, size))
+            pen += size * (-place.y_advance if run.upright else place.x_advance)
     return glyphs, pen
 
 

@@ -37,6 +37,7 @@ def headline(evaluation: Evaluation, extra: Mapping[str, str]) -> Markup:
         f"CER (95 %: {low:.2f} to {high:.2f})": f"{evaluation.cer:.2f} %",
         **extra,
         "word errors": f"{evaluation.wer:.2f} %",
+        "lines without an error": f"{evaluation.line_accuracy:.1f} %",
         "eval lines": f"{evaluation.lines:,}",
     }
     return key_figures(figures)

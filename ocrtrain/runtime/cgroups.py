@@ -11,7 +11,7 @@ def control_groups(controller: str, root: Path = Path("/")) -> Iterator[Path]:
     its own part of a tree, as the top, so some of the folders do not exist.
     """
     groups = {"": "/", controller: "/"}
-    for row in _read(root / "proc/self/cgroup").splitlines():
+    for row in read_setting(root / "proc/self/cgroup").splitlines():
         _, controllers, group = row.split(":", 2)
         groups |= {name: group for name in controllers.split(",") if name in groups}
     for tree, group in groups.items():
@@ -21,10 +21,11 @@ def control_groups(controller: str, root: Path = Path("/")) -> Iterator[Path]:
 
 def read_numbers(*paths: Path) -> list[int]:
     """The numbers in those of the files that exist. "max" and -1, for no limit, are left out."""
-    return [int(word) for path in paths for word in _read(path).split() if word.isdigit()]
+    return [int(word) for path in paths for word in read_setting(path).split() if word.isdigit()]
 
 
-def _read(path: Path) -> str:
+def read_setting(path: Path) -> str:
+    """Empty if the system has no such file."""
     try:
         return path.read_text(encoding="utf-8", errors="surrogateescape")
     except OSError:

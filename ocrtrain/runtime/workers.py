@@ -70,10 +70,25 @@ class Workers:
                 thread.join()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        items = list(items)
-        if len(items) == 1:
-            return [self._call(function, items[0])]
-        return list(map(self._result, [self._submit(_NOW, function, item) for item in items]))
+        return list(map(self.result, [self.start(function, item) for item in items]))
+
+    def start(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+        """Tasks begin in the order in which they are started."""
+        return self._submit(_NOW, function, item)
+
+    def start_when_idle(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+        return self._submit(_WHEN_IDLE, function, item)
+
+    def result(self, future: Future[Result]) -> Result:
+        """Does other tasks meanwhile."""
+        with contextlib.suppress(queue.Empty):
+            while not future.done() and (task := self._tasks.get_nowait().task):
+                self._run(task)
+        return future.result()
+
+    def wait_for(self, future: Future[Result]) -> Result:
+        """For a task that must not be interrupted. `future` must have been started before it."""
+        return future.result()
 
     def ahead(
         self, function: Callable[[Item], Result], items: Iterable[Item], depth: int
@@ -81,11 +96,11 @@ class Workers:
         """Like `map`, but lazy, up to `depth` items ahead, and in the gaps between other work."""
         pending: list[Future[Result]] = []
         for item in items:
-            pending.append(self._submit(_WHEN_IDLE, function, item))
+            pending.append(self.start_when_idle(function, item))
             if len(pending) > depth:
-                yield self._result(pending.pop(0))
+                yield self.result(pending.pop(0))
         while pending:
-            yield self._result(pending.pop(0))
+            yield self.result(pending.pop(0))
 
     def _submit(
         self, priority: int, function: Callable[[Item], Result], item: Item
@@ -93,12 +108,6 @@ class Workers:
         future: Future[Result] = Future()
         self._tasks.put(_Entry(priority, next(self._arrival), _Task(future, function, item)))
         return future
-
-    def _result(self, future: Future[Result]) -> Result:
-        with contextlib.suppress(queue.Empty):
-            while not future.done() and (task := self._tasks.get_nowait().task):
-                self._run(task)
-        return future.result()
 
     def _work(self) -> None:
         while task := self._tasks.get().task:

@@ -71,6 +71,11 @@ class Evaluation:
         return 100 * sum(score.word_edits for score in self.scores) / words
 
     @property
+    def line_accuracy(self) -> float:
+        """The share of lines without an error."""
+        return 100 * sum(score.edits == 0 for score in self.scores) / self.lines
+
+    @property
     def bcer(self) -> float:
         return 100 * sum(score.bag_error for score in self.scores) / self.lines
 

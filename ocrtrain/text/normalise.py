@@ -64,6 +64,13 @@ def name_character(character: str) -> str:
     return shown + unicode_name(character)
 
 
+def is_readable(character: str) -> bool:
+    """Whether it leaves ink, and stays as it is when a text is cleaned."""
+    inkless = unicodedata.category(character) in ("Cc", "Cf", "Cn", "Cs", "Zl", "Zp", "Zs")
+    # Between digits, so that a mark has something to stand on.
+    return not inkless and normalise(f"0{character}0") == f"0{character}0"
+
+
 def name_characters(characters: Iterable[str], most: int = 40) -> str:
     """One indented row per character."""
     ordered = sorted(characters)

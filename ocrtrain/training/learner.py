@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple
 
-from ocrtrain.compiled.availability import kernels_work
-from ocrtrain.data.stream import Example, Stream
+from ocrtrain.data.stream import Example
 from ocrtrain.engines.choose import training_engine
 from ocrtrain.engines.interface import Array, Gradients
 from ocrtrain.runtime.workers import Workers
@@ -49,20 +48,8 @@ class Learner:
             self.optimiser.restore(plan.arrays, plan.state.position.optimiser_steps)
         else:
             self.optimiser.restart(model.weights)
-        stream = Stream(
-            network=model.network,
-            alphabet=model.alphabet,
-            seed=options.seed,
-            corpus=plan.lines.training,
-            generator=plan.lines.generator,
-            rendered_share=recipe.rendered_share,
-            repeats=recipe.repeats,
-            augment=options.augment and kernels_work(),
-            shuffle=not options.sequential_training,
-            rotate=options.randomly_rotate,
-        )
-        self._parts = stream.parts(
-            plan.state.position.lines, recipe.batch_size, workers, ranks.rank, ranks.size
+        self._parts = plan.stream().parts(
+            plan.state.position.lines, recipe.batching, workers, ranks.rank, ranks.size
         )
 
     def update(self, batch: range, step_share: float, *, wants_to_stop: bool) -> Update:

@@ -59,10 +59,9 @@ class Loop:
 
     def _update(self, *, wants_to_stop: bool) -> bool:
         """Returns whether any rank wants to stop."""
-        at, size = self._at, self._recipe.batch_size
-        start = at.lines
-        end = start - start % size + size
-        end = min(end, at.schedule.end or end)
+        at, batching = self._at, self._recipe.batching
+        start, size = at.lines, batching.size_at(at.lines)
+        end = min(batching.end_of(start), at.schedule.end or batching.end_of(start))
         step_share = at.schedule.rate(start, size) / 2**at.rollbacks
         update = self._learner.update(range(start, end), step_share, wants_to_stop=wants_to_stop)
         at.lines = end

@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ocrtrain.data.audit import input_form
 from ocrtrain.data.sources import Source
+from ocrtrain.images.contact_sheet import SHEET_LINES, write_contact_sheet
+from ocrtrain.images.preparation import as_greys
 from ocrtrain.network.model import Model
-from ocrtrain.runtime.files import PathLike
+from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
@@ -66,11 +69,21 @@ def train(
             inputs = read_inputs(options, files, workers, may_write=writes)
             plan = plan_run(options, inputs, workers, ranks)
         ranks.gather(None)  # Nobody writes until all have read.
+        if writes and options.preview:
+            _write_preview(Path(options.preview), inputs, plan)
         listener = _listeners(inputs, plan, on_event) if writes else lambda event: None
         with Workers(plan.threads) as workers:
             ended = Loop(plan, workers, ranks, listener).run(stop or threading.Event())
         ranks.gather(None)  # A launcher ends all ranks when one exits, so all wait for the files.
         return _result(ended, plan, inputs.files)
+
+
+def _write_preview(path: Path, inputs: RunInputs, plan: RunPlan) -> None:
+    require_not_input(path, [*plan.options.input_files(), *inputs.lines.input_files()])
+    stream, form = plan.stream(), input_form(plan.model.network)
+    samples = (stream.example(number).sample for number in range(SHEET_LINES))
+    write_contact_sheet(path, [as_greys(sample.image, form) for sample in samples])
+    log.info("%s shows the first lines as the network sees them.", path)
 
 
 def _listeners(

@@ -25,6 +25,10 @@ class Origin:
     inherited: list[str] = field(default_factory=list)
     # Those that the start model lacked. Their lines are drawn more often.
     new_characters: list[str] = field(default_factory=list)
+    # Those of the language's alphabet that the text to be rendered lacked.
+    unseen_characters: list[str] = field(default_factory=list)
+    # The layers of a new network that began from the weights that come with ocrtrain.
+    head_start: list[str] = field(default_factory=list)
     start_cer: float | None = None
     # A run keeps its eval lines, so it keeps the rule that chose them.
     holdout_rule: int = 1

@@ -6,6 +6,7 @@ import pytest
 
 import ocrtrain
 from ocrtrain.engines.choose import cpu_engine, training_engine
+from ocrtrain.training.optim.optimiser import Optimiser
 from tests.support import (
     LAYER_SPECS,
     TINY_SPEC,
@@ -57,6 +58,24 @@ def test_bf16_gives_nearly_the_same_gradients(device, workers):
     engines = [training_engine(model, workers, device, bf16=flag) for flag in (True, False)]
     found, expected = (e.numpy(e.gradients(ragged_batch(model)).matrices["4"]) for e in engines)
     assert 0 < distance(found, expected) < 0.1
+
+
+def test_an_update_waits_for_the_device_twice(workers):
+    torch, model = import_torch(), random_model("default")
+    engine = training_engine(model, workers, "torch-cpu")
+    optimiser = Optimiser(engine, model.network, dict.fromkeys(model.weights, 1.0))
+    optimiser.restart(model.weights)
+    reading_back = {"cpu", "item", "tolist", "__float__", "__int__", "__bool__", "nonzero"}
+    calls = []
+
+    class Watch(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function, types, arguments=(), named=None):
+            calls.append(function.__name__)
+            return function(*arguments, **named or {})
+
+    with Watch():
+        assert optimiser.step(engine.gradients(ragged_batch(model)).matrices, 3, 1.0)
+    assert [name for name in calls if name in reading_back] == ["cpu", "__float__"]
 
 
 def test_a_checkpoint_moves_between_engines(device, lines, tmp_path):

@@ -1,5 +1,8 @@
+import sys
+
 import pytest
 
+from ocrtrain.runtime import cpus
 from ocrtrain.runtime.cpus import cpu_quotas
 from ocrtrain.runtime.memory import memory_limit, memory_quotas
 
@@ -52,3 +55,35 @@ def test_the_limits_of_control_groups_are_found(machine, tmp_path):
 
 def test_this_machines_memory_is_known():
     assert 2**28 < memory_limit() < 2**46
+
+
+@pytest.mark.parametrize(("quota", "usable"), [(0.2, 1), (1.2, 1), (2.5, 3), (99, 8)])
+def test_a_small_rest_of_the_quota_gets_no_thread(quota, usable, monkeypatch):
+    monkeypatch.setattr(cpus, "_allowed", lambda: list(range(8)))
+    monkeypatch.setattr(cpus, "cpu_quotas", lambda: [quota])
+    assert cpus.usable_cpus() == usable
+
+
+def capacities(*values):
+    return {f"system/cpu/cpu{n}/cpu_capacity": value for n, value in enumerate(values)}
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS is asked through sysctl")
+@pytest.mark.parametrize(
+    ("files", "most", "threads"),
+    [
+        ({}, 16, 8),
+        ({}, 6, 6),
+        ({"cpu_atom/cpus": "4-6,7"}, 16, 4),
+        ({"cpu_atom/cpus": "2-7"}, 16, 8),
+        ({"cpu_atom/cpus": "2-7"}, 4, 2),
+        (capacities(400, 400, 400, 400, 1024, 1024, 1024, 1024), 16, 4),
+        (capacities(900, 900, 900, 900, 1024, 1024, 1024, 1024), 16, 8),
+    ],
+)
+def test_slow_cores_are_used_only_if_that_is_faster(files, most, threads, tmp_path, monkeypatch):
+    monkeypatch.setattr(cpus, "_allowed", lambda: list(range(8)))
+    for name, text in files.items():
+        (path := tmp_path / "sys/devices" / name).parent.mkdir(parents=True)
+        path.write_text(f"{text}\n")
+    assert cpus.threads_in_step(cpus.cpu_speeds(tmp_path), most) == threads

@@ -4,6 +4,7 @@ import click
 
 from ocrtrain.cli import flags
 from ocrtrain.cli.flags import PATH
+from ocrtrain.training.compiling import compiling_beside
 
 
 @flags.command("demo")
@@ -17,6 +18,7 @@ def command(output: Path, max_iterations: int, threads: int | None) -> None:
     Example:
       ocrtrain demo --output ocrtrain-demo
     """
+    click.get_current_context().with_resource(compiling_beside(threads))
     from ocrtrain.cli.commands.train import train_with_display
     from ocrtrain.jobs.demo import prepare_demo
     from ocrtrain.jobs.recognize import recognize

@@ -187,7 +187,8 @@ def _summary(result: "Evaluation") -> str:
     low, high = result.cer_interval
     rows = [
         f"CER {result.cer:.2f} % (95 %: {low:.2f} to {high:.2f}), WER {result.wer:.2f} %, "
-        f"on {result.lines:,} lines; {result.skipped:,} skipped"
+        f"on {result.lines:,} lines; {result.skipped:,} skipped",
+        f"Lines without an error: {result.line_accuracy:.1f} %",
     ]
     if confusions := result.confusions():
         rows.append("Commonest confusions, truth -> reading:")
@@ -196,7 +197,7 @@ def _summary(result: "Evaluation") -> str:
 
 
 def _as_json(result: "Evaluation") -> dict[str, Any]:
-    keys = ("lines", "skipped", "cer", "wer", "bcer", "bwer", "cer_interval")
+    keys = ("lines", "skipped", "cer", "wer", "line_accuracy", "bcer", "bwer", "cer_interval")
     confusions = [confusion._asdict() for confusion in result.confusions()]
     return {key: getattr(result, key) for key in keys} | {"confusions": confusions}
 

@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from ocrtrain.cli import flags
 from ocrtrain.errors import TrainingError, UsageError
+from ocrtrain.training.compiling import compiling_beside
 from ocrtrain.training.setup.options import TrainOptions
 
 if TYPE_CHECKING:
@@ -59,6 +60,8 @@ def command(context: click.Context, /, **options: Any) -> None:
     if (options["append_index"] or 0) < 0:  # lstmtraining's way to leave it out
         options["append_index"] = None
     as_stock = context.info_name == "lstmtraining"
+    if _is_first_rank():
+        context.with_resource(compiling_beside(options["threads"]))
     result = train_with_display(options, every_line=debug_interval < 0, as_stock=as_stock)
     if not _is_first_rank():
         return
@@ -122,5 +125,6 @@ def _export(context: click.Context, options: dict[str, Any]) -> None:
             "With --stop_training the alphabet comes from --traineddata, not --old_traineddata."
         )
     output = Path(options["model_output"])
-    export(options["continue_from"], output, options["traineddata"], options["convert_to_int"])
+    as_int = options["convert_to_int"] or None
+    export(options["continue_from"], output, traineddata=options["traineddata"], as_int=as_int)
     click.echo(output)

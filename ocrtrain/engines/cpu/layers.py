@@ -1,6 +1,6 @@
 """Runs a layer tree over some lines. Each layer returns its output and its way back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,9 +8,8 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers, Weights
 from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu import windows
-from ocrtrain.engines.cpu.activations import ACTIVATIONS
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Lstm, Operations
+from ocrtrain.engines.cpu.operations import Lstm, Operations, Stem
 from ocrtrain.engines.cpu.windows import Back
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
 from ocrtrain.network.layers import DENSE, LSTMS, PARALLELS, Layer, child_path, output_layer
@@ -28,6 +27,14 @@ class StemLayers(NamedTuple):
     window: Layer
     dense: Layer
     pool: Layer
+
+
+class Prepared(NamedTuple):
+    """What the operations make of one layer's weights."""
+
+    layer: Any  # a Dense or an Lstm
+    # The same layer with the window before it and the pooling after it, if they can be fused.
+    stem: Stem | None = None
 
 
 def stem_layers(network: Layer) -> StemLayers | None:
@@ -50,17 +57,19 @@ class Pass:
         self,
         network: Layer,
         operations: Operations,
-        prepared: Mapping[str, Any],
+        prepared: Callable[[str], Prepared],
         batch: Batch,
         minstd: bool,
+        sampled: bool,
     ) -> None:
+        """`prepared` takes a layer's name, and may wait until its weights have been updated."""
         self._network, self._operations, self._prepared = network, operations, prepared
         self._images = [sample.image for sample in batch]
         self._noise = [EdgeNoise(sample.noise_seed, minstd) for sample in batch]
         self._output_name = output_layer(network)[0]
         self._way_back: list[tuple[int, Back]] = []
         self._gradients: Weights = {}
-        self._sampled = False
+        self._sampled = sampled
 
     def forward(self) -> Grid:
         """The probabilities of the codes."""
@@ -71,9 +80,8 @@ class Pass:
             self._way_back.append((index, back))
         return grid
 
-    def backward(self, gradient: Floats, first_trained: int, sampled: bool) -> Weights:
+    def backward(self, gradient: Floats, first_trained: int) -> Weights:
         """From the gradient before the softmax to those of the root's children from one on."""
-        self._sampled = sampled
         for index, back in reversed(self._way_back):
             if index >= first_trained:
                 gradient = back(gradient)
@@ -86,7 +94,7 @@ class Pass:
     def _start(self) -> tuple[Grid, int]:
         """The first grid, and how many of the root's children went into making it."""
         layers = stem_layers(self._network)
-        stem = self._prepared.get("stem")
+        stem = layers and self._prepared(STEM).stem
         if not (layers and stem):
             values = np.concatenate([image.reshape(-1, image.shape[2]) for image in self._images])
             return Grid.in_order(values, [image.shape for image in self._images]), 0
@@ -100,7 +108,9 @@ class Pass:
         values = self._operations.activate(dense.kind, pooled.values)
 
         def backward(d_output: Floats) -> Floats:
-            self._gradients[STEM] = back(ACTIVATIONS[dense.kind].backward(values, d_output))
+            self._gradients[STEM] = back(
+                self._operations.activate_back(dense.kind, values, d_output)
+            )
             return d_output
 
         self._way_back.append((1, backward))
@@ -126,25 +136,25 @@ class Pass:
 
     def _dense(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
         order = grid.order
-        totals, back = self._prepared[name](grid.values.take(order, axis=0))
+        totals, back = self._prepared(name).layer(grid.values.take(order, axis=0))
         values = self._operations.activate(layer.kind, totals)
 
         def backward(d_output: Floats) -> Floats:
             if name != self._output_name:  # CTC has already gone back through its softmax.
-                d_output = ACTIVATIONS[layer.kind].backward(values, d_output)
+                d_output = self._operations.activate_back(layer.kind, values, d_output)
             d_input, self._gradients[name] = back(d_output)
             return grid.spread(d_input, order)
 
         return Grid.in_order(values, grid.shapes), backward
 
     def _lstm(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
-        lstm: Lstm = self._prepared[name]
-        output, back = lstm(grid)
+        lstm: Lstm = self._prepared(name).layer
+        output, back = lstm(grid, self._sampled)
         if layer.kind == "SummLSTM":
             output = output.rearranged(lambda cells: cells[:, -1:])
 
         def backward(d_output: Floats) -> Floats:
-            d_input, self._gradients[name] = back(d_output, self._sampled)
+            d_input, self._gradients[name] = back(d_output)
             return d_input
 
         return output, backward

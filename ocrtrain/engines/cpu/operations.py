@@ -9,8 +9,6 @@ from ocrtrain.network.layers import Layer
 
 # From the gradient of the output to those of the input and of the weights.
 Backward = Callable[[Floats], tuple[Floats, Floats]]
-# The same, and whether an estimate will do; see `Engine.gradients`.
-LstmBackward = Callable[[Floats, bool], tuple[Floats, Floats]]
 
 
 class Dense(Protocol):
@@ -19,8 +17,11 @@ class Dense(Protocol):
 
 
 class Lstm(Protocol):
-    def __call__(self, grid: Grid) -> tuple[Grid, LstmBackward]:
-        """Run along every row of every line, from left to right and from a zero state."""
+    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
+        """Run along every row of every line, from left to right and from a zero state.
+
+        For `sampled`, see `Engine.gradients`.
+        """
 
 
 class Stem(Protocol):
@@ -41,6 +42,9 @@ class Operations(Protocol):
         """None if the layers are to be run one by one."""
 
     def activate(self, kind: str, values: Floats) -> Floats: ...
+
+    def activate_back(self, kind: str, output: Floats, d_output: Floats) -> Floats:
+        """The gradient of the activation's input."""
 
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         """Return the loss, and turn (steps, classes) into its gradient before the softmax."""

@@ -7,7 +7,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS, logistic
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, LstmBackward, Stem
+from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 
 
@@ -18,12 +18,12 @@ def dense(weights: Floats, values: Floats) -> tuple[Floats, Backward]:
     return weights[0] + values @ weights[1:], backward
 
 
-def lstm(weights: Floats, grid: Grid) -> tuple[Grid, LstmBackward]:
+def lstm(weights: Floats, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
     lines = [_lstm_over_line(weights, grid.values[cells]) for cells in grid.cells]
     values = np.concatenate([hidden.reshape(-1, hidden.shape[2]) for hidden, _ in lines])
     output = Grid.in_order(values, grid.shapes)
 
-    def backward(d_output: Floats, sampled: bool) -> tuple[Floats, Floats]:
+    def backward(d_output: Floats) -> tuple[Floats, Floats]:
         d_input, d_weights = np.zeros_like(grid.values), np.zeros_like(weights)
         for (_, back), source, target in zip(lines, grid.cells, output.cells, strict=True):
             d_input[source], d_line = back(d_output[target])
@@ -106,6 +106,9 @@ class ReferenceOperations:
 
     def activate(self, kind: str, values: Floats) -> Floats:
         return ACTIVATIONS[kind].forward(values)
+
+    def activate_back(self, kind: str, output: Floats, d_output: Floats) -> Floats:
+        return ACTIVATIONS[kind].backward(output, d_output)
 
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         return ctc(probabilities, labels, null)

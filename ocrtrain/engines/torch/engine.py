@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,9 @@ import torch
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.batch import Batch
-from ocrtrain.engines.interface import Gradients, Item, LineResult
+from ocrtrain.engines.interface import Gradients, LineResult
 from ocrtrain.engines.noise import EdgeNoise
-from ocrtrain.engines.torch.layers import Network, Padded, Tensor
+from ocrtrain.engines.torch.layers import Network, Padded, Tensor, on_device
 from ocrtrain.network.layers import Shape, activation_count
 from ocrtrain.network.model import Model
 
@@ -54,12 +54,16 @@ class TorchEngine:
     def numpy(self, array: Tensor) -> Floats:
         return np.array(array.detach().cpu().numpy())
 
-    def each(self, function: Callable[[Item], None], items: Iterable[Item]) -> None:
-        for item in items:
-            function(item)
-
     def load(self, weights: Mapping[str, Tensor]) -> None:
         self._weights.update(weights)
+
+    def revise(self, name: str, weights: Tensor, changes: Sequence[Callable[[], None]]) -> None:
+        for change in changes:
+            change()
+        self._weights[name] = weights
+
+    def settle(self) -> None:
+        """A device does its work in order."""
 
     def probabilities(self, batch: Batch) -> list[Floats]:
         results = {}
@@ -85,14 +89,12 @@ class TorchEngine:
             losses.sum().backward()
             squares = scores.grad.square().mean(dim=2).sum(dim=1)
             large = (scores.grad.abs() >= 0.5).sum(dim=(1, 2)).float()
-            figures = torch.stack([losses.detach().to(squares), squares, large], dim=1).tolist()
-            best = scores.argmax(dim=2).cpu().numpy()
-            for index, (loss, square, count), codes, n in zip(
-                lines, figures, best, steps.tolist(), strict=True
-            ):
-                results[index] = LineResult(
-                    loss, codes[:n], rms=(square / n) ** 0.5, delta=count / n
-                )
+            figures = torch.stack([losses.detach().to(squares), squares, large], dim=1)
+            # In one piece, since each transfer waits for the device.
+            rows = torch.cat([figures, scores.argmax(dim=2).to(figures)], dim=1).cpu().numpy()
+            for index, row, n in zip(lines, rows, steps.tolist(), strict=True):
+                (loss, square, count), codes = row[:3].tolist(), row[3 : 3 + n].astype(np.int64)
+                results[index] = LineResult(loss, codes, rms=(square / n) ** 0.5, delta=count / n)
         matrices = {name: leaf.grad for name, leaf in leaves.items()}
         return Gradients.of_lines(matrices, [results[index] for index in range(len(batch))])
 
@@ -101,7 +103,7 @@ class TorchEngine:
             scores = scores.cpu()
         # Log probabilities of a long line run into the thousands, too coarse in float32.
         log_probabilities = scores.double().log_softmax(-1).transpose(0, 1)
-        labels = torch.from_numpy(np.concatenate([s.labels for s in samples])).to(scores.device)
+        labels = on_device(np.concatenate([sample.labels for sample in samples]), scores.device)
         lengths = [len(sample.labels) for sample in samples]
         return torch.nn.functional.ctc_loss(
             log_probabilities, labels, steps, lengths, self._null, "none"
@@ -113,7 +115,7 @@ class TorchEngine:
         for padded, sample, (height, width) in zip(images, samples, sizes, strict=True):
             padded[:height, :width] = sample.image
         noise = [EdgeNoise(sample.noise_seed) for sample in samples]
-        values = torch.from_numpy(images).to(self._device, non_blocking=True)
+        values = on_device(images, self._device)
         return Network(self._network, weights, noise).logits(Padded(values, sizes))
 
     def _portions(self, batch: Batch) -> Iterator[list[int]]:

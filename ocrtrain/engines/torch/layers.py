@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from ocrtrain.arrays import Integers
+from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
 from ocrtrain.network.layers import DENSE, LSTMS, PARALLELS, Layer, child_path, output_layer
 
@@ -77,14 +77,16 @@ def _transpose(x: Padded) -> Padded:
     return Padded(x.values.transpose(1, 2), x.sizes[:, ::-1])
 
 
-def _on_device(array: Integers, like: Tensor) -> Tensor:
-    return torch.from_numpy(np.ascontiguousarray(array)).to(like.device, non_blocking=True)
+def on_device(array: Floats | Integers, device: Any) -> Tensor:
+    """A copy from memory that is not pinned would wait for the device."""
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def _flip_across(x: Padded) -> Padded:
     """Reverse each line within its true width, so that padding still comes last."""
     columns, widths = np.arange(x.values.shape[2]), x.sizes[:, _WIDTH, None]
-    sources = _on_device(np.where(columns < widths, widths - 1 - columns, columns), x.values)
+    sources = on_device(np.where(columns < widths, widths - 1 - columns, columns), x.values.device)
     return Padded(x.values.gather(2, sources[:, None, :, None].expand(x.values.shape)), x.sizes)
 
 
@@ -117,7 +119,7 @@ def _lstm(layer: Layer, weights: Tensor, x: Padded) -> Padded:
     )[0].reshape(lines, height, width, layer.states)
     if layer.kind != "SummLSTM":
         return Padded(hidden, x.sizes)
-    last = _on_device(x.sizes[:, _WIDTH] - 1, hidden)[:, None, None, None]
+    last = on_device(x.sizes[:, _WIDTH] - 1, hidden.device)[:, None, None, None]
     summary = hidden.gather(2, last.expand(lines, height, 1, layer.states))
     return Padded(summary, np.minimum(x.sizes, (height, 1)))
 
@@ -131,7 +133,7 @@ def _convolve(layer: Layer, x: Padded, noise: Sequence[EdgeNoise]) -> Padded:
 
     def within(axis: int, extent: int, half: int) -> Tensor:
         places = np.arange(extent)[:, None] + np.arange(-half, half + 1)
-        return _on_device((places >= 0) & (places < x.sizes[:, axis, None, None]), x.values)
+        return on_device((places >= 0) & (places < x.sizes[:, axis, None, None]), x.values.device)
 
     rows, columns = within(_HEIGHT, height, down), within(_WIDTH, width, across)
     inside = rows[:, :, None, None, :] & columns[:, None, :, :, None]
@@ -140,7 +142,7 @@ def _convolve(layer: Layer, x: Padded, noise: Sequence[EdgeNoise]) -> Padded:
         stream.take(cells_outside(size, layer))
         for stream, size in zip(noise, x.sizes.tolist(), strict=True)
     ]
-    fill = _on_device(np.concatenate(draws), x.values).to(x.values.dtype)
+    fill = on_device(np.concatenate(draws), x.values.device).to(x.values.dtype)
     patches = patches.masked_scatter(outside[..., None], fill)
     return Padded(patches.reshape(lines, height, width, -1), x.sizes)
 

@@ -4,7 +4,6 @@ Muon steps along the momentum with all its singular values set near 1, so that w
 of the gradient are followed as fast as strong ones.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -57,10 +56,11 @@ def orthogonalise(matrix: Array, identity: Array, step: Step) -> Array:
         product = factor if product is identity else factor @ product
         if remaining:
             gram = factor @ gram @ factor
-    return (product * (step.size / math.sqrt(bound))) @ matrix
+    return (product * (step.size / bound**0.5)) @ matrix
 
 
-def squares(matrix: Array) -> float:
+def squares(matrix: Array) -> Array:
+    """The sum stays on its device, so that nothing waits for that."""
     flat = matrix.reshape(-1)
     with np.errstate(all="ignore"):
-        return float(flat @ flat)
+        return flat @ flat

@@ -3,7 +3,7 @@
 This code runs on any engine's arrays.
 """
 
-import itertools
+import functools
 import math
 from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
@@ -53,9 +53,7 @@ class Optimiser:
         self._momentum = _MOMENTUM if momentum is None else float(momentum)
         self._beta = _ADAM_BETA if adam_beta is None else adam_beta
         self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
-        # Blocks are updated independently, on several threads, the costliest first.
-        blocks = [block for name in layer_steps for block in self._blocks_of(name)]
-        self._blocks = sorted(blocks, key=lambda block: block.rows.start - block.rows.stop)
+        self._blocks = {name: self._blocks_of(name) for name in self._shapes if name in layer_steps}
         self.steps = 0
         self._arrays: dict[str, dict[str, Array]] = {}
 
@@ -72,6 +70,7 @@ class Optimiser:
 
     @property
     def current(self) -> dict[str, Array]:
+        self._engine.settle()
         return self._arrays["current"]
 
     def restart(self, weights: Weights) -> None:
@@ -79,6 +78,7 @@ class Optimiser:
         self.restore({"current": weights, "average": weights, "first": zeros, "second": zeros}, 0)
 
     def restore(self, stored: Mapping[str, Weights], steps: int) -> None:
+        self._engine.settle()
         for key, arrays in stored_arrays(stored, self._network).items():
             self._arrays[key] = {name: self._engine.array(a) for name, a in arrays.items()}
         self.steps = steps
@@ -91,6 +91,7 @@ class Optimiser:
         return self._to_numpy("average")
 
     def _to_numpy(self, key: str) -> Weights:
+        self._engine.settle()
         return {name: self._engine.numpy(array) for name, array in self._arrays[key].items()}
 
     def zeros(self) -> dict[str, Array]:
@@ -98,6 +99,7 @@ class Optimiser:
         return {name: 0 * self.current[name] for name in self._layer_steps}
 
     def is_finite(self) -> bool:
+        self._engine.settle()
         return all(math.isfinite(squares(matrix)) for matrix in self._arrays["average"].values())
 
     def step(self, gradients: Mapping[str, Array], lines: int, scale: float) -> bool:
@@ -105,12 +107,12 @@ class Optimiser:
         norm = math.sqrt(sum(squares(gradients[name]) for name in self._layer_steps)) / lines
         if not math.isfinite(norm):
             return False
+        self._engine.settle()
         self.steps += 1
         weight = _GRADIENT_LIMIT / max(norm, _GRADIENT_LIMIT) / lines
 
         decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
         averaging = 1 / (1 + _AVERAGED_SHARE * self.steps)
-        finished = {name: itertools.count(1) for name in self._layer_steps}
 
         def update(block: _Block) -> None:
             name, rows, identity = block
@@ -126,10 +128,11 @@ class Optimiser:
                 size = share * _MUON_STEP * max(current.shape) ** 0.5
                 step = muon.Step(weight, self._momentum, kept, size, averaging)
                 _muon_for(current)(current, average, first, gradient, identity, step)
-            if next(finished[name]) == 2 or identity is None:  # the layer's last block
-                self._engine.load({name: self.current[name]})
 
-        self._engine.each(update, self._blocks)
+        # From the bottom up, so that the next pass can begin before the upper layers are done.
+        for name, blocks in self._blocks.items():
+            changes = [functools.partial(update, block) for block in blocks]
+            self._engine.revise(name, self._arrays["current"][name], changes)
         return True
 
     def _adam(self, gradient: Array, first: Array, second: Array, step: float) -> Array:

@@ -94,7 +94,7 @@ def _of_model(options: TrainOptions, inputs: RunInputs) -> dict[str, str]:
         digest = _digest(repr(symbols).encode())
         described[parts.GIVEN_ALPHABET] = f"{len(symbols)} symbols, {digest}"
     if options.net_spec and (not parent or options.append_index is not None):
-        described[parts.NETWORK] = "".join(options.net_spec.split())
+        described[parts.NETWORK] = "".join(vgsl.spelt_out(options.net_spec).split())
     return described
 
 

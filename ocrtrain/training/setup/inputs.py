@@ -27,7 +27,7 @@ class RunInputs:
 
 def with_models_found(options: TrainOptions) -> TrainOptions:
     """The names of installed languages become their paths."""
-    names = ("continue_from", "old_traineddata", "traineddata")
+    names = ("continue_from", "old_traineddata", "traineddata", "teacher")
     found: dict[str, Any] = {
         name: find_model(model) for name in names if (model := getattr(options, name))
     }
@@ -56,7 +56,8 @@ def read_inputs(
     else:
         models = ModelFiles() if names_own_checkpoint else read_model_files(options)
     rehearsed = models.reader or (earlier.checkpoint.model if earlier.checkpoint else None)
-    lines = read_line_sources(options, line_generator(options, rehearsed), workers)
+    unseen = earlier.checkpoint.state.get("unseen_characters", ()) if earlier.checkpoint else None
+    lines = read_line_sources(options, line_generator(options, rehearsed, unseen), workers)
     return RunInputs(
         files=files.sparing([*options.input_files(), *lines.input_files()]),
         earlier=earlier,

@@ -18,12 +18,15 @@ from ocrtrain.errors import DataError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import strides
 from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import runnable_model
 from ocrtrain.rendering.generator import LineGenerator
+from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.synthetic import synthetic_eval_lines
+from ocrtrain.training.setup.teacher import is_taught, load_taught_corpus
 
 log = logging.getLogger(__name__)
 
@@ -64,14 +67,19 @@ def read_line_sources(
     cache = ImageCache(options.max_image_mb)
     character_map = CharacterMap.read(options.char_map)
 
-    def read(source: Source | None) -> Corpus | None:
+    def read(source: Source | None, teacher: PathLike | None = None) -> Corpus | None:
         if source is None:
             return None
-        corpus = load_corpus(source, workers, character_map, cache)
+        if teacher:
+            model = runnable_model(teacher)
+            corpus = load_taught_corpus(source, model, workers, character_map, cache)
+        else:
+            corpus = load_corpus(source, workers, character_map, cache)
         auditing.require_lines(corpus)
         return corpus
 
-    return LineSources(read(options.train_listfile), read(options.eval_listfile), generator)
+    real = read(options.train_listfile, options.teacher)
+    return LineSources(real, read(options.eval_listfile), generator)
 
 
 def split_lines(
@@ -84,17 +92,24 @@ def split_lines(
     audit = auditing.audit(training, sources.evaluation)
     for finding in audit.findings():
         log.warning("%s", finding)
+    true = training.without(is_taught(training))
     if sources.evaluation:
         evaluation = sources.evaluation
-    elif options.holdout and len(training) >= FEWEST_TO_SPLIT:
-        training, evaluation = _hold_out(training, holdout_rule)
+    elif not len(true):
+        log.warning(
+            "No line has a true text, so the eval CER only says how far the model is from its "
+            "teacher. Give true lines with --eval_listfile to learn its error rate."
+        )
+        evaluation = _evenly_spread(training, MOST_LINES)
+    elif options.holdout and len(true) >= FEWEST_TO_SPLIT:
+        training, evaluation = _hold_out(training, true, holdout_rule)
     else:
-        too_few = f"{len(training)} lines are too few to hold any out"
+        too_few = f"{len(true)} lines are too few to hold any out"
         log.warning(
             "Evaluating on training lines (%s). New pages will have more errors.",
             too_few if options.holdout else "--no_holdout",
         )
-        evaluation = _evenly_spread(training, MOST_LINES)
+        evaluation = _evenly_spread(true, MOST_LINES)
     return RunLines(training, evaluation, sources.generator, tuple(audit.rejected))
 
 
@@ -110,8 +125,10 @@ def _trainable(corpus: Corpus, model: Model) -> Corpus:
     return training
 
 
-def _hold_out(corpus: Corpus, rule: int) -> tuple[Corpus, Corpus]:
-    training, evaluation, whole_pages = hold_out(corpus, rule)
+def _hold_out(corpus: Corpus, true: Corpus, rule: int) -> tuple[Corpus, Corpus]:
+    """Only lines with a `true` text can measure errors."""
+    _, evaluation, whole_pages = hold_out(true, rule)
+    training = corpus.without(np.isin(corpus.table["number"], evaluation.table["number"]))
     log.info(
         "Holding out %d of %s lines for evaluation%s. "
         "--eval_listfile or --no_holdout changes that.",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ocrtrain.data.audit import input_form
 from ocrtrain.data.cache import DEFAULT_MEGABYTES
 from ocrtrain.data.corpus import Corpus
-from ocrtrain.engines.cpu.engine import VALUE_BUDGET
+from ocrtrain.engines.cpu.engine import VALUE_BUDGET, lines_read_at_once
 from ocrtrain.errors import TrainingError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import Layer, Shape, activation_count, weight_count
@@ -18,9 +18,9 @@ _PROGRAM_BYTES = 350e6
 # Current, averaged and best weights, two moments, two packed forms, and copies for a checkpoint.
 _WEIGHT_COPIES = 12
 _TYPICAL_ASPECT_RATIO = 30
-# A thread reads this many lines at once, and keeps the memory. Fused layers and the lack of a
-# backward pass leave about this share of what `activation_count` says.
-_LINES_AT_ONCE, _SHARE_HELD = 6, 0.45
+# Fused layers and the lack of a backward pass leave a thread that reads with about this share of
+# what `activation_count` says.
+_SHARE_HELD = 0.45
 
 log = logging.getLogger(__name__)
 
@@ -29,10 +29,15 @@ class MemoryNeed(NamedTuple):
     """In bytes."""
 
     shared: float
-    per_thread: float
+    gradient: float
+    longest_line: float
+
+    def per_thread(self, threads: int) -> float:
+        read = min(4 * VALUE_BUDGET, lines_read_at_once(threads) * self.longest_line)
+        return self.gradient + max(self.longest_line, _SHARE_HELD * read)
 
     def total(self, threads: int) -> float:
-        return self.shared + threads * self.per_thread
+        return self.shared + threads * self.per_thread(threads)
 
 
 def estimate_memory(network: Layer, corpus: Corpus | None, image_mb: float | None) -> MemoryNeed:
@@ -44,12 +49,11 @@ def estimate_memory(network: Layer, corpus: Corpus | None, image_mb: float | Non
     form = input_form(network)
     height = form.scaled_height(10**9)
     longest = Shape(1 if form.height == 1 else height, round(ratio * height), form.depth)
-    line = activation_count(network, longest)
-    values = max(line, _SHARE_HELD * min(VALUE_BUDGET, _LINES_AT_ONCE * line))
     weights = weight_count(network)
     return MemoryNeed(
         shared=_PROGRAM_BYTES + images + 4 * _WEIGHT_COPIES * weights,
-        per_thread=4 * (values + weights),
+        gradient=4 * weights,
+        longest_line=4 * activation_count(network, longest),
     )
 
 
@@ -60,7 +64,7 @@ def affordable_threads(
     need, limit = estimate_memory(network, corpus, options.max_image_mb), memory_limit()
     if need.total(threads) <= limit:
         return threads
-    fitting = int((limit - need.shared) // need.per_thread)
+    fitting = max((count for count in range(1, threads) if need.total(count) <= limit), default=0)
     if fitting >= 1 and options.threads is None:
         log.warning(
             "Using %d threads, not %d, since %.1f GB of memory may be used.",
@@ -73,7 +77,7 @@ def affordable_threads(
     raise TrainingError(
         f"{vgsl.describe(network)} needs about {need.total(threads) / 1e9:.1f} GB, but "
         f"{limit / 1e9:.1f} GB may be used: {need.shared / 1e9:.1f} GB for the program, the images "
-        f"and {weight_count(network):,} weights, and {need.per_thread / 1e9:.2f} GB for each of "
-        f"{threads} threads. Use {advice}smaller layers, a lower --max_image_MB, shorter lines or, "
-        "for a large alphabet, a compressing recoder (the default without --traineddata)."
+        f"and {weight_count(network):,} weights, and {need.per_thread(threads) / 1e9:.2f} GB for "
+        f"each of {threads} threads. Use {advice}smaller layers, a lower --max_image_MB, shorter "
+        "lines or, for a large alphabet, a compressing recoder (the default without --traineddata)."
     )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ocrtrain.errors import UsageError
 from ocrtrain.options import Kind, option
-from ocrtrain.rendering.options import TEXT_AND_FONTS, SharedOptions
+from ocrtrain.rendering.options import PHOTO, TEXT_AND_FONTS, SharedOptions
 from ocrtrain.runtime.files import PathLike
 
 if TYPE_CHECKING:
@@ -63,6 +63,14 @@ class TrainOptions(SharedOptions):
         Kind.NUMBER, "The share of rendered lines among real ones."
     )
 
+    teacher: PathLike | None = option(
+        Kind.PATH,
+        "A model whose readings stand in for the texts that lines lack.",
+        metavar="MODEL",
+        is_input=True,
+        identity="--teacher",
+    )
+
     # The model to start from
     continue_from: PathLike | None = option(
         Kind.PATH,
@@ -100,7 +108,7 @@ class TrainOptions(SharedOptions):
         Kind.SWITCH, "Make --wordlist the whole dictionary.", default=False, only_at_start=True
     )
     net_spec: str | None = option(
-        Kind.TEXT, "The network in VGSL. Default: tesstrain's.", identity=NETWORK
+        Kind.TEXT, "tiny, small, default (tesstrain's), large, or VGSL.", identity=NETWORK
     )
     append_index: int | None = option(
         Kind.INTEGER,
@@ -108,6 +116,12 @@ class TrainOptions(SharedOptions):
         identity="--append_index",
     )
     freeze_index: int | None = option(Kind.INTEGER, "Leave the layers up to this one unchanged.")
+    random_start: bool = option(
+        Kind.SWITCH,
+        "Start a new network from random weights, not from those that come with ocrtrain.",
+        default=False,
+        only_at_start=True,
+    )
     weight_range: float | None = option(
         Kind.NUMBER,
         "Start uniform in this range. Default: scaled to each layer.",
@@ -157,12 +171,23 @@ class TrainOptions(SharedOptions):
 
     @property
     def renders(self) -> bool:
-        return bool(self.text or self.lang or self.rehearse)
+        return self.composes or self.rehearse
+
+    @property
+    def composes(self) -> bool:
+        return bool(self.text or self.lang or self.pattern)
 
     def _contradictions(self) -> Iterator[str]:
         has_lines, share = self.train_listfile is not None, self.rendered_share
-        if not (has_lines or self.text or self.lang):
-            yield "There is nothing to train on. Give --train_listfile, --text or --lang."
+        if not (has_lines or self.composes):
+            yield (
+                "There is nothing to train on. Give --train_listfile, --text or --lang, "
+                "or else --pattern."
+            )
+        if self.teacher and not has_lines:
+            yield "--teacher needs --train_listfile, with line images for it to read."
+        if self.degradation == PHOTO and not (self.renders or self.augment):
+            yield "--degradation photo is a way to augment these lines. Leave out --no_augment."
         if self.append_index is not None and not (self.continue_from and self.net_spec):
             yield "--append_index needs --continue_from for the old layers, --net_spec for the new."
         if self.freeze_index is not None and not self.continue_from:
@@ -176,7 +201,10 @@ class TrainOptions(SharedOptions):
         if self.traineddata and self.unicharset:
             yield "Give the alphabet by --traineddata or -U, not both."
         if (self.font or self.vertical or share is not None) and not self.renders:
-            yield "--font, --vertical and --rendered_share need --text, --lang or --rehearse."
+            yield (
+                "--font, --vertical and --rendered_share need --text, --lang, --pattern "
+                "or --rehearse."
+            )
         if share is not None and not (has_lines and 0 < share < 1):
             yield (
                 "--rendered_share must lie between 0 and 1, "

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.arrays import Weights
+from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.data import holdout
+from ocrtrain.data.stream import Stream
 from ocrtrain.errors import MismatchError, TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
+from ocrtrain.network.layers import Layer
 from ocrtrain.network.model import Model
+from ocrtrain.rendering.options import PHOTO
+from ocrtrain.runtime.cpus import cpu_speeds, threads_in_step
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.optim.optimiser import stored_arrays
@@ -43,6 +48,21 @@ class RunPlan:
     state: RunState
     # On resuming: the optimiser's arrays, and the recent errors.
     arrays: dict[str, Weights] = field(default_factory=dict)
+
+    def stream(self) -> Stream:
+        return Stream(
+            network=self.model.network,
+            alphabet=self.model.alphabet,
+            seed=self.options.seed,
+            corpus=self.lines.training,
+            generator=self.lines.generator,
+            rendered_share=self.recipe.rendered_share,
+            repeats=self.recipe.repeats,
+            augment=self.options.augment and kernels_work(),
+            photos=self.options.degradation == PHOTO,
+            shuffle=not self.options.sequential_training,
+            rotate=self.options.randomly_rotate,
+        )
 
 
 class _Start(NamedTuple):
@@ -82,7 +102,7 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
     # Tesseract's trainer has put the new layers on already.
     wanted = replace(options, append_index=None) if imported else options
     design = design_model(wanted, inputs.models, inputs.lines)
-    threads = affordable_threads(design.network, inputs.lines.real, options, workers.count)
+    threads = _threads(design.network, options, inputs, workers)
     origin = Origin(
         identity=run_identity(options, inputs),
         imported=imported,
@@ -90,11 +110,13 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
         inherited=list(design.inherited),
         holdout_rule=holdout.RULE,
         new_characters=list(design.new_characters),
+        unseen_characters=sorted(inputs.lines.generator.unseen) if inputs.lines.generator else [],
+        head_start=list(design.head_start),
     )
     look_alikes: dict[str, str] = {}
     if design.new_characters and (reader := inputs.models.reader) and inputs.lines.real:
         look_alikes = read_in_place(reader, inputs.lines.real, design.new_characters, workers)
-    model = build_model(design, wanted, inputs.models, look_alikes)
+    model = build_model(design, wanted, inputs, look_alikes)
     return _Start(model, RunState(origin, Position(), Record()), threads)
 
 
@@ -106,8 +128,15 @@ def _resumed(
     log.info("Resuming %s at line %s.", inputs.files.checkpoint, f"{state.position.lines:,}")
     for change in describe_changes(state.origin, options):
         log.info("%s", change)
-    threads = affordable_threads(stored.model.network, inputs.lines.real, options, workers.count)
+    threads = _threads(stored.model.network, options, inputs, workers)
     return _Start(stored.model, state, threads)
+
+
+def _threads(network: Layer, options: TrainOptions, inputs: RunInputs, workers: Workers) -> int:
+    threads = workers.count
+    if options.threads is None and options.device == "cpu":
+        threads = threads_in_step(cpu_speeds(), most=threads)
+    return affordable_threads(network, inputs.lines.real, options, threads)
 
 
 def _start_cer(models: ModelFiles, lines: RunLines, workers: Workers, ranks: Ranks) -> float | None:

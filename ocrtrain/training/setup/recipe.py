@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ocrtrain.arrays import Integers
+from ocrtrain.data.batching import Batching
 from ocrtrain.network import surgery
-from ocrtrain.network.layers import output_layer
+from ocrtrain.network.layers import LSTMS, output_layer, walk
 from ocrtrain.network.model import Model
 from ocrtrain.training.setup import new_characters
 from ocrtrain.training.setup.lines import RunLines
@@ -29,7 +30,11 @@ _FAR_CER, _FINE_TUNING_FAR = 15, _Usual(rate=0.0001, step=1.0)
 _OUTPUT_STEP_FOR_NEW = 2.0
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
-_CPU_BATCH, _GPU_BATCH = 8, 64
+# Early on, a new LSTM learns by the number of updates. Later, larger batches learn as much from
+# each line, cost less, and keep more cores busy.
+_BATCHES_FOR_NEW_LSTMS = Batching(4, doublings=(4096, 16_384))
+_BATCHES_AFTER_HEAD_START = Batching(8, doublings=(768, 3072))
+_BATCHES_FOR_FINE_TUNING = Batching(8)
 # Until a new network finds the letters, its gradient is spread over all steps.
 _EXACT_LINES = 400
 _LEAST_EVAL_INTERVAL = 500
@@ -41,7 +46,7 @@ class Recipe:
     limit: int | None
     learning_rate: float
     step_scale: float
-    batch_size: int
+    batching: Batching
     eval_interval: int
     rendered_share: float
     # How often each training line is drawn in a pass, if not once.
@@ -79,6 +84,12 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
     }
     if origin.new_characters:
         layer_steps[output_layer(model.network)[0]] = _OUTPUT_STEP_FOR_NEW / usual.step
+    lstms = {name for name, layer in walk(model.network) if layer.kind in LSTMS}
+    batching, exact_lines = _BATCHES_FOR_NEW_LSTMS, _EXACT_LINES
+    if origin.fine_tuning:
+        batching = _BATCHES_FOR_FINE_TUNING
+    elif lstms.issubset(origin.head_start):
+        batching, exact_lines = _BATCHES_AFTER_HEAD_START, 0
     # Reading a line costs a third of training on it, so this spends about 3 % of the time.
     interval = max(_LEAST_EVAL_INTERVAL, 100 * math.ceil(len(lines.evaluation) / 10))
     return Recipe(
@@ -87,17 +98,12 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
         # Scripts pass rates that were chosen for stock's Adam, over a range of 1 to 100. The root
         # keeps all of those among the steps with which Muon learns.
         step_scale=usual.step * math.sqrt(rate / usual.rate),
-        batch_size=batch_size(options),
+        batching=Batching(options.batch_size) if options.batch_size else batching,
         eval_interval=options.eval_interval or interval,
         rendered_share=share,
         repeats=repeats,
-        exact_lines=math.inf if options.exact_gradients else _EXACT_LINES,
+        exact_lines=math.inf if options.exact_gradients else exact_lines,
         first_trained=first_trained,
         layer_steps=layer_steps,
         decaying=set() if origin.fine_tuning else model.weights.keys() - origin.inherited,
     )
-
-
-def batch_size(options: TrainOptions) -> int:
-    on_gpu = options.device not in ("cpu", "torch-cpu")
-    return options.batch_size or (_GPU_BATCH if on_gpu else _CPU_BATCH)

@@ -1,7 +1,8 @@
-"""Lines that are rendered as a run goes: from --text, from --lang, or for --rehearse."""
+"""Lines that are rendered as a run goes: from --text, --lang or --pattern, or for --rehearse."""
 
 import itertools
 import logging
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from ocrtrain.data.line import Line
 from ocrtrain.errors import DataError
 from ocrtrain.formats.models import Starter
 from ocrtrain.network.model import Model
-from ocrtrain.rendering.generator import LineGenerator, choose_fonts
+from ocrtrain.rendering.exemplars import unseen_characters
+from ocrtrain.rendering.generator import LineGenerator
 from ocrtrain.rendering.language import Language, language_of, load_language
 from ocrtrain.rendering.painter import Style
 from ocrtrain.rendering.texts import text_lines
@@ -28,12 +30,13 @@ log = logging.getLogger(__name__)
 def rendered_share(options: TrainOptions) -> float:
     if not options.renders or options.train_listfile is None:
         return float(options.renders)
-    return options.rendered_share or (
-        _MIXED_SHARE if options.text or options.lang else _REHEARSAL_SHARE
-    )
+    return options.rendered_share or (_MIXED_SHARE if options.composes else _REHEARSAL_SHARE)
 
 
-def line_generator(options: TrainOptions, parent: Model | None) -> LineGenerator | None:
+def line_generator(
+    options: TrainOptions, parent: Model | None, unseen: Collection[str] | None
+) -> LineGenerator | None:
+    """`unseen` is what a run that resumes has added to the alphabet of its text."""
     if not options.renders:
         return None
     languages = []
@@ -41,6 +44,10 @@ def line_generator(options: TrainOptions, parent: Model | None) -> LineGenerator
         languages.append(_language_of_text(Path(options.text)))
     if options.lang:
         languages.append(load_language(str(options.lang)))
+    if languages:
+        if unseen is None:
+            unseen = _unseen(Language.merged(languages), options, parent)
+        languages.append(Language(unseen=set(unseen)))
     if options.rehearse:
         if parent is None:
             raise DataError(
@@ -49,10 +56,15 @@ def line_generator(options: TrainOptions, parent: Model | None) -> LineGenerator
         languages.append(
             language_of(Starter(parent.alphabet, parent.components), options.continue_from)
         )
-    language = Language.merged(languages)
-    return LineGenerator(
-        language, choose_fonts(options.font, language), Style(vertical=options.vertical)
-    )
+    style = Style(vertical=options.vertical, degradation=options.degradation)
+    language = Language.merged(languages) if languages else None
+    return LineGenerator(language, options.pattern, options.font, style)
+
+
+def _unseen(language: Language, options: TrainOptions, parent: Model | None) -> set[str]:
+    if not options.whole_alphabet or options.traineddata or options.unicharset:
+        return set()
+    return unseen_characters(language, "".join(parent.alphabet.readable.values()) if parent else "")
 
 
 def _language_of_text(path: Path) -> Language:

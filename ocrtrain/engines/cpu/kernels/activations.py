@@ -13,11 +13,15 @@ from ocrtrain.compiled.simd import LANES, broadcast, largest_lane, load, padded,
 
 
 def tanh(values: Floats) -> Floats:
-    result = np.zeros((1, padded(values.size)), np.float32)
-    used = result[0, : values.size].reshape(values.shape)
-    used[:] = values
-    _tanh(result)
-    return used
+    result = np.empty((1, padded(values.size)), np.float32)
+    _tanh(result, np.ascontiguousarray(values).reshape(1, -1))
+    return result[0, : values.size].reshape(values.shape)
+
+
+def tanh_back(output: Floats, d_output: Floats) -> Floats:
+    d_input = np.empty(output.shape, np.float32)
+    _tanh_back(d_input.ravel(), output.ravel(), d_output.ravel())
+    return d_input
 
 
 def softmax(values: Floats) -> Floats:
@@ -27,9 +31,17 @@ def softmax(values: Floats) -> Floats:
 
 
 @hot_kernel
-def _tanh(row: Floats) -> None:
+def _tanh(row: Floats, values: Floats) -> None:
+    store(row, 0, row.shape[1] - LANES, broadcast(0.0))
+    copy_row(row, 0, 0, values, 0, values.shape[1])
     for j in range(0, row.shape[1], LANES):
         store(row, 0, j, functions.tanh(load(row, 0, j)))
+
+
+@hot_kernel
+def _tanh_back(d_input: Floats, output: Floats, d_output: Floats) -> None:
+    for i in range(len(output)):
+        d_input[i] = d_output[i] * (np.float32(1) - output[i] * output[i])
 
 
 @shared_kernel("void(f4[:, ::1], f4[:, :], f4[:, ::1])")

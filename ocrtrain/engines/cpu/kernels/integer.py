@@ -17,7 +17,7 @@ from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
-from ocrtrain.engines.cpu.operations import Dense, Lstm, LstmBackward, Stem
+from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights, round_half_away
 
@@ -74,7 +74,7 @@ class IntegerOperations(CompiledOperations):
         states = weights.shape[1] // 4
         from_input, from_hidden = super().dense(name, whole[:-states]), pack(whole[-states:])
 
-        def run(grid: Grid) -> tuple[Grid, LstmBackward]:
+        def run(grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
             plan, cells = plan_sequences(grid.cells)
             totals, _ = from_input(_to_int(grid.values[plan.sources]))
             hidden = self._scratch.empty(len(totals), states)

@@ -16,7 +16,15 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.functions import clip, logistic, tanh
 from ocrtrain.compiled.jit import hot_kernel, inlined
-from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, copy_row, multiply, pack
+from ocrtrain.compiled.matmul import (
+    STAGING_SHAPE,
+    add_outer_products,
+    clear,
+    copy_row,
+    multiply,
+    pack,
+    rounded,
+)
 from ocrtrain.compiled.simd import (
     LANES,
     broadcast,
@@ -30,7 +38,7 @@ from ocrtrain.compiled.simd import (
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
-from ocrtrain.engines.cpu.operations import LstmBackward
+from ocrtrain.engines.cpu.operations import Backward
 from ocrtrain.network.layers import CELL_LIMIT
 
 # In a sampled pass, rows from this multiple of the mean size on are always taken.
@@ -81,11 +89,15 @@ class CompiledLstm:
             by_gate = np.pad(weights.reshape(-1, 4, states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
         from_input, from_hidden = weights[: 1 + inputs], weights[1 + inputs :]
-        self._forward = _Panels(input=pack(from_input), hidden=pack(from_hidden))
-        self._backward = _Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T))
+        self._exact = (
+            _Panels(input=pack(from_input), hidden=pack(from_hidden)),
+            _Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T)),
+        )
+        self._rounded = [panels._replace(hidden=rounded(panels.hidden)) for panels in self._exact]
         self._scratch = scratch
 
-    def __call__(self, grid: Grid) -> tuple[Grid, LstmBackward]:
+    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
+        onward, back = self._rounded if sampled else self._exact
         inputs, states, scratch = self._inputs, self._states, self._scratch
         plan, cells = plan_sequences(grid.cells)
         rows, n = len(plan.sources), padded(states)
@@ -96,14 +108,14 @@ class CompiledLstm:
         )
         hidden = scratch.empty(rows, n)
         values = np.ascontiguousarray(grid.values)
-        _forward(values, plan, self._forward, trace, hidden)
+        _forward(values, plan, onward, trace, hidden)
 
-        def backward(d_output: Floats, sampled: bool) -> tuple[Floats, Floats]:
+        def backward(d_output: Floats) -> tuple[Floats, Floats]:
             d_hidden = np.pad(d_output, ((0, 0), (0, n - states))) if n > states else d_output
             gradients = _Gradients(
                 hidden=np.ascontiguousarray(d_hidden),
-                values=scratch.zeros(*values.shape),
-                weights=np.zeros((1 + inputs + n, 4 * n), np.float32),
+                values=scratch.empty(*values.shape),
+                weights=np.empty((1 + inputs + n, 4 * n), np.float32),
             )
             carried = _Carried(
                 cell=scratch.empty(GROUP_SIZE, n), hidden=scratch.empty(GROUP_SIZE, n)
@@ -116,7 +128,7 @@ class CompiledLstm:
                 staging=scratch.empty(*STAGING_SHAPE),
             )
             sure_from = _SURE_FROM if sampled else 0.0
-            _backward(plan, self._backward, trace, gradients, carried, workspace, sure_from)
+            _backward(plan, back, trace, gradients, carried, workspace, sure_from)
             used = gradients.weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
             return gradients.values, used.reshape(len(used), -1)
 
@@ -191,12 +203,16 @@ def _backward(
     """
     gates, steps = trace.gates, plan.steps
     live, origins, sizes = workspace.live, workspace.origins, workspace.sizes
+    clear(gradients.values)
+    clear(gradients.weights)
     # The last group is the one that is still in the cache.
     for group in range(len(plan.groups) - 2, -1, -1):
         first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom = steps[first], steps[last]
         alive = _find_live(gradients.hidden, steps[first : last + 1], live)
-        carried.cell[:], carried.hidden[:], sizes[top:bottom] = 0, 0, 0
+        clear(carried.cell)
+        clear(carried.hidden)
+        sizes[top:bottom] = 0
         for step in range(last - 1, first - 1, -1):
             start, count = steps[step], 0
             while count < alive and start + live[count] < steps[step + 1]:

@@ -2,7 +2,7 @@
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS
-from ocrtrain.engines.cpu.kernels.activations import COMPILED_ACTIVATIONS
+from ocrtrain.engines.cpu.kernels.activations import COMPILED_ACTIVATIONS, tanh_back
 from ocrtrain.engines.cpu.kernels.ctc import ctc
 from ocrtrain.engines.cpu.kernels.dense import CompiledDense
 from ocrtrain.engines.cpu.kernels.lstm import CompiledLstm
@@ -27,6 +27,9 @@ class CompiledOperations:
 
     def activate(self, kind: str, values: Floats) -> Floats:
         return COMPILED_ACTIVATIONS.get(kind, ACTIVATIONS[kind].forward)(values)
+
+    def activate_back(self, kind: str, output: Floats, d_output: Floats) -> Floats:
+        return (tanh_back if kind == "Tanh" else ACTIVATIONS[kind].backward)(output, d_output)
 
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         return ctc(probabilities, labels, null)

@@ -24,8 +24,3 @@ class Scratch(threading.local):
         if self._used > self._memory.size:
             return aligned_empty(*shape)
         return self._memory[start : start + count].reshape(shape)
-
-    def zeros(self, *shape: int) -> Floats:
-        array = self.empty(*shape)
-        array.fill(0)
-        return array

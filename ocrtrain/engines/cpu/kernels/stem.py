@@ -13,7 +13,15 @@ import numpy as np
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled.jit import hot_kernel
 from ocrtrain.compiled.matmul import multiply, pack
-from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, where_greater
+from ocrtrain.compiled.simd import (
+    LANES,
+    broadcast,
+    load,
+    padded,
+    store,
+    sum_of_lanes,
+    where_greater,
+)
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.network.layers import Layer
@@ -63,11 +71,14 @@ class CompiledStem:
             _forward(line, window, pool, strip, self._panels, pooled[span], winners[span])
 
         def backward(d_output: Floats) -> Floats:
-            d_pooled = np.ascontiguousarray(d_output)
-            d_filters = np.zeros((filters, places), np.float32)
+            extra = padded(filters) - filters
+            d_pooled = np.ascontiguousarray(
+                np.pad(d_output, ((0, 0), (0, extra))) if extra else d_output
+            )
+            d_weights = np.zeros((places, padded(filters)), np.float32)
             for line, span in zip(lines, spans, strict=True):
-                _backward(line, window, pool, strip, d_pooled[span], winners[span], d_filters)
-            return d_filters.T
+                _backward(line, window, pool, strip, d_pooled[span], winners[span], d_weights)
+            return d_weights[:, :filters]
 
         return Grid.in_order(pooled[:, :filters], shapes), backward
 
@@ -152,22 +163,27 @@ def _backward(
     strip: _Strip,
     d_pooled: Floats,
     winners: Floats,
-    d_filters: Floats,
+    d_weights: Floats,
 ) -> None:
-    """Add to `d_filters` (filters, 1 + window places * channels).
+    """Add to `d_weights` (1 + window places * channels, filters).
 
     Only winners have a gradient, and in a sampled pass most of those have none.
     """
     _, height, width = line.image.shape
-    patches = strip.patches
     down, across = pool.height, pool.width
     drawn = cell = 0
     for top in range(0, height - down + 1, down):
-        drawn = _fill_patches(patches, line, window, top, down, drawn)
+        drawn = _fill_patches(strip.patches, line, window, top, down, drawn)
         for left in range(0, width - across + 1, across):
-            for j in range(len(d_filters)):
-                gradient, winner = d_pooled[cell, j], np.uintp(left + int(winners[cell, j]))
-                if gradient != 0:
-                    for place in range(len(patches)):
-                        d_filters[j, place] += gradient * patches[place, winner]
+            for j in range(0, d_weights.shape[1], LANES):
+                gradient, winner = load(d_pooled, cell, j), load(winners, cell, j)
+                if sum_of_lanes(gradient * gradient) == 0:
+                    continue
+                for y in range(down):
+                    for offset in range(y * width, y * width + across):
+                        miss = (winner - offset) * (winner - offset)
+                        won = where_greater(miss, 0.0, 0.0, gradient)
+                        for place in range(len(d_weights)):
+                            share = won * strip.patches[place, np.uintp(left + offset)]
+                            store(d_weights, place, j, load(d_weights, place, j) + share)
             cell += 1

@@ -1,0 +1,46 @@
+"""The weights that a new network begins with, so that it need not learn to see strokes first.
+
+They are those of networks that have read rendered lines in many typefaces, and no scan.
+scripts/head_start.sh makes the files.
+"""
+
+import functools
+import itertools
+from pathlib import Path
+
+from ocrtrain.arrays import Weights
+from ocrtrain.formats.models import load_model
+from ocrtrain.network import surgery
+from ocrtrain.network.layers import Layer, group, matrix_shapes
+from ocrtrain.network.model import Model
+from ocrtrain.text.alphabet import Alphabet
+
+
+def shared_layers(network: Layer) -> list[str]:
+    """The names of the weights that it can take over, but for those of its outputs."""
+    return _shared(network, _nearest(network))
+
+
+def head_start(network: Layer, alphabet: Alphabet) -> Weights:
+    """For the shared layers. If all are shared, for the outputs too."""
+    model = _nearest(network)
+    if network.children[:-1] == model.network.children[:-1]:
+        return surgery.weights_for(model, alphabet, look_alikes={})
+    return {name: model.weights[name] for name in _shared(network, model)}
+
+
+@functools.cache
+def _models() -> list[Model]:
+    paths = sorted(Path(__file__).with_name("head_starts").glob("*.traineddata"))
+    return [load_model(path).as_float() for path in paths]
+
+
+def _nearest(network: Layer) -> Model:
+    return max(_models(), key=lambda model: len(_shared(network, model)))
+
+
+def _shared(network: Layer, model: Model) -> list[str]:
+    """Layers count as far as they are the same from the input on."""
+    pairs = zip(network.children[:-1], model.network.children[:-1], strict=False)
+    same = [ours for ours, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    return list(matrix_shapes(group("Series", *same))) if same else []

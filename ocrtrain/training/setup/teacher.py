@@ -1,0 +1,89 @@
+"""`--teacher`: another model reads the lines that have no text, and its readings are learnt.
+
+Text is all that passes between the two, so their strides, heights and alphabets may differ. The
+teacher reads each line as it is, and the student sees it augmented.
+"""
+
+import contextlib
+import functools
+import logging
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.data.audit import unknown_characters
+from ocrtrain.data.cache import ImageCache
+from ocrtrain.data.corpus import Corpus, load_corpus
+from ocrtrain.data.sources import Intake, Source
+from ocrtrain.errors import OcrtrainError
+from ocrtrain.images.loading import too_wide
+from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.text.normalise import CharacterMap, name_characters, normalise
+
+# Below this mean confidence, a reading is mostly that of an ornament or a badly cut line.
+_LEAST_CONFIDENCE = 0.7
+
+log = logging.getLogger(__name__)
+
+
+def load_taught_corpus(
+    source: Source,
+    teacher: Model,
+    workers: Workers,
+    character_map: CharacterMap | None,
+    cache: ImageCache,
+) -> Corpus:
+    intake = Intake(source, with_untranscribed=True)
+    numbers = [number for number in range(len(intake)) if not normalise(intake[number].text)]
+    images = (functools.partial(_pixels, intake, number, cache) for number in numbers)
+    unsure = set()
+    for number, reading in zip(numbers, Recogniser(teacher, workers).read(images), strict=True):
+        if reading.confidence >= _LEAST_CONFIDENCE:
+            intake.supplied[number] = reading.text
+        else:
+            unsure.add(intake[number].source)
+    corpus = load_corpus(intake, workers, character_map, cache)
+    rejected = [
+        each._replace(reason="the teacher is unsure of its text")
+        if each.source in unsure and each.reason == "empty text"
+        else each
+        for each in corpus.rejected
+    ]
+    if numbers:
+        _describe(corpus, teacher)
+    else:
+        log.warning("--teacher has no effect: every line has its text. Add images that have none.")
+    return replace(corpus, rejected=rejected)
+
+
+def is_taught(corpus: Corpus) -> NDArray[np.bool_]:
+    """For each line, whether its text is a teacher's reading, and so no truth."""
+    return np.isin(corpus.table["number"], list(corpus.intake.supplied))
+
+
+def _pixels(intake: Intake, number: int, cache: ImageCache) -> Pixels:
+    """An image that cannot be read gives no text. Loading the corpus then names its fault."""
+    with contextlib.suppress(OcrtrainError):
+        pixels = cache.pixels((intake, number), intake[number])
+        if not too_wide(pixels.shape[1], len(pixels)):
+            return pixels
+    return np.full((64, 1), 255, np.uint8)
+
+
+def _describe(corpus: Corpus, teacher: Model) -> None:
+    taught = int(is_taught(corpus).sum())
+    log.info(
+        "%s lines have the teacher's reading as their text, and %s have their own.",
+        f"{taught:,}",
+        f"{len(corpus) - taught:,}",
+    )
+    if unknown := unknown_characters(corpus, teacher.alphabet):
+        log.warning(
+            "The teacher cannot write these, so its readings contradict the true texts. Fine-tune "
+            "it on those first, or use --char_map.%s",
+            name_characters(unknown, 10),
+        )

@@ -1,0 +1,231 @@
+"""Predicts how training scales to more cores than this machine has.
+
+    python scripts/benchmark_cores.py LINES [--max_iterations 5000] [--cores 1 2 4 8 16]
+
+For each number of cores, the training loop runs once with its work divided as for that many
+threads, but on one. That records every task, what it starts and waits for, and how long it holds
+the GIL. The record is then replayed by the rules of `Workers`, with one thread at a time in Python.
+All but compiled kernels and the summing of gradients counts as Python, numpy included. Caches and
+memory bandwidth are not modelled. As far as this machine has cores, the loop is timed too.
+"""
+
+import argparse
+import functools
+import heapq
+import itertools
+import sys
+import tempfile
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from measuring import row, table
+from numba.core.dispatcher import Dispatcher
+
+from ocrtrain.engines.cpu import engine
+from ocrtrain.runtime.workers import Workers, usable_cpus
+from ocrtrain.training.files import RunFiles
+from ocrtrain.training.loop import Loop
+from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.setup.inputs import read_inputs
+from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.plan import RunPlan, plan_run
+
+# What a task does, each with its seconds or with another task.
+PYTHON, KERNEL, START, RESULT, WAIT = "python", "kernel", "start", "result", "wait"
+# A thread that has slept, for the GIL or for work, needs this long to run again.
+WAKING_SECONDS = 15e-6
+
+
+@dataclass(eq=False)
+class Task:
+    priority: int = 0
+    steps: list[tuple[str, Any]] = field(default_factory=list)
+
+
+class Recorder(Workers):
+    """Divides work as for `count` threads, and does it all on the caller's."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(1)
+        self.count, self.main = count, Task()
+        self._running, self._since = [self.main], time.perf_counter()
+
+    def note(self, kind: str, *more: tuple[str, Task]) -> None:
+        """What the running task has done since the last note."""
+        self._running[-1].steps += [(kind, time.perf_counter() - self._since), *more]
+        self._since = time.perf_counter()
+
+    def _submit(self, priority: int, function: Callable, item: Any) -> Future:
+        future = super()._submit(priority, function, item)
+        future.recorded = Task(priority)
+        self.note(PYTHON, (START, future.recorded))
+        return future
+
+    def _run(self, task: Any) -> None:
+        self.note(PYTHON)
+        self._running.append(task.future.recorded)
+        super()._run(task)
+        self.note(PYTHON)
+        self._running.pop()
+
+    def result(self, future: Future) -> Any:
+        self.note(PYTHON, (RESULT, future.recorded))
+        return super().result(future)
+
+    def wait_for(self, future: Future) -> Any:
+        self.note(PYTHON, (WAIT, future.recorded))
+        return super().wait_for(future)
+
+
+class Replay:
+    """Each thread is a generator that yields seconds to let pass, or None to sleep."""
+
+    def __init__(self, main: Task, cores: int) -> None:
+        self._order = itertools.count()
+        self._due: list[tuple[float, int, Iterator]] = []
+        self._queue: list[tuple[int, int, Task]] = []
+        self._idle: deque[Iterator] = deque()
+        self._wanting_gil: deque[Iterator] = deque()
+        self._waiting: dict[Task, list[Iterator]] = {}
+        self._done: set[Task] = set()
+        self._gil_is_held = False
+        self.seconds = 0.0
+        for thread in (self._thread(main), *(self._thread(None) for _ in range(cores - 1))):
+            self._resume(thread, 0)
+        while main not in self._done:
+            self.seconds, _, self._current = heapq.heappop(self._due)
+            if (delay := next(self._current, None)) is not None:
+                self._resume(self._current, delay)
+
+    def _resume(self, thread: Iterator, delay: float) -> None:
+        heapq.heappush(self._due, (self.seconds + delay, next(self._order), thread))
+
+    def _thread(self, main: Task | None) -> Iterator:
+        yield from self._take_gil()
+        if main:
+            yield from self._do(main)
+        while True:
+            while not self._queue:
+                yield from self._sleep_in(self._idle)
+            yield from self._do(heapq.heappop(self._queue)[2])
+
+    def _do(self, task: Task) -> Iterator:
+        for kind, value in task.steps:
+            if kind == PYTHON:
+                yield value
+            elif kind == KERNEL:
+                self._drop_gil()
+                yield value
+                yield from self._take_gil()
+            elif kind == START:
+                heapq.heappush(self._queue, (value.priority, next(self._order), value))
+                if self._idle:
+                    self._resume(self._idle.popleft(), WAKING_SECONDS)
+            else:
+                while kind == RESULT and value not in self._done and self._queue:
+                    yield from self._do(heapq.heappop(self._queue)[2])
+                if value not in self._done:
+                    yield from self._sleep_in(self._waiting.setdefault(value, []))
+        self._done.add(task)
+        for thread in self._waiting.pop(task, ()):
+            self._resume(thread, WAKING_SECONDS)
+
+    def _sleep_in(self, sleepers: Any) -> Iterator:
+        sleepers.append(self._current)
+        self._drop_gil()
+        yield None
+        yield from self._take_gil()
+
+    def _take_gil(self) -> Iterator:
+        if self._gil_is_held:
+            self._wanting_gil.append(self._current)
+            yield None
+        self._gil_is_held = True
+
+    def _drop_gil(self) -> None:
+        self._gil_is_held = bool(self._wanting_gil)
+        if self._wanting_gil:
+            self._resume(self._wanting_gil.popleft(), WAKING_SECONDS)
+
+
+def seconds_by_kind(task: Task) -> Counter[str]:
+    total = Counter[str]()
+    for kind, value in task.steps:
+        if kind == START:
+            total.update(seconds_by_kind(value))
+        elif kind in (PYTHON, KERNEL):
+            total[kind] += value
+    return total
+
+
+def run_loop(plan: RunPlan, workers: Workers) -> float:
+    with workers:
+        start = time.perf_counter()
+        Loop(plan, workers, Ranks(), lambda event: None).run(threading.Event())
+        return time.perf_counter() - start
+
+
+def record(plan: RunPlan, cores: int) -> Task:
+    """All kernels must have been compiled, since they are replaced for the while."""
+
+    def timed(kernel: Callable, *arguments: Any, **named: Any) -> Any:
+        recorder.note(PYTHON)
+        result = kernel(*arguments, **named)
+        recorder.note(KERNEL)
+        return result
+
+    kernels = [
+        (module, name, value)
+        for module in list(sys.modules.values())
+        if module.__name__.startswith("ocrtrain.")
+        for name, value in vars(module).items()
+        if isinstance(value, Dispatcher) or value is engine._sum
+    ]
+    recorder = Recorder(cores)
+    for module, name, kernel in kernels:
+        setattr(module, name, functools.partial(timed, kernel))
+    run_loop(plan, recorder)
+    for module, name, kernel in kernels:
+        setattr(module, name, kernel)
+    return recorder.main
+
+
+def plan_for(options: TrainOptions) -> RunPlan:
+    with Workers() as workers, tempfile.TemporaryDirectory() as folder:
+        inputs = read_inputs(options, RunFiles.at(Path(folder, "unused")), workers)
+        plan = plan_run(options, inputs, workers, Ranks())
+        for corpus in (plan.lines.training, plan.lines.evaluation):
+            workers.map(corpus.pixels, range(len(corpus)))
+        return plan
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lines", type=Path)
+    parser.add_argument("--max_iterations", type=int, default=5000)
+    parser.add_argument("--batch_size", type=int)
+    parser.add_argument("--cores", type=int, nargs="+", default=[1, 2, 4, 8, 16])
+    given = parser.parse_args()
+    options = TrainOptions(
+        train_listfile=given.lines, max_iterations=given.max_iterations, batch_size=given.batch_size
+    )
+    run_loop(plan_for(replace(options, max_iterations=64)), Workers())
+    plan, first = plan_for(options), None
+    table("Threads", "CPU s", "In Python", "Predicted s", "Predicted speed", "Measured s")
+    for cores in given.cores:
+        task = record(plan, cores)
+        spent, predicted = seconds_by_kind(task), Replay(task, cores).seconds
+        first = first or predicted
+        measured = f"{run_loop(plan, Workers(cores)):.1f}" if cores <= usable_cpus() else ""
+        figures = f"{spent.total():.1f}", f"{spent[PYTHON] / spent.total():.0%}", f"{predicted:.1f}"
+        row(cores, *figures, f"{first / predicted:.2f}", measured)
+
+
+if __name__ == "__main__":
+    main()
