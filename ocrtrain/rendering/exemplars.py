@@ -92,6 +92,8 @@ def _languages() -> list[_Exemplars]:
     for _, each in sorted(gflanguages.LoadLanguages().items()):
         listed = each.exemplar_chars
         letters = set("".join(_ACCENT.sub("", normalise(listed.base)).split())) - set("{}")
+        # Most are listed in lower case alone. Georgian has an upper case, but none for titles.
+        letters |= {c.title() for c in letters if len(c.title()) == 1}
         others = _ACCENT.sub("", listed.marks + listed.numerals + listed.punctuation)
         if letters:
             found.append(_Exemplars(each.name, each.script, each.population, letters, set(others)))

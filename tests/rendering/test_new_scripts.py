@@ -36,7 +36,8 @@ def test_the_model_gets_the_whole_alphabet_and_a_dictionary(adlam_text, tmp_path
     symbols, _ = trained_on(adlam_text, tmp_path, "--font", font("Noto Sans Adlam Regular"))
     assert symbols >= ADLAM
     listed = run("info", tmp_path / "m.traineddata", "--list", "words").stdout.split()
-    assert set(listed) >= set(filter(str.isalpha, adlam_text.split()))
+    # Tesseract looks words up from left to right.
+    assert {word[::-1] for word in listed} >= set(filter(str.isalpha, adlam_text.split()))
 
 
 def test_what_the_text_lacks_is_composed_often_enough_to_be_learnt(adlam_text):
@@ -55,6 +56,12 @@ def test_the_language_is_told_by_its_letters():
     assert russian >= set("щъЯ7,")
     assert russian.isdisjoint("їђq")
     assert "є" in unseen_characters(Language(prose=f"{RUSSIAN} її".replace("ы", "і").split()))
+
+
+def test_georgian_gets_no_capitals():
+    added = unseen_characters(Language(prose=["აბგდევზ", "თიკლმნო"]))
+    assert "ჯ" in added
+    assert not any(map(str.isupper, added))
 
 
 @pytest.mark.parametrize("text", ["12 345 67-89", "DEAD BEEF 00 C0 FFEE"])

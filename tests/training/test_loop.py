@@ -62,13 +62,13 @@ def test_a_jump_of_the_error_brings_back_the_best_weights_with_half_steps(
     for lines, is_back in ((152, False), (160, True)):
         assert np.array_equal(snapshots[lines].arrays["current"]["4"], best.weights["4"]) == is_back
     progress = next(e for e in heard if isinstance(e, events.Progress) and e.lines == 200)
-    share = plan.state.position.schedule.rate(192, 8) / 2
+    share = plan.state.position.schedule.rate(196, 4) / 2
     assert progress.learning_rate == pytest.approx(0.002 * share**2)
 
 
 def test_it_gives_up_after_ten_roll_backs(plan, workers, monkeypatch):
     monkeypatch.setattr(Optimiser, "step", lambda *_: False)
-    with pytest.raises(ocrtrain.TrainingError, match="at line 88, although the steps were halved"):
+    with pytest.raises(ocrtrain.TrainingError, match="at line 44, although the steps were halved"):
         run_loop(plan, workers, lambda event: None)
 
 

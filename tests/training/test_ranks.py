@@ -41,11 +41,11 @@ def start_ranks(lines, tmp_path):
 
 def test_two_ranks_make_the_update_of_one_process(start_ranks, lines, tmp_path):
     # Smaller batches are dealt out by width, among the lines of each rank.
-    ranks = start_ranks(96, "--batch_size", "32")
+    ranks = start_ranks(1200, "--batch_size", "400")
     said = [process.communicate(timeout=120)[1] for process in ranks]
     assert [process.returncode for process in ranks] == [0, 0], said
     assert "At iteration" not in said[1]
-    train_briefly(lines, tmp_path / "one", *FLAGS, "--max_iterations", 96, "--batch_size", 32)
+    train_briefly(lines, tmp_path / "one", *FLAGS, "--max_iterations", 1200, "--batch_size", 400)
     one, two = (ocrtrain.load_model(tmp_path / f"{name}.traineddata") for name in ("one", "two"))
     for name, matrix in one.weights.items():
         assert np.allclose(two.weights[name], matrix, atol=1e-4)

@@ -71,12 +71,12 @@ def test_a_signal_saves_and_says_how_to_resume(name, lines, tmp_path):
 def test_a_failing_evaluation_costs_no_training_and_is_repeated(lines, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Evaluator, "evaluate", lambda *_: 1 / 0)
-        with pytest.raises(ocrtrain.TrainingError, match="evaluation at line 104 failed"):
+        with pytest.raises(ocrtrain.TrainingError, match="evaluation at line 100 failed"):
             train_until(lines, tmp_path / "a")
-    assert run_json("info", tmp_path / "a_checkpoint")["lines_trained"] == 104
+    assert run_json("info", tmp_path / "a_checkpoint")["lines_trained"] == 100
     results = [train_until(lines, tmp_path / name).traineddata.read_bytes() for name in "ab"]
     assert results[0] == results[1]
-    assert '"kind": "eval", "lines": 104' in (tmp_path / "a.metrics.jsonl").read_text()
+    assert '"kind": "eval", "lines": 100' in (tmp_path / "a.metrics.jsonl").read_text()
 
 
 def test_a_full_disk_is_reported_and_leaves_the_last_checkpoint(lines, tmp_path, monkeypatch):
@@ -144,7 +144,7 @@ def test_a_gradient_that_is_not_finite_rolls_back_and_lowers_the_rate(lines, tmp
 
     def spoilt(*arguments):
         result = real(*arguments)
-        if next(calls) == 20:
+        if next(calls) == 41:
             result.matrices["4"][0, 0] = np.nan
         return result
 
@@ -152,5 +152,5 @@ def test_a_gradient_that_is_not_finite_rolls_back_and_lowers_the_rate(lines, tmp
     said = train_briefly(
         lines, tmp_path / "m", "--max_iterations", 240, "--eval_interval", 100
     ).stderr
-    assert "no longer finite at line 168. Going back to the weights of line 104" in said
+    assert "no longer finite at line 168. Going back to the weights of line 100" in said
     assert run_json("info", tmp_path / "m_checkpoint")["lines_trained"] == 240

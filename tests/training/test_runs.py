@@ -50,7 +50,7 @@ def test_it_leaves_the_promised_files(learnt):
 
 def test_every_due_evaluation_is_reported(lines, tmp_path):
     said = train_briefly(
-        lines, tmp_path / "m", "--eval_interval", 20, "--max_iterations", 101
+        lines, tmp_path / "m", "--eval_interval", 20, "--max_iterations", 101, "--batch_size", 8
     ).stderr
     assert evaluations(tmp_path / "m") == [24, 40, 64, 80, 101]
     assert said.count("Evaluation at line") == 5

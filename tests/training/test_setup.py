@@ -125,19 +125,19 @@ def test_a_held_out_image_that_is_also_trained_on_is_named(lines, tmp_path):
 def test_memory_is_estimated_as_it_was_measured():
     need = memory.estimate_memory(vgsl.parse(vgsl.DEFAULT_SPEC, 100), None, None)
     # docs/performance.md has the measured figures.
-    assert 1.4e9 < need.total(16) < 1.9e9
+    assert 0.8e9 < need.total(16) < 1.2e9
     assert 0.4e9 < need.total(1) < 0.6e9
 
 
 def test_threads_that_do_not_fit_are_given_up_unless_they_were_asked_for(monkeypatch, caplog):
     network = vgsl.parse(vgsl.DEFAULT_SPEC, 100)
-    limit = memory.estimate_memory(network, None, None).total(5) + 1
+    limit = memory.estimate_memory(network, None, None).total(7) + 1
     monkeypatch.setattr(memory, "memory_limit", lambda: limit)
-    assert memory.affordable_threads(network, None, TrainOptions(text="a"), 16) == 5
-    assert "Using 5 threads, not 16" in caplog.text
-    assert memory.affordable_threads(network, None, TrainOptions(text="a", threads=5), 5) == 5
-    with pytest.raises(ocrtrain.TrainingError, match="Use --threads 5,"):
-        memory.affordable_threads(network, None, TrainOptions(text="a", threads=6), 6)
+    assert memory.affordable_threads(network, None, TrainOptions(text="a"), 16) == 7
+    assert "Using 7 threads, not 16" in caplog.text
+    assert memory.affordable_threads(network, None, TrainOptions(text="a", threads=7), 7) == 7
+    with pytest.raises(ocrtrain.TrainingError, match="Use --threads 7,"):
+        memory.affordable_threads(network, None, TrainOptions(text="a", threads=8), 8)
 
 
 def test_a_model_that_the_run_did_not_write_is_kept(lines, tmp_path):

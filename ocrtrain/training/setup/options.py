@@ -147,7 +147,7 @@ class TrainOptions(SharedOptions):
     momentum: float | None = option(Kind.NUMBER, "Default: 0.85.", within=(0, 1))
     adam_beta: float | None = option(Kind.NUMBER, "Default: 0.99.", within=(0, 1))
     batch_size: int | None = option(
-        Kind.INTEGER, "Lines per update. Default: 8, on a GPU 64.", within=(1, 1e6)
+        Kind.INTEGER, "Lines per update. Default: 4 to 32, by the run.", within=(1, 1e6)
     )
     augment: bool = option(Kind.SWITCH, "Vary the images at random.", default=True)
     exact_gradients: bool = option(
