@@ -61,7 +61,8 @@ def _seen_askew(
     sides = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
     x, y = sides.T
     corners = np.column_stack([x * width + y * lean, y * height * (1 + 2 * x * nearer) + x * rise])
-    margins = em * room * (random.uniform(0, 0.7) + random.uniform(0, 0.3, (2, 2)))
+    # Most codes are cropped closely.
+    margins = em * room * (0.7 * random.random() ** 3 + random.uniform(0, 0.3, (2, 2)))
     margins[:, 0] *= random.uniform(0.5, 2.5, 2)
     corners += margins[0] - corners.min(axis=0)
     size = np.ceil(corners.max(axis=0) + margins[1]).astype(int)
@@ -84,26 +85,28 @@ def _seen_askew(
 def _exposed(ink: Floats, em: float, random: np.random.Generator) -> Pixels:
     """Ground, light, glare and the sensor's noise, each in proportion to the contrast."""
     uniform, shape = random.uniform, (ink.shape[0], ink.shape[1])
+    harshness = 1 if random.random() < 0.6 else uniform(0, 0.5)
     bright = uniform(50, 250)
     dark = bright * uniform(0.03, 0.7)
     contrast = bright - dark
-    ground, stroke = (dark, bright) if random.random() < 0.2 else (bright, dark)
+    ground, stroke = (dark, bright) if random.random() < 0.12 else (bright, dark)
     scene = ground + (stroke - ground) * ink
     if random.random() < 0.5:  # grain, or the streaks of wood and brushed metal
         grain = em * uniform(0.08, 0.6)
         streak = grain * 2 ** uniform(0, 4)
-        scene += contrast * uniform(0, 0.12) * _clouds(shape, grain, streak, random)
+        scene += harshness * contrast * uniform(0, 0.12) * _clouds(shape, grain, streak, random)
     light = uniform(-1, 1) * np.linspace(-0.5, 0.5, shape[1], dtype=np.float32)
     clouds = _clouds(shape, em * uniform(1, 4), em * uniform(1.5, 8), random)
     if random.random() < 0.15:  # a shadow with an edge
         clouds = np.tanh(5 * clouds)
-    scene *= np.exp(light + uniform(0, 0.2) * clouds)
+    scene *= np.exp(harshness * (light + uniform(0, 0.2) * clouds))
     if random.random() < 0.25:
         down, across = (
             np.exp(-np.square((np.arange(side, dtype="f4") - uniform(0, side)) / (em * reach)))
             for side, reach in zip(shape, (uniform(0.5, 3), uniform(0.5, 4)), strict=True)
         )
-        scene += (min(255, 2 * bright) - scene) * np.outer(uniform(0.2, 0.65) * down, across)
+        glare = np.outer(harshness * uniform(0.2, 0.65) * down, across)
+        scene += (min(255, 2 * bright) - scene) * glare
     scene += contrast * uniform(0, 0.4) ** 2 * random.standard_normal(shape, np.float32)
     # A camera lets the brightest parts burn out only a little.
     scene *= min(1, _BRIGHTEST / scene.max())

@@ -19,10 +19,9 @@ SAMPLE = 1500
 # So many are chosen. The others follow in reading order.
 CHOSEN = 150
 
-# What the model is sure of counts this much, beside 1 for what it cannot read at all.
-_WEIGHT_OF_SURE = 0.5
-# A feature's weight is its count to this power: frequent ones matter more, but not in proportion.
-_FREQUENCY_POWER = 0.5
+# What the model is sure of counts this much, beside 1 for what it cannot read at all. Characters
+# that it lacks show only as doubt, since no draft has them.
+_WEIGHT_OF_SURE = 0.1
 _WEIGHT_OF_PAIRS = 0.3
 # A line is worth less by this factor for each one that its page has given.
 _SAME_PAGE = 0.97
@@ -67,7 +66,6 @@ def _greedy(waiting: Sequence[FolderLine], done: Sequence[FolderLine]) -> Iterat
     for found in features[len(waiting) :]:
         covered[found] += 1
     weights = np.array([_WEIGHT_OF_PAIRS if len(key) == 2 else 1 for key in numbers])
-    weights = weights * np.bincount(flat, minlength=len(numbers)) ** _FREQUENCY_POWER
 
     pages = np.unique([line.page or line.name for line in waiting], return_inverse=True)[1]
     given = Counter(line.page for line in done if line.page)

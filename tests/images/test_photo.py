@@ -16,7 +16,7 @@ def test_photos_vary_in_size_light_and_polarity_and_most_stay_legible(tmp_path):
     light_on_dark = sum(image[len(image) // 2].mean() > image[0].mean() for image in images)
     assert min(map(len, images)) < 20 < 34 < max(map(len, images))
     assert min(grounds) < 50 < 200 < max(grounds)
-    assert 3 < light_on_dark < 25
+    assert 2 < light_on_dark < 20
     assert 1 < ocrtrain.evaluate(official("eng"), tmp_path / "o").cer < 40
 
 
