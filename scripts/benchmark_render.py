@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--font", default="DejaVu Serif")
     parser.add_argument("--fonts_dir", default="/usr/share/fonts")
     options = parser.parse_args()
-    table("LinePainter", "Threads", "Lines", "Lines/s", "Peak MB")
+    table("Renderer", "Threads", "Lines", "Lines/s", "Peak MB")
     with TemporaryDirectory() as name:
         folder = Path(name)
         base, output = folder / "page", folder / "lines.records"
