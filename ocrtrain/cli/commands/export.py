@@ -10,7 +10,7 @@ from ocrtrain.cli.flags import PATH
 @flags.command("export")
 @click.argument("model", type=PATH)
 @click.option("--output", type=PATH, required=True, help="The .traineddata to write.")
-@click.option("--int", "as_int", is_flag=True, help="An eighth of the size, and faster to run.")
+@click.option("--int", "as_int", is_flag=True, help="About an eighth of the size, and faster.")
 @click.option("--traineddata", type=PATH, help="The alphabet of an .lstm or stock checkpoint.")
 @click.option(
     "--eval_listfile", type=PATH, metavar="SOURCE", help="Lines that show what converting costs."
