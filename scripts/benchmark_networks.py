@@ -1,6 +1,6 @@
 """Trains each named network, and measures its int model in stock tesseract.
 
-    python scripts/benchmark_networks.py TRAIN_PAIRS EVAL_PAIRS [--lines 10000]
+python scripts/benchmark_networks.py TRAIN_PAIRS EVAL_PAIRS [--lines 10000]
 """
 
 import argparse

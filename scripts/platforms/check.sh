@@ -35,6 +35,7 @@ for platform in "$@"; do
             tests/data/test_label_tables.py \
             tests/engines/test_cpu.py::test_kernels_equal_the_reference
         there scripts/platforms/journey.py 3000
+        python3 scripts/platforms/correct.py scripts/platforms/python.sh windows
         ;;
     arm) kernels ;;
     s390x) exchange ;;
