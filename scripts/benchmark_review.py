@@ -2,7 +2,7 @@
 
     python scripts/benchmark_review.py [--lines 50000] [--kills 50] [--model eng]
 
-It needs Playwright, `chromium` on PATH, and an otherwise idle machine.
+It needs Playwright, `chromium` on PATH, and an otherwise idle Linux or macOS machine.
 """
 
 import argparse
@@ -149,6 +149,7 @@ def main() -> None:
         table(f"{options.lines:,} lines, {os.cpu_count()} cores", "Result")
         if options.lines:
             make_folder(Path(work, "large.lines"), options.lines)
+            os.sync()  # Or the system writes those files out while the page is timed.
             speed(browser, Path(work, "large.lines"), options.model)
         if options.kills:
             make_folder(Path(work, "small.lines"), 60 * options.kills)
