@@ -9,6 +9,7 @@ import inspect
 import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
+from typing import Annotated, get_args, get_origin
 
 import numpy as np
 
@@ -21,6 +22,8 @@ def fingerprint(function: object) -> str:
 
 
 def _describe(value: object, seen: set[object]) -> Iterator[str]:
+    if get_origin(value) is Annotated:
+        value = get_args(value)[1:]
     if callable(value):
         value = inspect.unwrap(value)  # Kernels and intrinsics wrap a plain function.
     if isinstance(value, FunctionType | type):

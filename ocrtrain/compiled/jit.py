@@ -1,13 +1,15 @@
 """The decorators that make kernels: numba, with this project's settings and cache."""
 
 import copy
+import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, get_args
 
 import llvmlite.binding
 import numba
 
 from ocrtrain.compiled.cache import KernelCache
+from ocrtrain.compiled.layouts import NUMBERS
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,13 +27,27 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     return dispatcher
 
 
-def _compile(function: Function, signature: str | None = None, **options: Any) -> Function:
+def _compile(function: Function, *, at_once: bool = False, **options: Any) -> Function:
     dispatcher = _dispatcher(function, nogil=True, **options)
     dispatcher._cache = KernelCache(function, options)
-    if signature:
-        dispatcher.compile(signature)
+    if at_once:
+        dispatcher.compile(tuple(_types_of(function)))
         dispatcher.disable_compile()
     return cast(Function, dispatcher)
+
+
+def _types_of(annotated: Any) -> list[Any]:
+    """Of a function's arguments or a named tuple's fields. See layouts.py."""
+    types = []
+    for name, kind in inspect.get_annotations(annotated).items():
+        if name == "return":
+            continue
+        if hasattr(kind, "_fields"):
+            types.append(numba.types.BaseTuple.from_types(_types_of(kind), kind))
+        else:
+            spelt = NUMBERS.get(kind) or get_args(kind)[1]
+            types.append(numba.core.sigutils.normalize_signature(f"({spelt},)")[0][0])
+    return types
 
 
 def kernel(function: Function) -> Function:
@@ -39,9 +55,9 @@ def kernel(function: Function) -> Function:
     return _compile(function)
 
 
-def typed_kernel(signature: str) -> Callable[[Function], Function]:
-    """A kernel compiled once, for read-only and writable arrays alike."""
-    return lambda function: _compile(function, signature)
+def typed_kernel(function: Function) -> Function:
+    """A kernel compiled once for all its callers, for the types that its annotations name."""
+    return cast(Function, _called_by_name(_compile(function, at_once=True)))
 
 
 def hot_kernel(function: Function) -> Function:
@@ -49,9 +65,9 @@ def hot_kernel(function: Function) -> Function:
     return _compile(function, _nrt=False)
 
 
-def shared_kernel(signature: str) -> Callable[[Function], Function]:
-    """A hot kernel compiled once for all its callers, whatever the layout of their arrays."""
-    return lambda function: _called_by_name(_compile(function, signature, _nrt=False))
+def shared_kernel(function: Function) -> Function:
+    """A kernel that is both typed and hot."""
+    return cast(Function, _called_by_name(_compile(function, at_once=True, _nrt=False)))
 
 
 def _called_by_name(dispatcher: Any) -> Any:

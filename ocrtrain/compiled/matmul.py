@@ -10,6 +10,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
+from ocrtrain.compiled.layouts import Given, Matrix, Stack, View
 from ocrtrain.compiled.simd import LANES, load, padded, pair_up, store
 from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
 
@@ -54,8 +55,8 @@ def _pair_rows(pairs: Floats, rows: Floats) -> None:
             store(pairs, k, j, pair_up(load(rows, 2 * k, j), load(rows, 2 * k + 1, j)))
 
 
-@shared_kernel("void(f4[:, :, ::1], Array(f4, 2, 'A', readonly=True))")
-def _fill_panels(panels: Floats, matrix: Floats) -> None:
+@shared_kernel
+def _fill_panels(panels: Stack, matrix: Given) -> None:
     count, rows, width = panels.shape
     for panel in range(count):
         strip, left = panels[panel], panel * width
@@ -70,8 +71,8 @@ def _fill_panels(panels: Floats, matrix: Floats) -> None:
                 strip[k, j] = 0
 
 
-@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], b1)")
-def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
+@shared_kernel
+def _multiply_panel(c: View, a: View, panel: View, add: bool) -> None:
     first, left = 0, a.shape[0]
     while left:
         # Two tiles of half the rows are faster than a whole one and a sliver.
@@ -80,8 +81,8 @@ def _multiply_panel(c: Floats, a: Floats, panel: Floats, add: bool) -> None:
         first, left = first + rows, left - rows
 
 
-@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :, ::1], b1, b1)")
-def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) -> None:
+@shared_kernel
+def multiply(c: View, a: View, panels: Stack, add: bool, last_first: bool) -> None:
     """c (m, n) = or += a (m, k) @ b (k, n), where `panels` is b, packed.
 
     `last_first` changes no result. Alternating it between the steps of an LSTM starts each step
@@ -96,8 +97,8 @@ def multiply(c: Floats, a: Floats, panels: Floats, add: bool, last_first: bool) 
             _multiply_panel(c[rows, columns], a[rows], panels[panel], add)
 
 
-@shared_kernel("void(f4[:, :], f4[:, :], f4[:, :], f4[:, ::1])")
-def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
+@shared_kernel
+def add_outer_products(c: View, a: View, b: View, staging: Matrix) -> None:
     """c (m, n) += a (k, m).T @ b (k, n), the gradient of a weight matrix.
 
     b is used once, so it is packed a piece at a time into `staging`, of STAGING_SHAPE.
@@ -113,8 +114,8 @@ def add_outer_products(c: Floats, a: Floats, b: Floats, staging: Floats) -> None
             _multiply_panel(strip, block.T, staging, add=True)
 
 
-@shared_kernel("void(f4[:, ::1])")
-def clear(matrix: Floats) -> None:
+@shared_kernel
+def clear(matrix: Matrix) -> None:
     for i in range(matrix.shape[0]):
         for j in range(matrix.shape[1]):
             matrix[i, j] = 0

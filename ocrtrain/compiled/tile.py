@@ -72,9 +72,11 @@ def _emit_tile(builder: Any, arrays: Any, first: Any, adding: Any, m: int, n: in
 
     rows = [builder.add(first, index(i)) for i in range(m)]
     places = list(itertools.product(range(m), range(n)))
-    totals = {place: cgutils.alloca_once_value(builder, FLOAT_VECTOR(None)) for place in places}
 
-    def add_products(k: Any, weights: list[Any]) -> None:
+    def zeros() -> dict[tuple[int, int], Any]:
+        return {place: cgutils.alloca_once_value(builder, FLOAT_VECTOR(None)) for place in places}
+
+    def add_products(totals: dict[tuple[int, int], Any], k: Any, weights: list[Any]) -> None:
         for i in range(m):
             factor = emit_broadcast(builder, builder.load(item(a, rows[i], k)))
             for j in range(n):
@@ -83,20 +85,29 @@ def _emit_tile(builder: Any, arrays: Any, first: Any, adding: Any, m: int, n: in
                 )
                 builder.store(total, totals[i, j])
 
+    def add_to(total: Any, value: Any) -> None:
+        builder.store(builder.fadd(builder.load(total), value), total)
+
     def row_of_b(k: Any) -> list[Any]:
         return [builder.load(vector(b, k, j), align=4) for j in range(n)]
 
+    totals = zeros()
     depth, stored = builder.extract_value(a.shape, 1), builder.extract_value(b.shape, 0)
     with builder.if_else(builder.icmp_signed("<", stored, depth)) as (paired, plain):
-        with paired, cgutils.for_range(builder, stored) as loop:
-            pairs, k = row_of_b(loop.index), builder.add(loop.index, loop.index)
-            add_products(k, pairs)
-            add_products(builder.add(k, index(1)), [emit_second_of_pair(builder, p) for p in pairs])
+        with paired:
+            # Each product waits for the last one into its total, so a small tile keeps two sets.
+            of_seconds = zeros() if 2 * m <= TILE_ROWS else totals
+            with cgutils.for_range(builder, stored) as loop:
+                pairs, k = row_of_b(loop.index), builder.add(loop.index, loop.index)
+                add_products(totals, k, pairs)
+                seconds = [emit_second_of_pair(builder, pair) for pair in pairs]
+                add_products(of_seconds, builder.add(k, index(1)), seconds)
+            for place in places if of_seconds is not totals else ():
+                add_to(totals[place], builder.load(of_seconds[place]))
         with plain, cgutils.for_range(builder, depth) as loop:
-            add_products(loop.index, row_of_b(loop.index))
+            add_products(totals, loop.index, row_of_b(loop.index))
     with builder.if_then(adding):
         for i, j in places:
-            before = builder.load(vector(c, rows[i], j), align=4)
-            builder.store(builder.fadd(builder.load(totals[i, j]), before), totals[i, j])
+            add_to(totals[i, j], builder.load(vector(c, rows[i], j), align=4))
     for i, j in places:
         builder.store(builder.load(totals[i, j]), vector(c, rows[i], j), align=4)

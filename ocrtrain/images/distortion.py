@@ -10,6 +10,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
+from ocrtrain.compiled.layouts import Doubles, Greys, Matrix, Row
 
 TEXTURE_SIZE = 256
 
@@ -27,8 +28,8 @@ class Texture(NamedTuple):
     grain: float
 
 
-@typed_kernel("(Array(u1, 2, 'C', readonly=True),)")
-def ink_and_paper(source: Pixels) -> tuple[float, float]:
+@typed_kernel
+def ink_and_paper(source: Greys) -> tuple[float, float]:
     """The 2nd and the 75th percentile of a sample of the greys."""
     counts, total = np.zeros(256, np.int64), 0
     for y in range(0, source.shape[0], 3):
@@ -45,8 +46,8 @@ def ink_and_paper(source: Pixels) -> tuple[float, float]:
     return float(ink), float(paper)
 
 
-@typed_kernel("(f4[::1], f8, f8, f8[::1])")
-def trace(curve: Floats, start: float, end: float, knots: Floats) -> None:
+@typed_kernel
+def trace(curve: Row, start: float, end: float, knots: Doubles) -> None:
     """A straight line from `start` to `end`, plus one through evenly spaced `knots`."""
     for j in range(len(curve)):
         along = j / (len(curve) - 1)
@@ -69,16 +70,16 @@ def _between(source: Pixels, y: np.float32, x: np.float32) -> np.float32:
     return upper + (lower - upper) * (y - np.float32(row))
 
 
-@typed_kernel("(Array(u1, 2, 'C', readonly=True), i8, f4[:, ::1], f4, f4, f4, f4, f4)")
+@typed_kernel
 def warp(
-    source: Pixels,
+    source: Greys,
     rows: int,
-    curves: Floats,
-    slant: float,
-    fill: float,
-    pitch_above: float,
-    pitch_below: float,
-    neighbour_shift: float,
+    curves: Matrix,
+    slant: np.float32,
+    fill: np.float32,
+    pitch_above: np.float32,
+    pitch_below: np.float32,
+    neighbour_shift: np.float32,
 ) -> Floats:
     """Column j shows source column curves[0, j], from row curves[1, j] in steps of curves[2, j].
 
@@ -98,8 +99,8 @@ def warp(
     return result
 
 
-@typed_kernel("(f4[:, ::1], f4)")
-def blur(canvas: Floats, side: float) -> None:
+@typed_kernel
+def blur(canvas: Matrix, side: np.float32) -> None:
     """In place, with weights (side, 1 - 2 side, side) in both directions."""
     height, width = canvas.shape
     centre = np.float32(1 - 2 * side)

@@ -6,16 +6,15 @@ column of the result.
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Integers, Pixels
+from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
+from ocrtrain.compiled.layouts import Greys, Indices
 
-_PIXELS = "Array(u1, 2, 'C', readonly=True)"
 
-
-@typed_kernel(f"({_PIXELS}, i8[::1], i8[::1], i8[::1], i8[::1])")
+@typed_kernel
 def area_mean(
-    source: Pixels, tops: Integers, bottoms: Integers, lefts: Integers, rights: Integers
+    source: Greys, tops: Indices, bottoms: Indices, lefts: Indices, rights: Indices
 ) -> Pixels:
     """The mean of each box. Rows are summed first; a box is then a difference of running sums."""
     height, width = source.shape
@@ -45,8 +44,8 @@ def area_mean(
     return result
 
 
-@typed_kernel(f"({_PIXELS}, i8[::1], i8[::1], i8)")
-def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -> Pixels:
+@typed_kernel
+def bilinear(source: Greys, rows: Indices, columns: Indices, rounding: int) -> Pixels:
     """Two source rows are blended, then two columns of that. `rounding` is in 256ths of a grey."""
     height, width = source.shape
     result = np.empty((len(rows), len(columns)), np.uint8)
@@ -65,8 +64,8 @@ def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -
     return result
 
 
-@typed_kernel(f"({_PIXELS}, i8, f4)")
-def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
+@typed_kernel
+def sharpen(source: Greys, half: int, amount: np.float32) -> Pixels:
     """Unsharp masking with a square of 2 `half` + 1 pixels. The border stays as it is."""
     height, width = source.shape
     result, side = source.copy(), 2 * half + 1
@@ -89,10 +88,11 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
     return result
 
 
-@typed_kernel("(u1[::1], f4, f4)")
-def stretch(greys: Pixels, black: float, contrast: float) -> Floats:
-    """For flat `greys`: `black` becomes -1, and `black` + 2 `contrast` becomes 1."""
-    result = np.empty(len(greys), np.float32)
-    for i in range(len(greys)):
-        result[i] = (np.float32(greys[i]) - black) / contrast - np.float32(1)
+@typed_kernel
+def stretch(greys: Greys, black: np.float32, contrast: np.float32) -> Floats:
+    """`black` becomes -1, and `black` + 2 `contrast` becomes 1."""
+    result = np.empty(greys.shape, np.float32)
+    for y in range(greys.shape[0]):
+        for x in range(greys.shape[1]):
+            result[y, x] = (np.float32(greys[y, x]) - black) / contrast - np.float32(1)
     return result

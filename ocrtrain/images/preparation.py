@@ -101,7 +101,7 @@ def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
     black, white = _quantile(minima, 0.25, 0), _quantile(maxima, 0.75, 255)
     contrast = (white - black) / 2 if white > black else 1
     greys = np.require(scaled.T if form.height == 1 else scaled, requirements=("C", "W"))
-    values = resampling.stretch(greys.reshape(-1), black, contrast).reshape(greys.shape)
+    values = resampling.stretch(greys.reshape(len(greys), -1), black, contrast).reshape(greys.shape)
     return values[None] if form.height == 1 else values.reshape(*values.shape[:2], -1)
 
 

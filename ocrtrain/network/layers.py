@@ -83,6 +83,11 @@ def child_path(path: str, index: int) -> str:
     return f"{path}.{index}" if path else str(index)
 
 
+def top_level(name: str) -> int:
+    """Which of the root's children a layer is, or is in."""
+    return int(name.partition(".")[0])
+
+
 def walk(layer: Layer, path: str = "") -> Iterator[tuple[str, Layer]]:
     yield path, layer
     for index, child in enumerate(layer.children):

@@ -14,12 +14,25 @@ from ocrtrain.engines.cpu import engine as engine_module
 from ocrtrain.engines.cpu import reference
 from ocrtrain.engines.cpu.activations import softmax
 from ocrtrain.engines.cpu.engine import CpuEngine
-from ocrtrain.engines.cpu.kernels.ctc import ctc
+from ocrtrain.engines.cpu.kernels import scratch
+from ocrtrain.engines.cpu.kernels.chain import lstms_along
+from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
+from ocrtrain.network import vgsl
 from tests.support import LAYER_SPECS, ROOT, ragged_batch, random_model
 
+CHAIN_SPECS = [
+    "[1,12,0,1 Ct3,3,16 Mp3,3 Lfys16 Lfx32 Lrx16 Lfx48 O1c1]",
+    "[1,7,0,3 Ct5,3,32 Mp2,2 Lfys32 Lrx16 Lrx16 Lfx16 O1c1]",
+]
 
-def reference_engine(model, workers):
-    engine = CpuEngine(model.network, model.alphabet.null, reference.ReferenceOperations(), workers)
+
+def ctc(probabilities, labels, null):
+    return CompiledOperations().ctc(probabilities, labels, null)
+
+
+def reference_engine(model, workers, **options):
+    operations = reference.ReferenceOperations()
+    engine = CpuEngine(model.network, model.alphabet.null, operations, workers, **options)
     engine.load({name: matrix.astype(np.float64) for name, matrix in model.weights.items()})
     return engine
 
@@ -43,7 +56,9 @@ def test_reference_gradients_equal_finite_differences(spec, workers):
         assert slope == pytest.approx((gradients[name] * direction).sum(), rel=1e-4), name
 
 
-@pytest.mark.parametrize("spec", [*LAYER_SPECS, "[1,12,0,1 Ct3,3,16 Mp3,3 Lfys64 Lfx130 O1c1]"])
+@pytest.mark.parametrize(
+    "spec", [*LAYER_SPECS, *CHAIN_SPECS, "[1,12,0,1 Ct3,3,16 Mp3,3 Lfys64 Lfx130 O1c1]"]
+)
 def test_kernels_equal_the_reference(spec, workers):
     model = random_model(spec)
     if "Lfx130" in spec:  # Large random recurrent weights are chaotic.
@@ -58,6 +73,48 @@ def test_kernels_equal_the_reference(spec, workers):
         assert distance(ours, theirs) < 1e-4
 
 
+def test_networks_of_the_official_shape_run_as_a_chain():
+    official = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys64 Lfx96 Lrx96 Lfx384 O1c1]"
+    for spec in ("tiny", "small", "default", "large", official, *CHAIN_SPECS):
+        assert lstms_along(vgsl.parse(spec, 10)), spec
+    assert lstms_along(vgsl.parse("default", 10)) == {"4": False, "5.0": True, "6": False}
+    for old, new in (("Lrx", "Lbx"), ("Lfys", "Lrys"), ("Ct", "Cr"), ("384", "385")):
+        assert lstms_along(vgsl.parse(official.replace(old, new), 10)) is None, new
+
+
+@pytest.mark.parametrize("minstd", [False, True])
+@pytest.mark.parametrize("first_trained", [0, 3, 5, 7])
+def test_a_chain_equals_the_reference_with_frozen_layers_and_either_noise(
+    first_trained, minstd, workers
+):
+    model, options = (
+        random_model(CHAIN_SPECS[0]),
+        {"first_trained": first_trained, "minstd": minstd},
+    )
+    batch = ragged_batch(model, (200, 14, 31))
+    found = cpu_engine(model, workers, **options).gradients(batch)
+    expected = reference_engine(model, workers, **options).gradients(batch)
+    assert list(found.matrices) == [name for name in model.weights if int(name[0]) >= first_trained]
+    for name, gradient in expected.matrices.items():
+        assert distance(found.matrices[name], gradient) < 1e-4, name
+    assert found.rms == pytest.approx(expected.rms, rel=1e-4)
+    assert found.delta == pytest.approx(expected.delta)
+    assert list(map(list, found.best_codes)) == list(map(list, expected.best_codes))
+
+
+@pytest.mark.parametrize("spec", [LAYER_SPECS[0], CHAIN_SPECS[0]])
+@pytest.mark.parametrize("floats", [1, 3000, 20_000, 70_000])
+def test_a_pass_that_outgrows_its_memory_gives_the_same_result(spec, floats, workers, monkeypatch):
+    model = random_model(spec)
+    batch = ragged_batch(model, (150, 140, 31, 90))
+    roomy = cpu_engine(model, workers).gradients(batch, sampled=True)
+    monkeypatch.setattr(scratch, "_FIRST_FLOATS", floats)
+    cramped = cpu_engine(model, workers).gradients(batch, sampled=True)
+    assert cramped.losses == roomy.losses
+    for name, gradient in roomy.matrices.items():
+        assert np.array_equal(cramped.matrices[name], gradient), name
+
+
 @pytest.mark.skipif(sys.platform != "linux" or os.uname().machine != "x86_64", reason="x86 Linux")
 def test_kernels_work_with_four_lanes_as_on_arm(tmp_path):
     settings = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "+sse4.1"}
@@ -70,7 +127,7 @@ def test_kernels_work_with_four_lanes_as_on_arm(tmp_path):
     subprocess.run([sys.executable, "-c", check], env=environment, cwd=ROOT, check=True)
 
 
-@pytest.mark.parametrize("spec", LAYER_SPECS)
+@pytest.mark.parametrize("spec", [*LAYER_SPECS, *CHAIN_SPECS])
 def test_a_line_is_unaffected_by_its_batch(spec, workers):
     model = random_model(spec)
     engine, batch = cpu_engine(model, workers), ragged_batch(model)

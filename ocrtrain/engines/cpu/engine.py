@@ -1,7 +1,7 @@
 """The CPU engine: each thread takes its share of a batch through the whole network."""
 
-import contextlib
 import functools
+import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
@@ -10,14 +10,23 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
 from ocrtrain.data.batch import Batch
-from ocrtrain.engines.cpu.layers import STEM, Pass, Prepared, stem_layers
-from ocrtrain.engines.cpu.operations import Operations
+from ocrtrain.engines.cpu.layers import STEM, LayerByLayer, stem_layers
+from ocrtrain.engines.cpu.operations import Operations, Prepared
 from ocrtrain.engines.interface import Gradients, LineResult
-from ocrtrain.network.layers import LSTMS, Layer, Shape, activation_count, walk
+from ocrtrain.network.layers import (
+    LSTMS,
+    Layer,
+    Shape,
+    activation_count,
+    matrix_shapes,
+    top_level,
+    walk,
+)
 from ocrtrain.runtime.workers import Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000
+_SUMMED_IN_ONE_TASK = 1_000_000
 
 
 def lines_read_at_once(threads: int) -> int:
@@ -36,10 +45,25 @@ class CpuEngine:
         minstd: bool = False,
     ) -> None:
         """Top-level layers before `first_trained` get no gradients. For `minstd` see noise.py."""
-        self._network, self._null, self._operations = network, null, operations
-        self._workers, self._first_trained, self._minstd = workers, first_trained, minstd
+        self._network, self._operations, self._workers = network, operations, workers
         self._layers = dict(walk(network))
         self._prepared: dict[str, Future[Prepared]] = {}
+        futures = self._prepared  # A cycle through `self` would keep the threads' memory.
+
+        def prepared(name: str) -> Prepared:
+            return workers.wait_for(futures[name])
+
+        self._runner = operations.chain(network, null, prepared, minstd) or LayerByLayer(
+            network, null, operations, prepared, minstd
+        )
+        # A gradient is one row with all the matrices that are trained. Each share has its own.
+        self._layout: list[tuple[str, slice, tuple[int, int]]] = []
+        self._size, self._dtype = 0, np.dtype(np.float32)
+        for name, shape in matrix_shapes(network).items():
+            if top_level(name) >= first_trained:
+                start, self._size = self._size, self._size + math.prod(shape)
+                self._layout.append((name, slice(start, self._size), shape))
+        self._parts = np.empty((0, self._size), self._dtype)
 
     def array(self, values: Floats) -> Floats:
         return values.copy()
@@ -50,6 +74,7 @@ class CpuEngine:
     def load(self, weights: Mapping[str, Floats]) -> None:
         self.settle()
         for name, matrix in weights.items():
+            self._dtype = matrix.dtype
             self._prepared[name] = self._workers.start(
                 functools.partial(self._prepare, name), matrix
             )
@@ -81,9 +106,7 @@ class CpuEngine:
 
     def probabilities(self, batch: Batch) -> list[Floats]:
         def run(lines: list[int]) -> dict[int, Floats]:
-            with self._pass(batch, lines, sampled=False) as trip:
-                output = trip.forward()
-                return {i: output.values[c[0]] for i, c in zip(lines, output.cells, strict=True)}
+            return dict(zip(lines, self._runner.read([batch[i] for i in lines]), strict=True))
 
         results: dict[int, Floats] = {}
         most = lines_read_at_once(self._workers.count)
@@ -93,21 +116,32 @@ class CpuEngine:
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
         results: dict[int, LineResult] = {}
+        shares = _shares(batch, self._workers.count)
+        if len(self._parts) < len(shares):
+            self._parts = np.empty((len(shares), self._size), self._dtype)
 
-        def run(share: list[int]) -> Weights:
-            portions = self._portions(batch, share)
-            total = self._learn(batch, next(portions), sampled, results)
+        def learn(lines: list[int], gradient: Floats) -> Floats:
+            found = self._runner.learn([batch[i] for i in lines], sampled, self._matrices(gradient))
+            results.update(zip(lines, found, strict=True))
+            return gradient
+
+        def run(number: int) -> None:
+            portions = self._portions(batch, shares[number])
+            total = learn(next(portions), self._parts[number])
             for lines in portions:
-                for name, gradient in self._learn(batch, lines, sampled, results).items():
-                    total[name] += gradient
-            return total
+                total += learn(lines, np.empty_like(total))
 
         # Shares are fixed and summed in order, so timing cannot change a single bit.
-        parts = self._workers.map(run, _shares(batch, self._workers.count))
-        names = sorted(parts[0], key=lambda name: -parts[0][name].size)
-        sums = self._workers.map(_sum, ([part[name] for part in parts] for name in names))
+        self._workers.map(run, range(len(shares)))
+        parts, total = self._parts[: len(shares)], np.empty(self._size, self._dtype)
+        width = max(_SUMMED_IN_ONE_TASK // len(parts), 1)
+        strips = [slice(left, left + width) for left in range(0, self._size, width)]
+        self._workers.map(lambda strip: _sum(parts[:, strip], total[strip]), strips)
         lines = [results[index] for index in range(len(batch))]
-        return Gradients.of_lines(dict(zip(names, sums, strict=True)), lines)
+        return Gradients.of_lines(self._matrices(total), lines)
+
+    def _matrices(self, flat: Floats) -> Weights:
+        return {name: flat[span].reshape(shape) for name, span, shape in self._layout}
 
     def _portions(self, batch: Batch, lines: list[int], most: int = 8) -> Iterator[list[int]]:
         """Cut `lines` into runs within the budget, so that no batch size exhausts memory."""
@@ -123,33 +157,6 @@ class CpuEngine:
             total += cost
         if portion:
             yield portion
-
-    @contextlib.contextmanager
-    def _pass(self, batch: Batch, lines: list[int], sampled: bool) -> Iterator[Pass]:
-        def prepared(name: str) -> Prepared:
-            return self._workers.wait_for(self._prepared[name])
-
-        chosen = [batch[index] for index in lines]
-        trip = Pass(self._network, self._operations, prepared, chosen, self._minstd, sampled)
-        try:
-            with np.errstate(all="ignore"):  # The training loop deals with divergence.
-                yield trip
-        finally:
-            trip.release()
-
-    def _learn(
-        self, batch: Batch, lines: list[int], sampled: bool, results: dict[int, LineResult]
-    ) -> Weights:
-        with self._pass(batch, lines, sampled) as trip:
-            output = trip.forward()
-            for index, cells in zip(lines, output.cells, strict=True):
-                steps = output.values[cells[0, 0] : cells[0, -1] + 1]
-                best_codes = steps.argmax(axis=1)
-                loss = self._operations.ctc(steps, batch[index].labels, self._null)
-                rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
-                delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
-                results[index] = LineResult(loss, best_codes, rms, float(delta))
-            return trip.backward(output.values, self._first_trained)
 
 
 @functools.lru_cache(maxsize=64)
@@ -176,6 +183,6 @@ def _shares(batch: Batch, threads: int) -> list[list[int]]:
     return shares
 
 
-def _sum(parts: list[Floats]) -> Floats:
-    """In the first one's place."""
-    return functools.reduce(operator.iadd, parts)
+def _sum(parts: Floats, total: Floats) -> None:
+    with np.errstate(all="ignore"):  # The training loop deals with divergence.
+        np.add.reduce(parts, out=total)

@@ -1,7 +1,9 @@
 """Runs a layer tree over some lines. Each layer returns its output and its way back."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +11,19 @@ from ocrtrain.arrays import Floats, Integers, Weights
 from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu import windows
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Lstm, Operations, Stem
+from ocrtrain.engines.cpu.operations import Lstm, Operations, Prepared
 from ocrtrain.engines.cpu.windows import Back
+from ocrtrain.engines.interface import LineResult
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
-from ocrtrain.network.layers import DENSE, LSTMS, PARALLELS, Layer, child_path, output_layer
+from ocrtrain.network.layers import (
+    DENSE,
+    LSTMS,
+    PARALLELS,
+    Layer,
+    child_path,
+    output_layer,
+    top_level,
+)
 
 # The name of the weights of a convolution that directly follows the input.
 STEM = "1.1"
@@ -29,14 +40,6 @@ class StemLayers(NamedTuple):
     pool: Layer
 
 
-class Prepared(NamedTuple):
-    """What the operations make of one layer's weights."""
-
-    layer: Any  # a Dense or an Lstm
-    # The same layer with the window before it and the pooling after it, if they can be fused.
-    stem: Stem | None = None
-
-
 def stem_layers(network: Layer) -> StemLayers | None:
     """None unless the network starts as the official ones do."""
     match network.children:
@@ -48,6 +51,58 @@ def stem_layers(network: Layer) -> StemLayers | None:
         ) if dense.kind in DENSE and "Softmax" not in dense.kind:
             return StemLayers(window, dense, pool)
     return None
+
+
+@dataclass(frozen=True)
+class LayerByLayer:
+    """The `Runner` for any network."""
+
+    network: Layer
+    null: int
+    operations: Operations
+    # Takes a layer's name, and may wait until its weights have been updated.
+    prepared: Callable[[str], Prepared]
+    minstd: bool
+
+    def read(self, batch: Batch) -> list[Floats]:
+        def run() -> list[Floats]:
+            with self._pass(batch, sampled=False) as trip:
+                output = trip.forward()
+                return [output.values[cells[0]] for cells in output.cells]
+
+        return self.operations.run_pass(run)
+
+    def learn(self, batch: Batch, sampled: bool, gradients: Weights) -> list[LineResult]:
+        def run() -> list[LineResult]:
+            with self._pass(batch, sampled) as trip:
+                output = trip.forward()
+                results = [
+                    self._score(output.values[cells[0, 0] : cells[0, -1] + 1], sample.labels)
+                    for sample, cells in zip(batch, output.cells, strict=True)
+                ]
+                found = trip.backward(output.values, min(map(top_level, gradients)))
+                for name, gradient in gradients.items():
+                    gradient[:] = found[name]
+                return results
+
+        return self.operations.run_pass(run)
+
+    def _score(self, steps: Floats, labels: Integers) -> LineResult:
+        """Also turns the probabilities `steps` into their gradient."""
+        best_codes = steps.argmax(axis=1)
+        loss = self.operations.ctc(steps, labels, self.null)
+        rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
+        delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
+        return LineResult(loss, best_codes, rms, float(delta))
+
+    @contextlib.contextmanager
+    def _pass(self, batch: Batch, sampled: bool) -> Iterator["Pass"]:
+        trip = Pass(self.network, self.operations, self.prepared, batch, self.minstd, sampled)
+        try:
+            with np.errstate(all="ignore"):  # The training loop deals with divergence.
+                yield trip
+        finally:
+            trip.release()
 
 
 class Pass:
@@ -62,7 +117,6 @@ class Pass:
         minstd: bool,
         sampled: bool,
     ) -> None:
-        """`prepared` takes a layer's name, and may wait until its weights have been updated."""
         self._network, self._operations, self._prepared = network, operations, prepared
         self._images = [sample.image for sample in batch]
         self._noise = [EdgeNoise(sample.noise_seed, minstd) for sample in batch]
@@ -73,7 +127,6 @@ class Pass:
 
     def forward(self) -> Grid:
         """The probabilities of the codes."""
-        self._operations.begin_pass()
         grid, done = self._start()
         for index, layer in enumerate(self._network.children[done:], done):
             grid, back = self._run(layer, str(index), grid)

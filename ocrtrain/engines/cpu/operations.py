@@ -1,11 +1,15 @@
 """The few operations that carry nearly all the cost, and so come in several implementations."""
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ocrtrain.arrays import Floats, Integers
+from ocrtrain.arrays import Floats, Integers, Weights
+from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu.grid import Grid
+from ocrtrain.engines.interface import LineResult
 from ocrtrain.network.layers import Layer
+
+Result = TypeVar("Result")
 
 # From the gradient of the output to those of the input and of the weights.
 Backward = Callable[[Floats], tuple[Floats, Floats]]
@@ -31,6 +35,24 @@ class Stem(Protocol):
         """Convolve and pool the input in one go. Going back yields the weights' gradient only."""
 
 
+class Prepared(NamedTuple):
+    """What the operations make of one layer's weights."""
+
+    layer: Any  # a Dense or an Lstm
+    # The same layer with the window before it and the pooling after it, if they can be fused.
+    stem: Stem | None = None
+
+
+class Runner(Protocol):
+    """Takes some lines through the whole network, on the calling thread. The widest come first."""
+
+    def read(self, batch: Batch) -> list[Floats]:
+        """Per line, the probabilities (steps, classes)."""
+
+    def learn(self, batch: Batch, sampled: bool, gradients: Weights) -> list[LineResult]:
+        """Overwrite `gradients`, which has the matrices from some top-level layer on."""
+
+
 class Operations(Protocol):
     """Each factory takes a layer's name and weights, and prepares them once for many calls."""
 
@@ -49,5 +71,10 @@ class Operations(Protocol):
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         """Return the loss, and turn (steps, classes) into its gradient before the softmax."""
 
-    def begin_pass(self) -> None:
-        """Results of this thread's earlier pass are no longer needed."""
+    def chain(
+        self, network: Layer, null: int, prepared: Callable[[str], Prepared], minstd: bool
+    ) -> Runner | None:
+        """A faster way than layer by layer, if there is one for this network."""
+
+    def run_pass(self, trip: Callable[[], Result]) -> Result:
+        """Call `trip`, perhaps more than once. What operations give it lasts only until its end."""

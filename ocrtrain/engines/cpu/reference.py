@@ -1,13 +1,14 @@
 """The operations in plain numpy, in any precision. Tests hold the kernels to these."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS, logistic
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Stem
+from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Result, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 
 
@@ -113,5 +114,8 @@ class ReferenceOperations:
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         return ctc(probabilities, labels, null)
 
-    def begin_pass(self) -> None:
-        pass
+    def chain(self, *_: object) -> None:
+        return None
+
+    def run_pass(self, trip: Callable[[], Result]) -> Result:
+        return trip()

@@ -13,7 +13,7 @@ from ocrtrain.data.batch import Batch
 from ocrtrain.engines.interface import Gradients, LineResult
 from ocrtrain.engines.noise import EdgeNoise
 from ocrtrain.engines.torch.layers import Network, Padded, Tensor, on_device
-from ocrtrain.network.layers import Shape, activation_count
+from ocrtrain.network.layers import Shape, activation_count, top_level
 from ocrtrain.network.model import Model
 
 # Activations per pass, as counted by `activation_count`, where the device's memory is unknown.
@@ -42,7 +42,7 @@ class TorchEngine:
         torch.set_num_threads(_within_openmp_limit(threads))
         self._network, self._null = model.network, model.alphabet.null
         self._device, self._bf16 = device, bf16
-        self._trained = [n for n in model.weights if int(n.partition(".")[0]) >= first_trained]
+        self._trained = [n for n in model.weights if top_level(n) >= first_trained]
         self._budget = _HOST_BUDGET
         if device.type == "cuda":
             self._budget = torch.cuda.get_device_properties(device).total_memory // _BYTES_PER_VALUE

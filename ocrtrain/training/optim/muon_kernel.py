@@ -11,6 +11,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled.jit import hot_kernel, shared_kernel
+from ocrtrain.compiled.layouts import Matrix
 from ocrtrain.compiled.matmul import PANEL_WIDTH, STAGING_SHAPE, add_outer_products, aligned_empty
 from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
 from ocrtrain.training.optim.muon import Step
@@ -49,15 +50,15 @@ def update(
     _update(_Block(current, average, first, np.ascontiguousarray(gradient)), step, workspace)
 
 
-@shared_kernel("void(f4[:, ::1], f4[:, ::1], f8)")
-def _scale(to: Floats, matrix: Floats, factor: float) -> None:
+@shared_kernel
+def _scale(to: Matrix, matrix: Matrix, factor: float) -> None:
     for i in range(matrix.shape[0]):
         for j in range(0, matrix.shape[1], LANES):
             store(to, i, j, load(matrix, i, j) * factor)
 
 
-@shared_kernel("f8(f4[:, ::1])")
-def _normalise(matrix: Floats) -> float:
+@shared_kernel
+def _normalise(matrix: Matrix) -> float:
     """Divide by the norm, and return that."""
     total = broadcast(0.0)
     for i in range(matrix.shape[0]):
@@ -68,8 +69,8 @@ def _normalise(matrix: Floats) -> float:
     return norm
 
 
-@shared_kernel("void(f4[:, ::1], f4[:, ::1], f4[:, ::1], f4[:, ::1])")
-def _symmetric_product(c: Floats, a: Floats, b: Floats, staging: Floats) -> None:
+@shared_kernel
+def _symmetric_product(c: Matrix, a: Matrix, b: Matrix, staging: Matrix) -> None:
     """c = a.T @ b, known to be symmetric: the upper half is computed, and then mirrored."""
     side = len(c)
     c[:] = 0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ocrtrain.arrays import Integers
 from ocrtrain.data.batching import Batching
 from ocrtrain.network import surgery
-from ocrtrain.network.layers import LSTMS, output_layer, walk
+from ocrtrain.network.layers import LSTMS, output_layer, top_level, walk
 from ocrtrain.network.model import Model
 from ocrtrain.training.setup import new_characters
 from ocrtrain.training.setup.lines import RunLines
@@ -80,7 +80,7 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
     layer_steps = {
         name: _INHERITED_STEP if name in origin.inherited else 1.0
         for name in model.weights
-        if int(name.partition(".")[0]) >= first_trained
+        if top_level(name) >= first_trained
     }
     if origin.new_characters:
         layer_steps[output_layer(model.network)[0]] = _OUTPUT_STEP_FOR_NEW / usual.step

@@ -8,6 +8,7 @@ import numpy as np
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled import functions
 from ocrtrain.compiled.jit import hot_kernel, shared_kernel
+from ocrtrain.compiled.layouts import Matrix, View
 from ocrtrain.compiled.matmul import copy_row
 from ocrtrain.compiled.simd import LANES, broadcast, largest_lane, load, padded, store, sum_of_lanes
 
@@ -26,7 +27,7 @@ def tanh_back(output: Floats, d_output: Floats) -> Floats:
 
 def softmax(values: Floats) -> Floats:
     result = np.empty(values.shape, np.float32)
-    _softmax(result, values, np.empty((1, padded(values.shape[1])), np.float32))
+    softmax_into(result, values, np.empty((1, padded(values.shape[1])), np.float32))
     return result
 
 
@@ -44,8 +45,8 @@ def _tanh_back(d_input: Floats, output: Floats, d_output: Floats) -> None:
         d_input[i] = d_output[i] * (np.float32(1) - output[i] * output[i])
 
 
-@shared_kernel("void(f4[:, ::1], f4[:, :], f4[:, ::1])")
-def _softmax(result: Floats, values: Floats, spare: Floats) -> None:
+@shared_kernel
+def softmax_into(result: Matrix, values: View, spare: Matrix) -> None:
     """`spare` is one row of whole vectors. Its padding is -inf, which adds next to nothing."""
     classes, width = values.shape[1], spare.shape[1]
     for row in range(len(values)):

@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
+from ocrtrain.compiled.arena import Arena, floats, integers
 from ocrtrain.compiled.functions import exp, log, maximum
-from ocrtrain.compiled.jit import hot_kernel, inlined
-from ocrtrain.compiled.simd import LANES, Vector, broadcast, largest_lane, load, padded, store
+from ocrtrain.compiled.jit import inlined, shared_kernel
+from ocrtrain.compiled.layouts import Indices, Matrix
+from ocrtrain.compiled.simd import LANES, Vector, broadcast, largest_lane, load, store
 
 _IMPOSSIBLE = -1e30
 # Near the least float32 that `log` can take.
@@ -31,19 +33,17 @@ class _Lattice(NamedTuple):
     backward: Floats  # (3, columns)
 
 
-def ctc(probabilities: Floats, labels: Integers, null: int) -> float:
-    """Return the loss, and turn `probabilities` (steps, classes) into its gradient."""
-    states = np.full(2 * len(labels) + 1, null)
-    states[1::2] = labels
-    steps, columns = len(probabilities), padded(len(states)) + 2 * LANES
-    lattice = _Lattice(
-        skips=np.full((1, columns), _IMPOSSIBLE, np.float32),
-        emitted=np.empty((steps, columns), np.float32),
-        forward=np.empty((steps, columns), np.float32),
-        backward=np.full((3, columns), _IMPOSSIBLE, np.float32),
+@inlined
+def _empty_lattice(steps: int, states: Integers, arena: Arena) -> _Lattice:
+    columns = (-(-len(states) // LANES) + 2) * LANES
+    skips, backward = floats(arena, (1, columns)), floats(arena, (3, columns))
+    skips[:], backward[:] = _IMPOSSIBLE, _IMPOSSIBLE
+    for s in range(2, len(states)):
+        if states[s] != states[s - 2]:
+            skips[0, LANES + s] = 0
+    return _Lattice(
+        skips, floats(arena, (steps, columns)), floats(arena, (steps, columns)), backward
     )
-    lattice.skips[0, LANES + 2 : LANES + len(states)][states[2:] != states[:-2]] = 0
-    return float(_loss_and_gradient(probabilities, states, lattice))
 
 
 @inlined
@@ -108,8 +108,14 @@ def _step_back(lattice: _Lattice, t: int) -> None:
         store(rows, _AFTER, s, paths - shift)
 
 
-@hot_kernel
-def _loss_and_gradient(probabilities: Floats, states: Integers, lattice: _Lattice) -> float:
+@shared_kernel
+def ctc(probabilities: Matrix, labels: Indices, null: int, arena: Arena) -> float:
+    """Return the loss, and turn `probabilities` (steps, classes) into its gradient."""
+    mark = arena.used[0]
+    states = integers(arena, (2 * len(labels) + 1,))
+    for s in range(len(states)):
+        states[s] = labels[s // 2] if s % 2 else null
+    lattice = _empty_lattice(len(probabilities), states, arena)
     last = LANES + len(states) - 1
     _take_logs(probabilities, states, lattice.emitted)
     likelihood = _go_forward(lattice, last)
@@ -125,4 +131,5 @@ def _loss_and_gradient(probabilities: Floats, states: Integers, lattice: _Lattic
         probabilities[t, states[0]] -= nulls * scale
         for s in range(1, len(states), 2):
             probabilities[t, states[s]] -= through[s] * scale
+    arena.used[0] = mark
     return -likelihood

@@ -16,7 +16,7 @@ from ocrtrain.engines.cpu.operations import Backward
 class CompiledDense:
     def __init__(self, weights: Floats, scratch: Scratch) -> None:
         self._inputs, self._outputs = weights.shape[0] - 1, weights.shape[1]
-        self._forward, self._backward = pack(weights), pack(weights[1:].T)
+        self.onward, self.back = pack(weights), pack(weights[1:].T)
         self._scratch = scratch
 
     def __call__(self, values: Floats) -> tuple[Floats, Backward]:
@@ -25,13 +25,13 @@ class CompiledDense:
         sources = scratch.empty(rows, 1 + inputs)
         sources[:, 0], sources[:, 1:] = 1, values
         totals = scratch.empty(rows, padded(outputs))
-        multiply(totals, sources, self._forward, add=False, last_first=False)
+        multiply(totals, sources, self.onward, add=False, last_first=False)
 
         def backward(d_output: Floats) -> tuple[Floats, Floats]:
             d_totals = scratch.empty(rows, padded(outputs))
             d_totals[:, :outputs], d_totals[:, outputs:] = d_output, 0
             d_input = scratch.empty(rows, padded(inputs))
-            multiply(d_input, d_totals[:, :outputs], self._backward, add=False, last_first=False)
+            multiply(d_input, d_totals[:, :outputs], self.back, add=False, last_first=False)
             d_weights = np.zeros((1 + inputs, padded(outputs)), np.float32)
             add_outer_products(d_weights, sources, d_totals, scratch.empty(*STAGING_SHAPE))
             return d_input[:, :inputs], d_weights[:, :outputs]

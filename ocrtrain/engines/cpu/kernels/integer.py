@@ -47,6 +47,9 @@ class IntegerOperations(CompiledOperations):
         super().__init__()
         self._scales = scales
 
+    def chain(self, *_: object) -> None:
+        return None
+
     def _split(self, name: str, weights: Floats) -> tuple[Floats, Floats]:
         whole = int_weights(weights, self._scales[name])
         whole[0] *= 127  # The bias meets an input of 1, which is 127.
@@ -75,7 +78,7 @@ class IntegerOperations(CompiledOperations):
         from_input, from_hidden = super().dense(name, whole[:-states]), pack(whole[-states:])
 
         def run(grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
-            plan, cells = plan_sequences(grid.cells)
+            plan, cells = plan_sequences(grid.cells, self._scratch.arena)
             totals, _ = from_input(_to_int(grid.values[plan.sources]))
             hidden = self._scratch.empty(len(totals), states)
             running = _Running(

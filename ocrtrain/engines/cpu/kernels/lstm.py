@@ -14,8 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
+from ocrtrain.compiled.arena import Arena, floats, integers
 from ocrtrain.compiled.functions import clip, logistic, tanh
-from ocrtrain.compiled.jit import hot_kernel, inlined
+from ocrtrain.compiled.jit import inlined, shared_kernel
+from ocrtrain.compiled.layouts import Matrix, Stack
 from ocrtrain.compiled.matmul import (
     STAGING_SHAPE,
     add_outer_products,
@@ -45,25 +47,32 @@ from ocrtrain.network.layers import CELL_LIMIT
 _SURE_FROM = 0.7
 
 
-class _Panels(NamedTuple):
-    """The packed weights. Going back they are transposed, and lack the bias."""
-
-    input: Floats  # of (1 + inputs, 4 n)
-    hidden: Floats  # of (n, 4 n)
+class Panels(NamedTuple):
+    input: Stack  # of (1 + inputs, 4 n)
+    hidden: Stack  # of (n, 4 n)
 
 
-class _Trace(NamedTuple):
+class Packed(NamedTuple):
+    """The weights, as one kind of pass takes them."""
+
+    states: int  # n
+    onward: Panels
+    back: Panels  # transposed, and without the bias
+    sure_from: float  # see `_choose_rows`
+
+
+class Trace(NamedTuple):
     """What the way forward leaves for the way back."""
 
-    sources: Floats  # (rows, 1 + inputs + n): 1, the input, the previous hidden state
-    gates: Floats  # (rows, 4 n): candidate, input, forget, output; going back, their gradients
-    cell: Floats  # (rows, n)
+    gates: Matrix  # (rows, 4 n): candidate, input, forget, output; going back, their gradients
+    cell: Matrix  # (rows, n)
+    hidden: Matrix  # (rows, n): the result
 
 
-class _Gradients(NamedTuple):
-    hidden: Floats  # (rows, n), given
-    values: Floats  # like the input, in its own order
-    weights: Floats  # (1 + inputs + n, 4 n)
+class Gradients(NamedTuple):
+    hidden: Matrix  # (rows, n), given
+    values: Matrix  # like the input, in its own order; rows that get none are left as they are
+    weights: Matrix  # (1 + inputs + n, 4 n), added to
 
 
 class _Carried(NamedTuple):
@@ -73,12 +82,12 @@ class _Carried(NamedTuple):
     hidden: Floats  # (GROUP_SIZE, n)
 
 
-class _Workspace(NamedTuple):
-    live: Integers  # (GROUP_SIZE,): the sequences of a group that have any gradient
-    origins: Integers  # (rows,): the row that each row of gate gradients belongs to
-    sizes: Floats  # (rows,): the norm of each row of gate gradients
-    d_inputs: Floats  # (rows, inputs in whole vectors)
-    staging: Floats  # STAGING_SHAPE
+class _Rows(NamedTuple):
+    """For each of a group's rows of gate gradients."""
+
+    origins: Integers  # the row that it belongs to
+    befores: Integers  # the row of the step before that, or -1
+    sizes: Floats  # its norm
 
 
 class CompiledLstm:
@@ -89,79 +98,44 @@ class CompiledLstm:
             by_gate = np.pad(weights.reshape(-1, 4, states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
         from_input, from_hidden = weights[: 1 + inputs], weights[1 + inputs :]
-        self._exact = (
-            _Panels(input=pack(from_input), hidden=pack(from_hidden)),
-            _Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T)),
-        )
-        self._rounded = [panels._replace(hidden=rounded(panels.hidden)) for panels in self._exact]
+        onward = Panels(input=pack(from_input), hidden=pack(from_hidden))
+        back = Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T))
+        self._exact = Packed(padded(states), onward, back, sure_from=0.0)
+        onward, back = (Panels(way.input, rounded(way.hidden)) for way in (onward, back))
+        self._sampled = Packed(padded(states), onward, back, _SURE_FROM)
         self._scratch = scratch
 
-    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
-        onward, back = self._rounded if sampled else self._exact
-        inputs, states, scratch = self._inputs, self._states, self._scratch
-        plan, cells = plan_sequences(grid.cells)
-        rows, n = len(plan.sources), padded(states)
-        trace = _Trace(
-            sources=scratch.empty(rows, 1 + inputs + n),
-            gates=scratch.empty(rows, 4 * n),
-            cell=scratch.empty(rows, n),
-        )
-        hidden = scratch.empty(rows, n)
-        values = np.ascontiguousarray(grid.values)
-        _forward(values, plan, onward, trace, hidden)
+    def packed(self, sampled: bool) -> Packed:
+        return self._sampled if sampled else self._exact
 
-        def backward(d_output: Floats) -> tuple[Floats, Floats]:
+    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
+        weights, arena = self.packed(sampled), self._scratch.arena
+        inputs, states, empty = self._inputs, self._states, self._scratch.empty
+        plan, cells = plan_sequences(grid.cells, arena)
+        rows, n = len(plan.sources), weights.states
+        trace = Trace(gates=empty(rows, 4 * n), cell=empty(rows, n), hidden=empty(rows, n))
+        values = np.ascontiguousarray(grid.values)
+        forward(values, plan, weights, trace, arena)
+
+        def go_back(d_output: Floats) -> tuple[Floats, Floats]:
             d_hidden = np.pad(d_output, ((0, 0), (0, n - states))) if n > states else d_output
-            gradients = _Gradients(
+            gradients = Gradients(
                 hidden=np.ascontiguousarray(d_hidden),
-                values=scratch.empty(*values.shape),
-                weights=np.empty((1 + inputs + n, 4 * n), np.float32),
+                values=empty(*values.shape),
+                weights=empty(1 + inputs + n, 4 * n),
             )
-            carried = _Carried(
-                cell=scratch.empty(GROUP_SIZE, n), hidden=scratch.empty(GROUP_SIZE, n)
-            )
-            workspace = _Workspace(
-                live=np.empty(GROUP_SIZE, np.int64),
-                origins=np.empty(rows, np.int64),
-                sizes=scratch.empty(rows),
-                d_inputs=scratch.empty(rows, padded(inputs)),
-                staging=scratch.empty(*STAGING_SHAPE),
-            )
-            sure_from = _SURE_FROM if sampled else 0.0
-            _backward(plan, back, trace, gradients, carried, workspace, sure_from)
+            clear(gradients.values)
+            clear(gradients.weights)
+            backward(values, plan, weights, trace, gradients, arena)
             used = gradients.weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
             return gradients.values, used.reshape(len(used), -1)
 
-        return Grid(hidden[:, :states], cells), backward
+        return Grid(trace.hidden[:, :states], cells), go_back
 
 
-@hot_kernel
-def _forward(values: Floats, plan: Plan, panels: _Panels, trace: _Trace, hidden: Floats) -> None:
-    """From `values` (any rows, inputs), fill `trace` and `hidden` (rows, n)."""
-    sources, gates, steps = trace.sources, trace.gates, plan.steps
-    inputs, n = values.shape[1], hidden.shape[1]
-    for group in range(len(plan.groups) - 1):
-        first, last = plan.groups[group], plan.groups[group + 1]
-        top, bottom = steps[first], steps[last]
-        for row in range(top, bottom):
-            sources[row, 0] = 1
-            copy_row(sources, row, 1, values, plan.sources[row], inputs)
-        known = sources[top:bottom, : 1 + inputs]
-        multiply(gates[top:bottom], known, panels.input, add=False, last_first=False)
-        for step in range(first, last):
-            start, count = steps[step], steps[step + 1] - steps[step]
-            before = steps[step - 1] if step > first else -1
-            if before >= 0:
-                totals, previous = gates[start : start + count], hidden[before : before + count]
-                multiply(totals, previous, panels.hidden, add=True, last_first=step % 2 == 1)
-            for i in range(count):
-                row = start + i
-                for j in range(0, n, LANES):
-                    old_hidden = load(hidden, before + i, j) if before >= 0 else broadcast(0.0)
-                    store(sources, row, 1 + inputs + j, old_hidden)
-                _open_gates(gates, row, n, after=row + count)
-                previous_row = before + i if before >= 0 else -1
-                _update_cell(trace, hidden, row, before=previous_row, after=row + count)
+@inlined
+def empty_trace(rows: int, n: int, arena: Arena) -> Trace:
+    return Trace(floats(arena, (rows, 4 * n)), floats(arena, (rows, n)), floats(arena, (rows, n)))
 
 
 @inlined
@@ -175,8 +149,9 @@ def _open_gates(gates: Floats, row: int, n: int, after: int) -> None:
 
 
 @inlined
-def _update_cell(trace: _Trace, hidden: Floats, row: int, before: int, after: int) -> None:
-    gates, cell, n = trace.gates, trace.cell, hidden.shape[1]
+def _update_cell(trace: Trace, row: int, before: int, after: int) -> None:
+    gates, cell, hidden = trace
+    n = hidden.shape[1]
     for j in range(0, n, LANES):
         prefetch(cell, after, j)
         prefetch(hidden, after, j)
@@ -187,52 +162,34 @@ def _update_cell(trace: _Trace, hidden: Floats, row: int, before: int, after: in
         store(hidden, row, j, load(gates, row, 3 * n + j) * tanh(c))
 
 
-@hot_kernel
-def _backward(
-    plan: Plan,
-    panels: _Panels,
-    trace: _Trace,
-    gradients: _Gradients,
-    carried: _Carried,
-    workspace: _Workspace,
-    sure_from: float,
-) -> None:
-    """From the gradient of the hidden states to those of the input and the weights.
-
-    Sequences that have no gradient are skipped, and the others' rows close up within a step.
-    """
-    gates, steps = trace.gates, plan.steps
-    live, origins, sizes = workspace.live, workspace.origins, workspace.sizes
-    clear(gradients.values)
-    clear(gradients.weights)
-    # The last group is the one that is still in the cache.
-    for group in range(len(plan.groups) - 2, -1, -1):
+@shared_kernel
+def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Arena) -> None:
+    """From `values` (any rows, inputs), fill `trace`."""
+    gates, hidden, steps, panels = trace.gates, trace.hidden, plan.steps, weights.onward
+    mark, inputs = arena.used[0], values.shape[1]
+    # No group is larger than the first.
+    sources = floats(arena, (steps[plan.groups[1]], 1 + inputs))
+    for group in range(len(plan.groups) - 1):
         first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom = steps[first], steps[last]
-        alive = _find_live(gradients.hidden, steps[first : last + 1], live)
-        clear(carried.cell)
-        clear(carried.hidden)
-        sizes[top:bottom] = 0
-        for step in range(last - 1, first - 1, -1):
-            start, count = steps[step], 0
-            while count < alive and start + live[count] < steps[step + 1]:
-                row, to = start + live[count], start + count
-                before = steps[step - 1] + live[count] if step > first else -1
-                origins[to] = row
-                sizes[to] = _gate_gradients(
-                    trace, gradients.hidden, carried, row=row, before=before, slot=count, to=to
+        for row in range(top, bottom):
+            sources[row - top, 0] = 1
+            copy_row(sources, row - top, 1, values, plan.sources[row], inputs)
+        known = sources[: bottom - top]
+        multiply(gates[top:bottom], known, panels.input, add=False, last_first=False)
+        for step in range(first, last):
+            start, count = steps[step], steps[step + 1] - steps[step]
+            before = steps[step - 1] if step > first else -1
+            if before >= 0:
+                totals, previous = gates[start : start + count], hidden[before : before + count]
+                multiply(totals, previous, panels.hidden, add=True, last_first=step % 2 == 1)
+            for i in range(count):
+                row = start + i
+                _open_gates(gates, row, weights.states, after=row + count)
+                _update_cell(
+                    trace, row, before=before + i if before >= 0 else -1, after=row + count
                 )
-                count += 1
-            if step > first:
-                fed_back, d_gates = carried.hidden[:count], gates[start : start + count]
-                multiply(fed_back, d_gates, panels.hidden, add=False, last_first=step % 2 == 1)
-        end = _choose_rows(trace, workspace, top, bottom, sure_from)
-        chosen, d_inputs = gates[top:end], workspace.d_inputs[: end - top]
-        add_outer_products(gradients.weights, trace.sources[top:end], chosen, workspace.staging)
-        multiply(d_inputs, chosen, panels.input, add=False, last_first=False)
-        for row in range(top, end):
-            target = plan.sources[origins[row]]
-            copy_row(gradients.values, target, 0, d_inputs, row - top, gradients.values.shape[1])
+    arena.used[0] = mark
 
 
 @inlined
@@ -254,7 +211,7 @@ def _find_live(d_hidden: Floats, steps: Integers, live: Integers) -> int:
 
 @inlined
 def _gate_gradients(
-    trace: _Trace, d_hidden: Floats, carried: _Carried, row: int, before: int, slot: int, to: int
+    trace: Trace, d_hidden: Floats, carried: _Carried, row: int, before: int, slot: int, to: int
 ) -> float:
     """Put the gradients of a row's totals in gates[to], carry the cell's back, give their norm."""
     gates, cell = trace.gates, trace.cell
@@ -283,29 +240,94 @@ def _gate_gradients(
 
 
 @inlined
-def _choose_rows(
-    trace: _Trace, workspace: _Workspace, top: int, bottom: int, sure_from: float
-) -> int:
-    """Move the rows that will count up to `top`, and return where they end.
+def _choose_rows(d_gates: Floats, rows: _Rows, sure_from: float) -> int:
+    """Move the rows that will count to the top, and return how many they are.
 
     A row whose size is a share p of the threshold is taken once in 1 / p times, and magnified
     by 1 / p. So the expected gradient stays the same, and large rows are never left out.
     """
-    gates, sources = trace.gates, trace.sources
-    origins, sizes = workspace.origins, workspace.sizes
+    origins, befores, sizes = rows
     total, count = 0.0, 0
-    for row in range(top, bottom):
+    for row in range(len(d_gates)):
         total, count = total + sizes[row], count + (sizes[row] != 0)
-    threshold, credit, end = sure_from * total / max(count, 1), 0.5, top
-    for row in range(top, bottom):
+    threshold, credit, end = sure_from * total / max(count, 1), 0.5, 0
+    for row in range(len(d_gates)):
         if sizes[row] == 0:
             continue
         share = sizes[row] / threshold if sizes[row] < threshold else 1.0
         credit += share
         if credit >= 1:
-            for j in range(0, gates.shape[1], LANES):
-                store(gates, end, j, load(gates, row, j) * (1 / share))
-            copy_row(sources, end, 0, sources, origins[row], sources.shape[1])
-            origins[end] = origins[row]
+            for j in range(0, d_gates.shape[1], LANES):
+                store(d_gates, end, j, load(d_gates, row, j) * (1 / share))
+            origins[end], befores[end] = origins[row], befores[row]
             credit, end = credit - 1, end + 1
     return end
+
+
+@inlined
+def _pass_on(
+    d_gates: Floats,
+    rows: _Rows,
+    values: Floats,
+    plan: Plan,
+    weights: Packed,
+    trace: Trace,
+    gradients: Gradients,
+    arena: Arena,
+) -> None:
+    """From the chosen rows of gate gradients to the weights and the input."""
+    mark, count, inputs, n = arena.used[0], len(d_gates), values.shape[1], weights.states
+    sources = floats(arena, (count, 1 + inputs + n))
+    for i in range(count):
+        sources[i, 0], before = 1, rows.befores[i]
+        copy_row(sources, i, 1, values, plan.sources[rows.origins[i]], inputs)
+        for j in range(0, n, LANES):
+            old_hidden = load(trace.hidden, before, j) if before >= 0 else broadcast(0.0)
+            store(sources, i, 1 + inputs + j, old_hidden)
+    add_outer_products(gradients.weights, sources, d_gates, floats(arena, STAGING_SHAPE))
+    d_inputs = sources[:, : -(-inputs // LANES) * LANES]
+    multiply(d_inputs, d_gates, weights.back.input, add=False, last_first=False)
+    for i in range(count):
+        copy_row(gradients.values, plan.sources[rows.origins[i]], 0, d_inputs, i, inputs)
+    arena.used[0] = mark
+
+
+@shared_kernel
+def backward(
+    values: Matrix, plan: Plan, weights: Packed, trace: Trace, gradients: Gradients, arena: Arena
+) -> None:
+    """From the gradient of the hidden states to those of the input and the weights.
+
+    Sequences that have no gradient are skipped, and the others' rows close up within a step.
+    """
+    mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
+    carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
+    rows = _Rows(integers(arena, (most,)), integers(arena, (most,)), floats(arena, (most,)))
+    live = integers(arena, (GROUP_SIZE,))
+    # The last group is the one that is still in the cache.
+    for group in range(len(plan.groups) - 2, -1, -1):
+        first, last = plan.groups[group], plan.groups[group + 1]
+        top, bottom = steps[first], steps[last]
+        alive = _find_live(gradients.hidden, steps[first : last + 1], live)
+        clear(carried.cell)
+        clear(carried.hidden)
+        rows.sizes[:] = 0
+        for step in range(last - 1, first - 1, -1):
+            start, count = steps[step], 0
+            while count < alive and start + live[count] < steps[step + 1]:
+                row, to = start + live[count], start + count
+                before = steps[step - 1] + live[count] if step > first else -1
+                rows.origins[to - top], rows.befores[to - top] = row, before
+                rows.sizes[to - top] = _gate_gradients(
+                    trace, gradients.hidden, carried, row=row, before=before, slot=count, to=to
+                )
+                count += 1
+            if step > first:
+                fed_back, d_gates = carried.hidden[:count], trace.gates[start : start + count]
+                multiply(
+                    fed_back, d_gates, weights.back.hidden, add=False, last_first=step % 2 == 1
+                )
+        d_gates = trace.gates[top:bottom]
+        chosen = d_gates[: _choose_rows(d_gates, rows, weights.sure_from)]
+        _pass_on(chosen, rows, values, plan, weights, trace, gradients, arena)
+    arena.used[0] = mark

@@ -1,14 +1,17 @@
 """The compiled operations, as the engine asks for them."""
 
+from collections.abc import Callable
+
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS
 from ocrtrain.engines.cpu.kernels.activations import COMPILED_ACTIVATIONS, tanh_back
+from ocrtrain.engines.cpu.kernels.chain import Chain, lstms_along
 from ocrtrain.engines.cpu.kernels.ctc import ctc
 from ocrtrain.engines.cpu.kernels.dense import CompiledDense
 from ocrtrain.engines.cpu.kernels.lstm import CompiledLstm
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.kernels.stem import CompiledStem
-from ocrtrain.engines.cpu.operations import Dense, Lstm, Stem
+from ocrtrain.engines.cpu.operations import Dense, Lstm, Prepared, Result, Runner, Stem
 from ocrtrain.network.layers import Layer
 
 
@@ -32,7 +35,15 @@ class CompiledOperations:
         return (tanh_back if kind == "Tanh" else ACTIVATIONS[kind].backward)(output, d_output)
 
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
-        return ctc(probabilities, labels, null)
+        return ctc(probabilities, labels, null, self._scratch.arena)
 
-    def begin_pass(self) -> None:
-        self._scratch.reset()
+    def chain(
+        self, network: Layer, null: int, prepared: Callable[[str], Prepared], minstd: bool
+    ) -> Runner | None:
+        leftwards = lstms_along(network)
+        return (
+            Chain(network, leftwards, null, prepared, minstd, self._scratch) if leftwards else None
+        )
+
+    def run_pass(self, trip: Callable[[], Result]) -> Result:
+        return self._scratch.run(trip)

@@ -2,25 +2,41 @@
 
 import math
 import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
 
 from ocrtrain.arrays import Floats
+from ocrtrain.compiled.arena import CACHE_LINE, Arena, ArenaFullError
 from ocrtrain.compiled.matmul import aligned_empty
+
+Result = TypeVar("Result")
+
+# Enough for two long lines. Pages that are never touched cost nothing.
+_FIRST_FLOATS = 5_000_000
 
 
 class Scratch(threading.local):
-    def __init__(self) -> None:
-        self._memory = aligned_empty(0)
-        self._used = 0
+    """Each thread has its own `arena`, which Python and kernels take from alike."""
 
-    def reset(self) -> None:
-        """Take every array back, and grow to what the last pass needed."""
-        if self._used > self._memory.size:
-            self._memory = aligned_empty(self._used + self._used // 4)
-        self._used = 0
+    def __init__(self) -> None:
+        self.arena = Arena(aligned_empty(_FIRST_FLOATS), np.zeros(1, np.int64))
+
+    def run(self, trip: Callable[[], Result]) -> Result:
+        """Take every array back and call `trip`; with more memory again, if that runs out."""
+        while True:
+            used = self.arena.used
+            used[0] = 0
+            try:
+                return trip()
+            except ArenaFullError:
+                self.arena = Arena(aligned_empty(2 * int(used[0])), used)
 
     def empty(self, *shape: int) -> Floats:
-        start, count = self._used, math.prod(shape)
-        self._used += -(-count // 16) * 16  # Keeps every array on a cache line.
-        if self._used > self._memory.size:
-            return aligned_empty(*shape)
-        return self._memory[start : start + count].reshape(shape)
+        memory, used = self.arena
+        start, count = used.item(), math.prod(shape)
+        used[0] = end = start + (count // CACHE_LINE + 1) * CACHE_LINE
+        if end > len(memory):
+            raise ArenaFullError
+        return memory[start : start + count].reshape(shape)

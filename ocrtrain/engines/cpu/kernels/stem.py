@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.compiled.jit import hot_kernel
+from ocrtrain.compiled.arena import Arena, floats
+from ocrtrain.compiled.jit import shared_kernel
+from ocrtrain.compiled.layouts import Matrix, Row, Stack
 from ocrtrain.compiled.matmul import multiply, pack
 from ocrtrain.compiled.simd import (
     LANES,
@@ -32,62 +34,60 @@ class _Size(NamedTuple):
     width: int
 
 
-class _Line(NamedTuple):
-    image: Floats  # (channels, height, width)
-    noise: Floats  # one value for each that the windows lack beyond the edge
+class Filters(NamedTuple):
+    panels: Stack  # of (1 + window places * channels, filters)
+    window: _Size
+    pool: _Size
 
 
-class _Strip(NamedTuple):
-    patches: Floats  # (1 + window places * channels, strip cells): ones, then shifted copies
-    totals: Floats  # (strip cells, filters), before the pooling
+class Line(NamedTuple):
+    image: Stack  # (channels, height, width)
+    noise: Row  # one value for each that the windows lack beyond the edge
 
 
 class CompiledStem:
     def __init__(self, weights: Floats, window: Layer, pool: Layer, scratch: Scratch) -> None:
-        self._panels, self._shape, self._scratch = pack(weights), weights.shape, scratch
-        self._window = _Size(window.height, window.width)
-        self._pool = _Size(pool.height, pool.width)
+        sizes = (_Size(layer.height, layer.width) for layer in (window, pool))
+        self.filters = Filters(pack(weights), *sizes)
+        self._shape, self._scratch = weights.shape, scratch
 
     def __call__(
         self, images: Sequence[Floats], noise: Sequence[Floats]
     ) -> tuple[Grid, Callable[[Floats], Floats]]:
-        places, filters = self._shape
-        window, pool, scratch = self._window, self._pool, self._scratch
+        places, count = self._shape
+        filters, pool, scratch = self.filters, self.filters.pool, self._scratch
         shapes = [(image.shape[0] // pool.height, image.shape[1] // pool.width) for image in images]
         ends = np.cumsum([height * width for height, width in shapes])
-        pooled = scratch.empty(ends[-1], padded(filters))
-        winners = scratch.empty(ends[-1], padded(filters))
-        strip_cells = pool.height * max(image.shape[1] for image in images)
-        strip = _Strip(
-            patches=scratch.empty(places, strip_cells),
-            totals=scratch.empty(strip_cells, padded(filters)),
-        )
+        pooled, winners = scratch.empty(2, ends[-1], padded(count))
         lines = [
-            _Line(np.ascontiguousarray(image.transpose(2, 0, 1)), edge)
+            Line(np.ascontiguousarray(image.transpose(2, 0, 1)), edge)
             for image, edge in zip(images, noise, strict=True)
         ]
         spans = [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
         for line, span in zip(lines, spans, strict=True):
-            _forward(line, window, pool, strip, self._panels, pooled[span], winners[span])
+            forward(line, filters, pooled[span], winners[span], scratch.arena)
 
-        def backward(d_output: Floats) -> Floats:
-            extra = padded(filters) - filters
+        def go_back(d_output: Floats) -> Floats:
+            extra = padded(count) - count
             d_pooled = np.ascontiguousarray(
                 np.pad(d_output, ((0, 0), (0, extra))) if extra else d_output
             )
-            d_weights = np.zeros((places, padded(filters)), np.float32)
+            d_weights = np.zeros((places, padded(count)), np.float32)
             for line, span in zip(lines, spans, strict=True):
-                _backward(line, window, pool, strip, d_pooled[span], winners[span], d_weights)
-            return d_weights[:, :filters]
+                backward(line, filters, d_pooled[span], winners[span], d_weights, scratch.arena)
+            return d_weights[:, :count]
 
-        return Grid.in_order(pooled[:, :filters], shapes), backward
+        return Grid.in_order(pooled[:, :count], shapes), go_back
 
 
-@hot_kernel
+@shared_kernel
 def _fill_patches(
-    patches: Floats, line: _Line, window: _Size, top: int, rows: int, drawn: int
+    patches: Matrix, line: Line, window: _Size, top: int, rows: int, drawn: int
 ) -> int:
-    """Lay out the windows of `rows` rows from `top`. Returns how much noise is now used."""
+    """Lay out the windows of `rows` rows from `top`. Returns how much noise is now used.
+
+    `patches` is (1 + window places * channels, cells): ones, then shifted copies of the image.
+    """
     image, noise = line.image, line.noise
     channels, height, width = image.shape
     half_y, half_x = window.height // 2, window.width // 2
@@ -120,28 +120,20 @@ def _fill_patches(
     return drawn
 
 
-@hot_kernel
-def _forward(
-    line: _Line,
-    window: _Size,
-    pool: _Size,
-    strip: _Strip,
-    panels: Floats,
-    pooled: Floats,
-    winners: Floats,
-) -> None:
+@shared_kernel
+def forward(line: Line, filters: Filters, pooled: Matrix, winners: Matrix, arena: Arena) -> None:
     """Fill `pooled` and `winners`, both (pooled cells, filters).
 
     A winner is the strip cell that was the largest, counted from the first of its pool.
     """
     _, height, width = line.image.shape
-    patches, totals = strip.patches, strip.totals
-    down, across = pool.height, pool.width
+    mark, (down, across) = arena.used[0], filters.pool
+    patches = floats(arena, (filters.panels.shape[1], down * width))
+    totals = floats(arena, (down * width, pooled.shape[1]))
     drawn = cell = 0
     for top in range(0, height - down + 1, down):
-        drawn = _fill_patches(patches, line, window, top, down, drawn)
-        used = down * width
-        multiply(totals[:used], patches[:, :used].T, panels, add=False, last_first=False)
+        drawn = _fill_patches(patches, line, filters.window, top, down, drawn)
+        multiply(totals, patches.T, filters.panels, add=False, last_first=False)
         for left in range(0, width - across + 1, across):
             for j in range(0, totals.shape[1], LANES):
                 best, winner = load(totals, left, j), broadcast(0.0)
@@ -153,27 +145,23 @@ def _forward(
                 store(pooled, cell, j, best)
                 store(winners, cell, j, winner)
             cell += 1
+    arena.used[0] = mark
 
 
-@hot_kernel
-def _backward(
-    line: _Line,
-    window: _Size,
-    pool: _Size,
-    strip: _Strip,
-    d_pooled: Floats,
-    winners: Floats,
-    d_weights: Floats,
+@shared_kernel
+def backward(
+    line: Line, filters: Filters, d_pooled: Matrix, winners: Matrix, d_weights: Matrix, arena: Arena
 ) -> None:
     """Add to `d_weights` (1 + window places * channels, filters).
 
     Only winners have a gradient, and in a sampled pass most of those have none.
     """
     _, height, width = line.image.shape
-    down, across = pool.height, pool.width
+    mark, (down, across) = arena.used[0], filters.pool
+    patches = floats(arena, (len(d_weights), down * width))
     drawn = cell = 0
     for top in range(0, height - down + 1, down):
-        drawn = _fill_patches(strip.patches, line, window, top, down, drawn)
+        drawn = _fill_patches(patches, line, filters.window, top, down, drawn)
         for left in range(0, width - across + 1, across):
             for j in range(0, d_weights.shape[1], LANES):
                 gradient, winner = load(d_pooled, cell, j), load(winners, cell, j)
@@ -184,6 +172,7 @@ def _backward(
                         miss = (winner - offset) * (winner - offset)
                         won = where_greater(miss, 0.0, 0.0, gradient)
                         for place in range(len(d_weights)):
-                            share = won * strip.patches[place, np.uintp(left + offset)]
+                            share = won * patches[place, np.uintp(left + offset)]
                             store(d_weights, place, j, load(d_weights, place, j) + share)
             cell += 1
+    arena.used[0] = mark

@@ -1,0 +1,128 @@
+"""From the columns' vectors to the codes, and back: LSTMs along the lines, the softmax and CTC."""
+
+from typing import NamedTuple
+
+from ocrtrain.compiled.arena import Arena, floats, integers
+from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
+from ocrtrain.compiled.layouts import Indices, Matrix, Stack, Table
+from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, clear, copy_row, multiply
+from ocrtrain.compiled.simd import LANES
+from ocrtrain.engines.cpu.kernels import lstm
+from ocrtrain.engines.cpu.kernels.activations import softmax_into
+from ocrtrain.engines.cpu.kernels.ctc import ctc
+from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, lay_out
+
+
+class Lstm(NamedTuple):
+    weights: lstm.Packed
+    leftwards: bool
+    gradient: Matrix  # of the weights; empty if none is wanted
+
+
+class Output(NamedTuple):
+    onward: Stack  # the packed weights
+    back: Stack  # the same, transposed and without the bias
+    null: int
+    gradient: Matrix  # of the weights; empty if the lines are only read
+
+
+class Lines(NamedTuple):
+    """Their steps lie end to end, and so do their labels."""
+
+    places: Table  # (lines, 3), as `lay_out` takes them
+    labels: Indices
+    label_bounds: Indices  # (lines + 1,)
+    # The results. Learning turns the probabilities into their gradient.
+    probabilities: Matrix  # (steps, classes)
+    best_codes: Indices  # (steps,)
+    figures: Matrix  # (lines, 3): the loss, rms and delta of `LineResult`
+
+
+@inlined
+def _largest_at(chances: Matrix) -> int:
+    best, largest = 0, chances[0]
+    for code in range(len(chances)):
+        if chances[code] > largest:
+            best, largest = code, chances[code]
+    return best
+
+
+@shared_kernel
+def _score(lines: Lines, null: int, arena: Arena) -> None:
+    for i in range(len(lines.places)):
+        start, count = lines.places[i, 0], lines.places[i, 2]
+        steps = lines.probabilities[start : start + count]
+        for t in range(count):
+            lines.best_codes[start + t] = _largest_at(steps[t])
+        labels = lines.labels[lines.label_bounds[i] : lines.label_bounds[i + 1]]
+        loss, squares, large = ctc(steps, labels, null, arena), 0.0, 0
+        for t in range(count):
+            for error in steps[t]:
+                squares, large = squares + error * error, large + (abs(error) >= 0.5)
+        lines.figures[i, 0], lines.figures[i, 1] = loss, (squares / steps.size) ** 0.5
+        lines.figures[i, 2] = large / count
+
+
+@shared_kernel
+def _output(
+    output: Output, lines: Lines, values: Matrix, rows: Indices, d_values: Matrix, arena: Arena
+) -> None:
+    (count, classes), inputs = lines.probabilities.shape, values.shape[1]
+    width = -(-classes // LANES) * LANES
+    sources, totals = floats(arena, (count, 1 + inputs)), floats(arena, (count, width))
+    for step in range(count):
+        sources[step, 0] = 1
+        copy_row(sources, step, 1, values, rows[step], inputs)
+    multiply(totals, sources, output.onward, add=False, last_first=False)
+    softmax_into(lines.probabilities, totals[:, :classes], floats(arena, (1, width)))
+    if not len(output.gradient):
+        return
+    _score(lines, output.null, arena)
+    d_totals, d_weights = totals, floats(arena, (1 + inputs, width))
+    for step in range(count):
+        copy_row(d_totals, step, 0, lines.probabilities, step, classes)
+    clear(d_weights)
+    add_outer_products(d_weights, sources, d_totals, floats(arena, STAGING_SHAPE))
+    for row in range(1 + inputs):
+        copy_row(output.gradient, row, 0, d_weights, row, classes)
+    d_inputs = sources[:, 1:]
+    multiply(d_inputs, lines.probabilities, output.back, add=False, last_first=False)
+    for step in range(count):
+        copy_row(d_values, rows[step], 0, d_inputs, step, inputs)
+
+
+@hot_kernel
+def run_from(
+    index: int,
+    lstms: tuple[Lstm, ...],
+    output: Output,
+    lines: Lines,
+    values: Matrix,
+    rows: Indices,
+    d_values: Matrix,
+    arena: Arena,
+) -> None:
+    """Through lstms[index:] and the output and, as far as gradients are wanted, back to `d_values`.
+
+    Step s of the lines reads values[rows[s]].
+    """
+    if index == len(lstms):
+        _output(output, lines, values, rows, d_values, arena)
+        return
+    weights, leftwards, gradient = lstms[index]
+    plan = Plan(
+        sources=integers(arena, rows.shape),
+        steps=integers(arena, (len(rows) + 1,)),
+        groups=integers(arena, ((len(lines.places) - 1) // GROUP_SIZE + 2,)),
+    )
+    lay_out(lines.places, rows, leftwards, plan, arena)
+    trace = lstm.empty_trace(len(rows), weights.states, arena)
+    lstm.forward(values, plan, weights, trace, arena)
+    d_hidden, mark = floats(arena, trace.hidden.shape), arena.used[0]
+    run_from(index + 1, lstms, output, lines, trace.hidden, rows, d_hidden, arena)
+    arena.used[0] = mark
+    if len(gradient):
+        clear(d_values)
+        clear(gradient)
+        gradients = lstm.Gradients(hidden=d_hidden, values=d_values, weights=gradient)
+        lstm.backward(values, plan, weights, trace, gradients, arena)
