@@ -10,7 +10,6 @@ from ocrtrain.arrays import Floats, Integers, Pixels
 Row = Annotated[Floats, "f4[::1]"]
 Matrix = Annotated[Floats, "f4[:, ::1]"]
 Stack = Annotated[Floats, "f4[:, :, ::1]"]
-Doubles = Annotated[Floats, "f8[::1]"]
 Indices = Annotated[Integers, "i8[::1]"]
 Table = Annotated[Integers, "i8[:, ::1]"]
 # Any part of a matrix, or its transpose.

@@ -20,7 +20,7 @@ from ocrtrain.data.batching import Batching
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.errors import DataError
 from ocrtrain.images.loading import to_grey
-from ocrtrain.images.preparation import prepare
+from ocrtrain.images.preparation import InputForm, prepare
 from ocrtrain.network.layers import Layer, strides
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
@@ -124,6 +124,10 @@ class Stream:
         indices = np.arange(len(self.corpus or ()))
         return indices if self.repeats is None else np.repeat(indices, self.repeats)
 
+    @functools.cached_property
+    def _form_and_strides(self) -> tuple[InputForm, tuple[int, int]]:
+        return input_form(self.network), strides(self.network)
+
     def _rendered(self, generator: LineMaker, random: np.random.Generator) -> Example:
         for _ in range(100):
             pixels, text, font = generator.line(random)
@@ -139,7 +143,7 @@ class Stream:
     def _sample(
         self, pixels: Pixels, labels: list[int], random: np.random.Generator, augmented: bool
     ) -> Sample | None:
-        form, (down, across) = input_form(self.network), strides(self.network)
+        form, (down, across) = self._form_and_strides
         if augmented:
             from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.functions import to_byte
-from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
-from ocrtrain.compiled.layouts import Doubles, Greys, Matrix, Row
+from ocrtrain.compiled.jit import inlined, typed_kernel
+from ocrtrain.compiled.layouts import Greys, Matrix, Stack
 
 TEXTURE_SIZE = 256
 
@@ -19,7 +19,7 @@ class Texture(NamedTuple):
     """Noise to add to a canvas."""
 
     # (2, TEXTURE_SIZE, 2 TEXTURE_SIZE): smooth noise and white noise, each repeated once sideways.
-    tiles: Floats
+    tiles: Stack
     # Where in the tiles the canvas starts.
     down: int
     across: int
@@ -43,19 +43,12 @@ def ink_and_paper(source: Greys) -> tuple[float, float]:
         if darker <= total * 3 // 4:
             paper = level
         darker += counts[level]
+    if paper - ink < 16:  # Hardly any ink, as in a line that holds one full stop.
+        ink, paper = 255, 0
+        for y in range(source.shape[0]):
+            for grey in source[y]:
+                ink, paper = min(ink, grey), max(paper, grey + 1)
     return float(ink), float(paper)
-
-
-@typed_kernel
-def trace(curve: Row, start: float, end: float, knots: Doubles) -> None:
-    """A straight line from `start` to `end`, plus one through evenly spaced `knots`."""
-    for j in range(len(curve)):
-        along = j / (len(curve) - 1)
-        place = along * (len(knots) - 1)
-        k = min(int(place), len(knots) - 2)
-        curve[j] = (
-            start + along * (end - start) + knots[k] + (place - k) * (knots[k + 1] - knots[k])
-        )
 
 
 @inlined
@@ -115,8 +108,8 @@ def blur(canvas: Matrix, side: np.float32) -> None:
             row[x] = centre * mixed[x + 1] + side * (mixed[x] + mixed[x + 2])
 
 
-@kernel
-def shade(canvas: Floats, texture: Texture, middle: float, gain: float) -> Pixels:
+@typed_kernel
+def shade(canvas: Matrix, texture: Texture, middle: float, gain: float) -> Pixels:
     """Add the texture, then stretch the greys around `middle` by `gain`."""
     result = np.empty(canvas.shape, np.uint8)
     contrast, offset = np.float32(gain), np.float32(128 - gain * middle)

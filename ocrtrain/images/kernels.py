@@ -1,7 +1,6 @@
 """Compiled counterparts of the functions of the same names in reference.py.
 
-Images are (height, width). Source positions are whole sixteenths of a pixel, one for each row or
-column of the result.
+Images are (height, width). Source positions are whole sixteenths of a pixel.
 """
 
 import numpy as np
@@ -9,16 +8,16 @@ import numpy as np
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
-from ocrtrain.compiled.layouts import Greys, Indices
+from ocrtrain.compiled.layouts import Greys
+from ocrtrain.images.levels import black_and_contrast, boxes
 
 
 @typed_kernel
-def area_mean(
-    source: Greys, tops: Indices, bottoms: Indices, lefts: Indices, rights: Indices
-) -> Pixels:
+def area_mean(source: Greys, new_height: int, new_width: int) -> Pixels:
     """The mean of each box. Rows are summed first; a box is then a difference of running sums."""
     height, width = source.shape
-    result = np.empty((len(tops), len(lefts)), np.uint8)
+    (tops, bottoms), (lefts, rights) = boxes(height, new_height), boxes(width, new_width)
+    result = np.empty((new_height, new_width), np.uint8)
     columns, running = np.empty(width, np.int32), np.zeros(width + 1, np.int64)
     for i in range(len(tops)):
         top, bottom = tops[i], bottoms[i]
@@ -45,10 +44,11 @@ def area_mean(
 
 
 @typed_kernel
-def bilinear(source: Greys, rows: Indices, columns: Indices, rounding: int) -> Pixels:
+def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> Pixels:
     """Two source rows are blended, then two columns of that. `rounding` is in 256ths of a grey."""
     height, width = source.shape
-    result = np.empty((len(rows), len(columns)), np.uint8)
+    rows, columns = boxes(height, new_height)[0], boxes(width, new_width)[0]
+    result = np.empty((new_height, new_width), np.uint8)
     blended = np.empty(width + 1, np.int32)
     for i in range(len(rows)):
         upper, lower = source[rows[i] >> 4], source[min((rows[i] >> 4) + 1, height - 1)]
@@ -89,8 +89,9 @@ def sharpen(source: Greys, half: int, amount: np.float32) -> Pixels:
 
 
 @typed_kernel
-def stretch(greys: Greys, black: np.float32, contrast: np.float32) -> Floats:
-    """`black` becomes -1, and `black` + 2 `contrast` becomes 1."""
+def stretch(greys: Greys, middle: Greys) -> Floats:
+    """The black of the one row `middle` becomes -1, and its white 1."""
+    black, contrast = black_and_contrast(middle[0])
     result = np.empty(greys.shape, np.float32)
     for y in range(greys.shape[0]):
         for x in range(greys.shape[1]):

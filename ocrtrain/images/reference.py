@@ -1,17 +1,15 @@
-"""Leptonica's resampling in plain numpy. Tests hold kernels.py to it, and both to Leptonica.
-
-Source positions are whole sixteenths of a pixel.
-"""
+"""Leptonica's resampling in plain numpy. Tests hold kernels.py to it, and both to Leptonica."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ocrtrain.arrays import Floats, Integers, Pixels
+from ocrtrain.images.levels import black_and_contrast, boxes
 
 
-def area_mean(
-    source: Pixels, tops: Integers, bottoms: Integers, lefts: Integers, rights: Integers
-) -> Pixels:
+def area_mean(source: Pixels, height: int, width: int) -> Pixels:
+    (tops, bottoms), (lefts, rights) = map(boxes, source.shape, (height, width))
+
     def sums(values: Integers, starts: Integers, ends: Integers) -> Integers:
         fine = np.cumsum(np.repeat(np.pad(values, ((0, 1), (0, 0))), 16, axis=0), axis=0)
         running = np.pad(fine, ((1, 0), (0, 0)))
@@ -29,7 +27,9 @@ def area_mean(
     return result
 
 
-def bilinear(source: Pixels, rows: Integers, columns: Integers, rounding: int) -> Pixels:
+def bilinear(source: Pixels, height: int, width: int, rounding: int) -> Pixels:
+    (rows, _), (columns, _) = map(boxes, source.shape, (height, width))
+
     def blend(values: Integers, positions: Integers) -> Integers:
         first, share = positions // 16, positions[:, None] % 16
         second = np.minimum(first + 1, len(values) - 1)
@@ -50,6 +50,7 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
     return result
 
 
-def stretch(greys: Pixels, black: float, contrast: float) -> Floats:
-    result: Floats = (greys.astype(np.float32) - np.float32(black)) / np.float32(contrast) - 1
+def stretch(greys: Pixels, middle: Pixels) -> Floats:
+    black, contrast = black_and_contrast(middle[0])
+    result: Floats = (greys.astype(np.float32) - black) / contrast - 1
     return result
