@@ -19,7 +19,6 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,7 @@ from measuring import row, table
 from numba.core.dispatcher import Dispatcher
 
 from ocrtrain.engines.cpu import engine
-from ocrtrain.runtime.workers import Workers, usable_cpus
+from ocrtrain.runtime.workers import CALLER_FILLS_GAPS_UP_TO, Workers, usable_cpus
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.loop import Loop
 from ocrtrain.training.ranks import Ranks
@@ -61,33 +60,33 @@ class Recorder(Workers):
         self._running[-1].steps += [(kind, time.perf_counter() - self._since), *more]
         self._since = time.perf_counter()
 
-    def _submit(self, priority: int, function: Callable, item: Any) -> Future:
-        future = super()._submit(priority, function, item)
-        future.recorded = Task(priority)
-        self.note(PYTHON, (START, future.recorded))
-        return future
+    def _submit(self, priority: int, function: Callable, item: Any) -> Any:
+        task = super()._submit(priority, function, item)
+        task.recorded = Task(priority)
+        self.note(PYTHON, (START, task.recorded))
+        return task
 
     def _run(self, task: Any) -> None:
         self.note(PYTHON)
-        self._running.append(task.future.recorded)
+        self._running.append(task.recorded)
         super()._run(task)
         self.note(PYTHON)
         self._running.pop()
 
-    def result(self, future: Future) -> Any:
-        self.note(PYTHON, (RESULT, future.recorded))
-        return super().result(future)
+    def result(self, task: Any) -> Any:
+        self.note(PYTHON, (RESULT, task.recorded))
+        return super().result(task)
 
-    def wait_for(self, future: Future) -> Any:
-        self.note(PYTHON, (WAIT, future.recorded))
-        return super().wait_for(future)
+    def wait_for(self, task: Any) -> Any:
+        self.note(PYTHON, (WAIT, task.recorded))
+        return super().wait_for(task)
 
 
 class Replay:
     """Each thread is a generator that yields seconds to let pass, or None to sleep."""
 
     def __init__(self, main: Task, cores: int) -> None:
-        self._order = itertools.count()
+        self._cores, self._order = cores, itertools.count()
         self._due: list[tuple[float, int, Iterator]] = []
         self._queue: list[tuple[int, int, Task]] = []
         self._idle: deque[Iterator] = deque()
@@ -128,13 +127,17 @@ class Replay:
                 if self._idle:
                     self._resume(self._idle.popleft(), WAKING_SECONDS)
             else:
-                while kind == RESULT and value not in self._done and self._queue:
+                while kind == RESULT and value not in self._done and self._may_help(value):
                     yield from self._do(heapq.heappop(self._queue)[2])
                 if value not in self._done:
                     yield from self._sleep_in(self._waiting.setdefault(value, []))
         self._done.add(task)
         for thread in self._waiting.pop(task, ()):
             self._resume(thread, WAKING_SECONDS)
+
+    def _may_help(self, awaited: Task) -> bool:
+        fills_gaps = self._cores <= CALLER_FILLS_GAPS_UP_TO
+        return bool(self._queue) and (fills_gaps or self._queue[0][0] <= awaited.priority)
 
     def _sleep_in(self, sleepers: Any) -> Iterator:
         sleepers.append(self._current)
@@ -185,7 +188,8 @@ def record(plan: RunPlan, cores: int) -> Task:
         for module in list(sys.modules.values())
         if module.__name__.startswith("ocrtrain.")
         for name, value in vars(module).items()
-        if isinstance(value, Dispatcher) or value is engine._sum
+        if value is engine._sum
+        or (isinstance(value, Dispatcher) and value.targetoptions.get("nogil"))
     ]
     recorder = Recorder(cores)
     for module, name, kernel in kernels:

@@ -24,31 +24,42 @@ class ArenaFullError(Exception):
     """`used` is left at what would have been needed."""
 
 
+def _emit_array(context: Any, builder: Any, kind: Any, address: Any, shape: Any) -> Any:
+    array, sizes = context.make_array(kind)(context, builder), cgutils.unpack_tuple(builder, shape)
+    strides = [cgutils.intp_t(kind.dtype.bitwidth // 8)]
+    for size in reversed(sizes[1:]):
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.inttoptr(address, array.data.type)
+    return populate_array(array, data, sizes, strides, itemsize=strides[-1], meminfo=None)
+
+
+@intrinsic
+def floats_at(_: Any, address: Any, shape: Any) -> Any:
+    """The contiguous float32 array of this shape, a tuple, that starts at an address."""
+    kind = types.Array(types.float32, len(shape), "C")
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _emit_array(context, builder, kind, *values)._getvalue()
+
+    return kind(types.intp, types.UniTuple(types.intp, len(shape))), generate
+
+
 def _taker(item: Any) -> Any:
     def take(_: Any, arena: Any, shape: Any) -> Any:
         """Like `np.empty(shape)`, for a tuple."""
-        kind = types.Array(item, len(shape), "C")
+        kind, number = types.Array(item, len(shape), "C"), cgutils.intp_t
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            memory, used = (
-                context.make_array(field)(context, builder, value)
-                for field, value in zip(
-                    arena, cgutils.unpack_tuple(builder, values[0]), strict=True
-                )
-            )
-            sizes, start = cgutils.unpack_tuple(builder, values[1]), builder.load(used.data)
-            number = start.type
-            strides = [number(item.bitwidth // 8)]
-            for size in reversed(sizes):
-                strides.insert(0, builder.mul(strides[0], size))
-            lines = builder.add(builder.udiv(strides[0], number(4 * CACHE_LINE)), number(1))
-            end = builder.add(start, builder.mul(lines, number(CACHE_LINE)))
+            fields = zip(arena, cgutils.unpack_tuple(builder, values[0]), strict=True)
+            memory, used = (context.make_array(of)(context, builder, field) for of, field in fields)
+            start = builder.load(used.data)
+            address = builder.ptrtoint(builder.gep(memory.data, [start]), number)
+            array = _emit_array(context, builder, kind, address, values[1])
+            lines = builder.udiv(builder.mul(array.nitems, array.itemsize), number(4 * CACHE_LINE))
+            end = builder.add(start, builder.mul(builder.add(lines, number(1)), number(CACHE_LINE)))
             builder.store(end, used.data)
             with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", end, memory.nitems)):
                 context.call_conv.return_user_exc(builder, ArenaFullError, ())
-            array = context.make_array(kind)(context, builder)
-            data = builder.bitcast(builder.gep(memory.data, [start]), array.data.type)
-            populate_array(array, data, sizes, strides[1:], itemsize=strides[-1], meminfo=None)
             return array._getvalue()
 
         return kind(arena, types.UniTuple(types.intp, len(shape))), generate

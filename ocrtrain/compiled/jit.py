@@ -28,7 +28,7 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
 
 
 def _compile(function: Function, *, at_once: bool = False, **options: Any) -> Function:
-    dispatcher = _dispatcher(function, nogil=True, **options)
+    dispatcher = _dispatcher(function, **{"nogil": True} | options)
     dispatcher._cache = KernelCache(function, options)
     if at_once:
         dispatcher.compile(tuple(_types_of(function)))
@@ -63,6 +63,11 @@ def typed_kernel(function: Function) -> Function:
 def hot_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, so its slices need no atomic reference counts."""
     return _compile(function, _nrt=False)
+
+
+def brief_kernel(function: Function) -> Function:
+    """A hot kernel that keeps the GIL, since handing that over would take longer."""
+    return _compile(function, _nrt=False, nogil=False)
 
 
 def shared_kernel(function: Function) -> Function:

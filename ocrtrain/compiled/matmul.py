@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
+from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Given, Matrix, Stack, View
 from ocrtrain.compiled.simd import LANES, load, padded, pair_up, store
 from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
@@ -28,35 +28,33 @@ def aligned_empty(*shape: int) -> Floats:
     return spare[start : start + count].reshape(shape)
 
 
+def empty_panels(rows: int, columns: int) -> Floats:
+    count = -(-columns // PANEL_WIDTH)
+    return aligned_empty(count, rows, padded(-(-columns // count)))
+
+
 def pack(matrix: Floats) -> Floats:
     """(k, n) to (panels, k, width): strips of columns, each contiguous, padded with zeros."""
-    rows, columns = matrix.shape
-    count = -(-columns // PANEL_WIDTH)
-    panels = aligned_empty(count, rows, padded(-(-columns // count)))
-    _fill_panels(panels, matrix)
+    panels = empty_panels(*matrix.shape)
+    fill_panels(panels, matrix)
     return panels
 
 
-def rounded(panels: Floats) -> Floats:
-    """Packed weights, of an even k, with 16 bits to each.
+@shared_kernel
+def round_panels(pairs: Stack, panels: Stack) -> None:
+    """Fill `pairs`, which has half the rows, with the packed weights in 16 bits each.
 
     A product of a few rows waits for its weights to come from the cache. These take half as long.
     """
-    count, rows, width = panels.shape
-    pairs = aligned_empty(count, rows // 2, width)
-    _pair_rows(pairs.reshape(-1, width), panels.reshape(-1, width))
-    return pairs
-
-
-@hot_kernel
-def _pair_rows(pairs: Floats, rows: Floats) -> None:
-    for k in range(len(pairs)):
-        for j in range(0, pairs.shape[1], LANES):
-            store(pairs, k, j, pair_up(load(rows, 2 * k, j), load(rows, 2 * k + 1, j)))
+    for panel in range(len(panels)):
+        rows, halved = panels[panel], pairs[panel]
+        for k in range(len(halved)):
+            for j in range(0, halved.shape[1], LANES):
+                store(halved, k, j, pair_up(load(rows, 2 * k, j), load(rows, 2 * k + 1, j)))
 
 
 @shared_kernel
-def _fill_panels(panels: Stack, matrix: Given) -> None:
+def fill_panels(panels: Stack, matrix: Given) -> None:
     count, rows, width = panels.shape
     for panel in range(count):
         strip, left = panels[panel], panel * width

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-from ocrtrain.compiled.jit import hot_kernel
+from ocrtrain.compiled.jit import brief_kernel
 
 Vector = Any
 
@@ -253,7 +253,7 @@ def _set_flush_to_zero(_: Any, flush: Any) -> Any:
     return types.boolean(types.boolean), generate
 
 
-@hot_kernel
+@brief_kernel
 def flush_denormals(flush: bool) -> bool:
     """Whether this thread treats denormals as zero: fading gradients make many, and x86 crawls.
 

@@ -7,7 +7,6 @@ import functools
 import itertools
 from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -22,7 +21,7 @@ from ocrtrain.errors import DataError
 from ocrtrain.images.loading import to_grey
 from ocrtrain.images.preparation import InputForm, prepare
 from ocrtrain.network.layers import Layer, strides
-from ocrtrain.runtime.workers import Workers
+from ocrtrain.runtime.workers import Task, Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
 
@@ -74,16 +73,16 @@ class Stream:
         def own(cuts: list[int]) -> list[range]:
             return [range(a + (rank - a) % ranks, b, ranks) for a, b in itertools.pairwise(cuts)]
 
-        def begin(positions: range) -> list[Future[Example]]:
+        def begin(positions: range) -> list[Task[Example]]:
             return [workers.start_when_idle(self.example, number) for number in positions]
 
         # Each part that is handed out starts a part of the next window, so that the work is spread.
         coming = (part for cuts in batching.windows(start) for part in own(cuts))
-        begun: deque[list[Future[Example]]] = deque()
+        begun: deque[list[Task[Example]]] = deque()
         for cuts in batching.windows(start):
             window = own(cuts)
             begun.extend(map(begin, itertools.islice(coming, max(0, len(window) - len(begun)))))
-            pool = [workers.result(future) for _ in window for future in begun.popleft()]
+            pool = [workers.result(task) for _ in window for task in begun.popleft()]
             # An LSTM step is fastest when all its lines are still running.
             pool.sort(key=lambda example: example.sample.image.shape[1])
             arrangement = self._random(_ARRANGE, cuts[0]).permutation(len(window))

@@ -58,7 +58,7 @@ class Engine(Protocol):
     def revise(self, name: str, weights: Array, changes: Sequence[Callable[[], None]]) -> None:
         """Let `changes` alter one layer's `weights` in place, side by side, then load those.
 
-        It may return at once. The next pass then waits only when it comes to that layer.
+        It may return at once. The next pass then waits for it.
         """
 
     def settle(self) -> None:

@@ -1,12 +1,12 @@
 """One pool of threads for all parallel work. Kernels release the GIL, so threads suffice."""
 
 import contextlib
-import itertools
+import functools
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.errors import UsageError
@@ -17,21 +17,22 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MAX_THREADS = 1024
-_STOP, _NOW, _WHEN_IDLE = range(3)
+_NOW, _WHEN_IDLE = range(2)
+# In a larger pool the caller's share of the work is small, and all others wait when it is late.
+CALLER_FILLS_GAPS_UP_TO = 4
 
 
-class _Task(NamedTuple):
-    future: Future[Any]
-    function: Callable[[Any], Any]
-    item: Any
+class Task(Generic[Result]):
+    """A future with a tenth of the Python, which all threads would have to queue for."""
 
+    value: Result
 
-class _Entry(NamedTuple):
-    """The queue hands out the least. No two arrive together, so tasks are never compared."""
-
-    priority: int
-    arrival: int
-    task: _Task | None  # None ends a thread.
+    def __init__(self, call: Callable[[], Result], priority: int) -> None:
+        self.call, self.priority = call, priority
+        self.error: Exception | None = None
+        self.is_done = False
+        self.unfinished = threading.Lock()
+        self.unfinished.acquire()
 
 
 class Workers:
@@ -44,8 +45,10 @@ class Workers:
         if threads is not None and not 1 <= threads <= MAX_THREADS:
             raise UsageError(f"--threads must be from 1 to {MAX_THREADS}, not {threads}.")
         self.count = threads or usable_cpus()
-        self._tasks: queue.PriorityQueue[_Entry] = queue.PriorityQueue()
-        self._arrival = itertools.count()
+        self._queues: tuple[deque[Task[Any]], ...] = deque(), deque()  # by priority
+        # One for each task, which the caller may have taken by the time that a thread wakes.
+        self._calls_to_work: queue.SimpleQueue[None] = queue.SimpleQueue()
+        self._is_closed = False
         self._threads = [
             threading.Thread(target=self._work, daemon=True) for _ in range(self.count - 1)
         ]
@@ -64,37 +67,48 @@ class Workers:
 
     def __exit__(self, *_: object) -> None:
         with self._held:
+            self._is_closed = True
             for _thread in self._threads:
-                self._tasks.put(_Entry(_STOP, next(self._arrival), None))
+                self._calls_to_work.put(None)
             for thread in self._threads:
                 thread.join()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         return list(map(self.result, [self.start(function, item) for item in items]))
 
-    def start(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def start(self, function: Callable[[Item], Result], item: Item) -> Task[Result]:
         """Tasks begin in the order in which they are started."""
         return self._submit(_NOW, function, item)
 
-    def start_when_idle(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def start_when_idle(self, function: Callable[[Item], Result], item: Item) -> Task[Result]:
         return self._submit(_WHEN_IDLE, function, item)
 
-    def result(self, future: Future[Result]) -> Result:
+    def result(self, task: Task[Result]) -> Result:
         """Does other tasks meanwhile."""
-        with contextlib.suppress(queue.Empty):
-            while not future.done() and (task := self._tasks.get_nowait().task):
-                self._run(task)
-        return future.result()
+        least_urgent = _WHEN_IDLE if self.count <= CALLER_FILLS_GAPS_UP_TO else task.priority
+        while not task.is_done and (other := self._take(least_urgent)):
+            # The same arithmetic on every thread, and the caller's own left as it was.
+            before = self._flush_denormals(True)
+            try:
+                self._run(other)
+            finally:
+                self._flush_denormals(before)
+        return self.wait_for(task)
 
-    def wait_for(self, future: Future[Result]) -> Result:
-        """For a task that must not be interrupted. `future` must have been started before it."""
-        return future.result()
+    def wait_for(self, task: Task[Result]) -> Result:
+        """For a task that must not be interrupted. `task` must have been started before it."""
+        if not task.is_done:
+            with task.unfinished:
+                pass
+        if task.error:
+            raise task.error
+        return task.value
 
     def ahead(
         self, function: Callable[[Item], Result], items: Iterable[Item], depth: int
     ) -> Iterator[Result]:
         """Like `map`, but lazy, up to `depth` items ahead, and in the gaps between other work."""
-        pending: list[Future[Result]] = []
+        pending: list[Task[Result]] = []
         for item in items:
             pending.append(self.start_when_idle(function, item))
             if len(pending) > depth:
@@ -104,25 +118,35 @@ class Workers:
 
     def _submit(
         self, priority: int, function: Callable[[Item], Result], item: Item
-    ) -> Future[Result]:
-        future: Future[Result] = Future()
-        self._tasks.put(_Entry(priority, next(self._arrival), _Task(future, function, item)))
-        return future
+    ) -> Task[Result]:
+        task = Task(functools.partial(function, item), priority)
+        self._queues[priority].append(task)
+        if self._threads:
+            self._calls_to_work.put(None)
+        return task
+
+    def _take(self, least_urgent: int) -> Task[Any] | None:
+        for tasks in self._queues[: least_urgent + 1]:
+            try:
+                return tasks.popleft()
+            except IndexError:
+                continue
+        return None
 
     def _work(self) -> None:
-        while task := self._tasks.get().task:
-            self._run(task)
+        self._flush_denormals(True)
+        while True:
+            self._calls_to_work.get()
+            if self._is_closed:
+                return
+            if task := self._take(_WHEN_IDLE):
+                self._run(task)
 
-    def _run(self, task: _Task) -> None:
+    def _run(self, task: Task[Any]) -> None:
         try:
-            task.future.set_result(self._call(task.function, task.item))
+            task.value = task.call()
         except Exception as error:
-            task.future.set_exception(error)
-
-    def _call(self, function: Callable[[Item], Result], item: Item) -> Result:
-        """The same arithmetic on every thread, and the caller's own left as it was."""
-        before = self._flush_denormals(True)
-        try:
-            return function(item)
-        finally:
-            self._flush_denormals(before)
+            task.error = error
+        del task.call  # Frees what it holds.
+        task.is_done = True
+        task.unfinished.release()

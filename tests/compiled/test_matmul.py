@@ -2,7 +2,14 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, multiply, pack, rounded
+from ocrtrain.compiled.matmul import (
+    STAGING_SHAPE,
+    add_outer_products,
+    empty_panels,
+    multiply,
+    pack,
+    round_panels,
+)
 from ocrtrain.compiled.simd import padded
 
 
@@ -27,5 +34,6 @@ def test_rounded_weights_keep_eight_bits(rows, pairs, columns):
     b = chance.standard_normal((2 * pairs, columns), np.float32)
     b[chance.random(b.shape) < 0.1] = 0
     c = np.full((rows, padded(columns)), np.nan, np.float32)
-    multiply(c, a, rounded(pack(b)), False, False)
+    round_panels(rounded := empty_panels(pairs, columns), pack(b))
+    multiply(c, a, rounded, False, False)
     assert np.all(np.abs(c[:, :columns] - a @ b) <= np.abs(a) @ np.abs(b) / 256 + 1e-6)

@@ -140,7 +140,7 @@ def test_a_batch_over_the_budget_is_split_and_summed(workers, monkeypatch):
     engine, batch = cpu_engine(model, workers), ragged_batch(model, range(20, 30))
     whole = engine.gradients(batch).matrices
     monkeypatch.setattr(engine_module, "VALUE_BUDGET", 1)
-    assert len(list(engine._portions(batch, list(range(10))))) == 10
+    assert len(list(engine._portions(batch, range(10)))) == 10
     for name, gradient in engine.gradients(batch).matrices.items():
         assert distance(gradient, whole[name]) < 1e-5
 

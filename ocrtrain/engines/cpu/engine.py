@@ -1,28 +1,27 @@
 """The CPU engine: each thread takes its share of a batch through the whole network."""
 
 import functools
-import math
+import itertools
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
 from ocrtrain.data.batch import Batch
-from ocrtrain.engines.cpu.layers import STEM, LayerByLayer, stem_layers
-from ocrtrain.engines.cpu.operations import Operations, Prepared
-from ocrtrain.engines.interface import Gradients, LineResult
+from ocrtrain.engines.cpu.layers import STEM, LayersJob, matrices_in, stem_layers
+from ocrtrain.engines.cpu.operations import Job, Operations, Order, Prepared, Result
+from ocrtrain.engines.interface import Gradients
 from ocrtrain.network.layers import (
     LSTMS,
     Layer,
     Shape,
     activation_count,
-    matrix_shapes,
     top_level,
     walk,
+    weight_count,
 )
-from ocrtrain.runtime.workers import Workers
+from ocrtrain.runtime.workers import Task, Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000
@@ -47,23 +46,12 @@ class CpuEngine:
         """Top-level layers before `first_trained` get no gradients. For `minstd` see noise.py."""
         self._network, self._operations, self._workers = network, operations, workers
         self._layers = dict(walk(network))
-        self._prepared: dict[str, Future[Prepared]] = {}
-        futures = self._prepared  # A cycle through `self` would keep the threads' memory.
-
-        def prepared(name: str) -> Prepared:
-            return workers.wait_for(futures[name])
-
-        self._runner = operations.chain(network, null, prepared, minstd) or LayerByLayer(
-            network, null, operations, prepared, minstd
-        )
-        # A gradient is one row with all the matrices that are trained. Each share has its own.
-        self._layout: list[tuple[str, slice, tuple[int, int]]] = []
-        self._size, self._dtype = 0, np.dtype(np.float32)
-        for name, shape in matrix_shapes(network).items():
-            if top_level(name) >= first_trained:
-                start, self._size = self._size, self._size + math.prod(shape)
-                self._layout.append((name, slice(start, self._size), shape))
-        self._parts = np.empty((0, self._size), self._dtype)
+        self._cost_per_column = functools.cache(functools.partial(_cost_per_column, network))
+        self._null, self._first_trained, self._minstd = null, first_trained, minstd
+        self._prepared: dict[str, Task[Prepared]] = {}
+        # For each thread, the gradient of its share: all the network's matrices, end to end.
+        self._parts = np.empty((0, weight_count(network)), np.float32)
+        self._frozen_weights = sum(map(weight_count, network.children[:first_trained]))
 
     def array(self, values: Floats) -> Floats:
         return values.copy()
@@ -74,7 +62,7 @@ class CpuEngine:
     def load(self, weights: Mapping[str, Floats]) -> None:
         self.settle()
         for name, matrix in weights.items():
-            self._dtype = matrix.dtype
+            self._parts = self._parts.astype(matrix.dtype, copy=False)
             self._prepared[name] = self._workers.start(
                 functools.partial(self._prepare, name), matrix
             )
@@ -92,8 +80,8 @@ class CpuEngine:
         self._prepared[name] = self._workers.start(finish, changes[-1])
 
     def settle(self) -> None:
-        for future in self._prepared.values():
-            self._workers.result(future)
+        for task in self._prepared.values():
+            self._workers.result(task)
 
     def _prepare(self, name: str, weights: Floats) -> Prepared:
         operations, stem = self._operations, stem_layers(self._network)
@@ -105,63 +93,74 @@ class CpuEngine:
         return Prepared(operations.dense(name, weights), fused)
 
     def probabilities(self, batch: Batch) -> list[Floats]:
-        def run(lines: list[int]) -> dict[int, Floats]:
-            return dict(zip(lines, self._runner.read([batch[i] for i in lines]), strict=True))
-
-        results: dict[int, Floats] = {}
-        most = lines_read_at_once(self._workers.count)
-        for part in self._workers.map(run, self._portions(batch, _widest_first(batch), most)):
-            results |= part
-        return [results[index] for index in range(len(batch))]
+        if not batch:
+            return []
+        order = _widest_first(batch)
+        lines = [batch[index] for index in order]
+        portions = self._portions(lines, range(len(lines)), lines_read_at_once(self._workers.count))
+        outputs = self._workers.map(self._job(lines, sampled=False).read, portions)
+        return _unsorted(itertools.chain.from_iterable(outputs), order)
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
-        results: dict[int, LineResult] = {}
         shares = _shares(batch, self._workers.count)
+        order = list(itertools.chain.from_iterable(shares))
+        lines = [batch[index] for index in order]
+        bounds = itertools.pairwise(itertools.accumulate(map(len, shares), initial=0))
+        portions = [list(self._portions(lines, range(*share))) for share in bounds]
         if len(self._parts) < len(shares):
-            self._parts = np.empty((len(shares), self._size), self._dtype)
+            self._parts = np.empty((len(shares), self._parts.shape[1]), self._parts.dtype)
+        job, parts = self._job(lines, sampled), self._parts[: len(shares)]
 
-        def learn(lines: list[int], gradient: Floats) -> Floats:
-            found = self._runner.learn([batch[i] for i in lines], sampled, self._matrices(gradient))
-            results.update(zip(lines, found, strict=True))
-            return gradient
-
-        def run(number: int) -> None:
-            portions = self._portions(batch, shares[number])
-            total = learn(next(portions), self._parts[number])
-            for lines in portions:
-                total += learn(lines, np.empty_like(total))
+        def learn(share: tuple[list[range], Floats]) -> None:
+            (first, *others), total = share
+            job.learn(first, total)
+            for portion in others:
+                job.learn(portion, more := np.empty_like(total))
+                total[self._frozen_weights :] += more[self._frozen_weights :]
 
         # Shares are fixed and summed in order, so timing cannot change a single bit.
-        self._workers.map(run, range(len(shares)))
-        parts, total = self._parts[: len(shares)], np.empty(self._size, self._dtype)
-        width = max(_SUMMED_IN_ONE_TASK // len(parts), 1)
-        strips = [slice(left, left + width) for left in range(0, self._size, width)]
+        self._workers.map(learn, zip(portions, parts, strict=True))
+        return Gradients.of_lines(self._add_up(parts), _unsorted(job.results(), order))
+
+    def _job(self, batch: Batch, sampled: bool) -> Job:
+        order = Order(
+            batch=batch,
+            network=self._network,
+            prepared={name: self._workers.result(task) for name, task in self._prepared.items()},
+            null=self._null,
+            first_trained=self._first_trained,
+            minstd=self._minstd,
+            sampled=sampled,
+        )
+        return self._operations.chain(order) or LayersJob(order, self._operations)
+
+    def _add_up(self, parts: Floats) -> Weights:
+        total, width = np.empty_like(parts[0]), max(_SUMMED_IN_ONE_TASK // len(parts), 1)
+        strips = [slice(at, at + width) for at in range(self._frozen_weights, len(total), width)]
         self._workers.map(lambda strip: _sum(parts[:, strip], total[strip]), strips)
-        lines = [results[index] for index in range(len(batch))]
-        return Gradients.of_lines(self._matrices(total), lines)
+        matrices = matrices_in(total, self._network).items()
+        return {name: part for name, part in matrices if top_level(name) >= self._first_trained}
 
-    def _matrices(self, flat: Floats) -> Weights:
-        return {name: flat[span].reshape(shape) for name, span, shape in self._layout}
-
-    def _portions(self, batch: Batch, lines: list[int], most: int = 8) -> Iterator[list[int]]:
+    def _portions(self, batch: Batch, lines: range, most: int = 8) -> Iterator[range]:
         """Cut `lines` into runs within the budget, so that no batch size exhausts memory."""
-        portion: list[int] = []
-        total = 0
+        start, total = lines.start, 0
         for index in lines:
             height, width, depth = batch[index].image.shape
-            cost = width * _cost_per_column(self._network, height, depth)
-            if portion and (total + cost > VALUE_BUDGET or len(portion) == most):
-                yield portion
-                portion, total = [], 0
-            portion.append(index)
+            cost = width * self._cost_per_column(height, depth)
+            if index > start and (total + cost > VALUE_BUDGET or index - start == most):
+                yield range(start, index)
+                start, total = index, 0
             total += cost
-        if portion:
-            yield portion
+        yield range(start, lines.stop)
 
 
-@functools.lru_cache(maxsize=64)
 def _cost_per_column(network: Layer, height: int, depth: int) -> int:
     return activation_count(network, Shape(height, 1000, depth)) // 1000
+
+
+def _unsorted(values: Iterable[Result], order: list[int]) -> list[Result]:
+    by_index = dict(zip(order, values, strict=True))
+    return [by_index[index] for index in range(len(order))]
 
 
 def _pixels(batch: Batch, index: int) -> int:

@@ -2,16 +2,14 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers, Weights
-from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu import windows
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Lstm, Operations, Prepared
+from ocrtrain.engines.cpu.operations import Lstm, Operations, Order
 from ocrtrain.engines.cpu.windows import Back
 from ocrtrain.engines.interface import LineResult
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
@@ -21,8 +19,8 @@ from ocrtrain.network.layers import (
     PARALLELS,
     Layer,
     child_path,
+    matrix_shapes,
     output_layer,
-    top_level,
 )
 
 # The name of the weights of a convolution that directly follows the input.
@@ -53,51 +51,47 @@ def stem_layers(network: Layer) -> StemLayers | None:
     return None
 
 
-@dataclass(frozen=True)
-class LayerByLayer:
-    """The `Runner` for any network."""
+class LayersJob:
+    """The `Job` for any network."""
 
-    network: Layer
-    null: int
-    operations: Operations
-    # Takes a layer's name, and may wait until its weights have been updated.
-    prepared: Callable[[str], Prepared]
-    minstd: bool
+    def __init__(self, order: Order, operations: Operations) -> None:
+        self._order, self._operations = order, operations
+        self._results: dict[int, LineResult] = {}
 
-    def read(self, batch: Batch) -> list[Floats]:
+    def read(self, lines: range) -> list[Floats]:
         def run() -> list[Floats]:
-            with self._pass(batch, sampled=False) as trip:
+            with self._pass(lines) as trip:
                 output = trip.forward()
                 return [output.values[cells[0]] for cells in output.cells]
 
-        return self.operations.run_pass(run)
+        return self._operations.run_pass(run)
 
-    def learn(self, batch: Batch, sampled: bool, gradients: Weights) -> list[LineResult]:
-        def run() -> list[LineResult]:
-            with self._pass(batch, sampled) as trip:
+    def learn(self, lines: range, gradient: Floats) -> None:
+        def run() -> None:
+            with self._pass(lines) as trip:
                 output = trip.forward()
-                results = [
-                    self._score(output.values[cells[0, 0] : cells[0, -1] + 1], sample.labels)
-                    for sample, cells in zip(batch, output.cells, strict=True)
-                ]
-                found = trip.backward(output.values, min(map(top_level, gradients)))
-                for name, gradient in gradients.items():
-                    gradient[:] = found[name]
-                return results
+                for number, cells in zip(lines, output.cells, strict=True):
+                    self._score(number, output.values[cells[0, 0] : cells[0, -1] + 1])
+                found = trip.backward(output.values, self._order.first_trained)
+                for name, matrix in matrices_in(gradient, self._order.network).items():
+                    matrix[:] = found.get(name, 0)
 
-        return self.operations.run_pass(run)
+        self._operations.run_pass(run)
 
-    def _score(self, steps: Floats, labels: Integers) -> LineResult:
+    def results(self) -> list[LineResult]:
+        return [self._results[number] for number in range(len(self._order.batch))]
+
+    def _score(self, number: int, steps: Floats) -> None:
         """Also turns the probabilities `steps` into their gradient."""
         best_codes = steps.argmax(axis=1)
-        loss = self.operations.ctc(steps, labels, self.null)
+        loss = self._operations.ctc(steps, self._order.batch[number].labels, self._order.null)
         rms = float(np.sqrt(np.vdot(steps, steps) / steps.size))
         delta = np.count_nonzero(np.abs(steps) >= 0.5) / len(steps)
-        return LineResult(loss, best_codes, rms, float(delta))
+        self._results[number] = LineResult(loss, best_codes, rms, float(delta))
 
     @contextlib.contextmanager
-    def _pass(self, batch: Batch, sampled: bool) -> Iterator["Pass"]:
-        trip = Pass(self.network, self.operations, self.prepared, batch, self.minstd, sampled)
+    def _pass(self, lines: range) -> Iterator["Pass"]:
+        trip = Pass(self._order, lines, self._operations)
         try:
             with np.errstate(all="ignore"):  # The training loop deals with divergence.
                 yield trip
@@ -105,25 +99,26 @@ class LayerByLayer:
             trip.release()
 
 
+def matrices_in(flat: Floats, network: Layer) -> Weights:
+    """Views of the network's matrices, which lie end to end in `flat`."""
+    matrices, start = {}, 0
+    for name, (rows, columns) in matrix_shapes(network).items():
+        matrices[name] = flat[start : start + rows * columns].reshape(rows, columns)
+        start += rows * columns
+    return matrices
+
+
 class Pass:
     """One thread's trip through the network and, if asked, back."""
 
-    def __init__(
-        self,
-        network: Layer,
-        operations: Operations,
-        prepared: Callable[[str], Prepared],
-        batch: Batch,
-        minstd: bool,
-        sampled: bool,
-    ) -> None:
-        self._network, self._operations, self._prepared = network, operations, prepared
-        self._images = [sample.image for sample in batch]
-        self._noise = [EdgeNoise(sample.noise_seed, minstd) for sample in batch]
-        self._output_name = output_layer(network)[0]
+    def __init__(self, order: Order, lines: range, operations: Operations) -> None:
+        self._network, self._operations, self._prepared = order.network, operations, order.prepared
+        self._images = [order.batch[number].image for number in lines]
+        self._noise = [EdgeNoise(order.batch[number].noise_seed, order.minstd) for number in lines]
+        self._output_name = output_layer(order.network)[0]
         self._way_back: list[tuple[int, Back]] = []
         self._gradients: Weights = {}
-        self._sampled = sampled
+        self._sampled = order.sampled
 
     def forward(self) -> Grid:
         """The probabilities of the codes."""
@@ -147,7 +142,7 @@ class Pass:
     def _start(self) -> tuple[Grid, int]:
         """The first grid, and how many of the root's children went into making it."""
         layers = stem_layers(self._network)
-        stem = layers and self._prepared(STEM).stem
+        stem = layers and self._prepared[STEM].stem
         if not (layers and stem):
             values = np.concatenate([image.reshape(-1, image.shape[2]) for image in self._images])
             return Grid.in_order(values, [image.shape for image in self._images]), 0
@@ -189,7 +184,7 @@ class Pass:
 
     def _dense(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
         order = grid.order
-        totals, back = self._prepared(name).layer(grid.values.take(order, axis=0))
+        totals, back = self._prepared[name].layer(grid.values.take(order, axis=0))
         values = self._operations.activate(layer.kind, totals)
 
         def backward(d_output: Floats) -> Floats:
@@ -201,7 +196,7 @@ class Pass:
         return Grid.in_order(values, grid.shapes), backward
 
     def _lstm(self, layer: Layer, name: str, grid: Grid) -> tuple[Grid, Back]:
-        lstm: Lstm = self._prepared(name).layer
+        lstm: Lstm = self._prepared[name].layer
         output, back = lstm(grid, self._sampled)
         if layer.kind == "SummLSTM":
             output = output.rearranged(lambda cells: cells[:, -1:])

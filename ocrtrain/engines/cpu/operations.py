@@ -1,9 +1,9 @@
 """The few operations that carry nearly all the cost, and so come in several implementations."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from ocrtrain.arrays import Floats, Integers, Weights
+from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.interface import LineResult
@@ -43,18 +43,38 @@ class Prepared(NamedTuple):
     stem: Stem | None = None
 
 
-class Runner(Protocol):
-    """Takes some lines through the whole network, on the calling thread. The widest come first."""
+class Order(NamedTuple):
+    """A batch, and all that it is to be run with."""
 
-    def read(self, batch: Batch) -> list[Floats]:
+    batch: Batch
+    network: Layer
+    prepared: Mapping[str, Prepared]
+    null: int
+    # Top-level layers before this one need no gradients.
+    first_trained: int
+    # See noise.py, and `Engine.gradients`.
+    minstd: bool
+    sampled: bool
+
+
+class Job(Protocol):
+    """Carries out an order. Threads may each take some lines, of which the widest come first."""
+
+    def read(self, lines: range) -> list[Floats]:
         """Per line, the probabilities (steps, classes)."""
 
-    def learn(self, batch: Batch, sampled: bool, gradients: Weights) -> list[LineResult]:
-        """Overwrite `gradients`, which has the matrices from some top-level layer on."""
+    def learn(self, lines: range, gradient: Floats) -> None:
+        """Overwrite `gradient`, which has room for all the network's matrices, end to end."""
+
+    def results(self) -> list[LineResult]:
+        """Once all lines have been learnt from."""
 
 
 class Operations(Protocol):
-    """Each factory takes a layer's name and weights, and prepares them once for many calls."""
+    """Each factory takes a layer's name and weights, and prepares them once for many calls.
+
+    It may overwrite what it last gave for that name.
+    """
 
     def dense(self, name: str, weights: Floats) -> Dense: ...
 
@@ -71,9 +91,7 @@ class Operations(Protocol):
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         """Return the loss, and turn (steps, classes) into its gradient before the softmax."""
 
-    def chain(
-        self, network: Layer, null: int, prepared: Callable[[str], Prepared], minstd: bool
-    ) -> Runner | None:
+    def chain(self, order: Order) -> Job | None:
         """A faster way than layer by layer, if there is one for this network."""
 
     def run_pass(self, trip: Callable[[], Result]) -> Result:

@@ -8,7 +8,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.engines.cpu.activations import ACTIVATIONS, logistic
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Result, Stem
+from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Order, Result, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 
 
@@ -114,7 +114,7 @@ class ReferenceOperations:
     def ctc(self, probabilities: Floats, labels: Integers, null: int) -> float:
         return ctc(probabilities, labels, null)
 
-    def chain(self, *_: object) -> None:
+    def chain(self, order: Order) -> None:
         return None
 
     def run_pass(self, trip: Callable[[], Result]) -> Result:

@@ -17,7 +17,7 @@ from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
-from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Stem
+from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Order, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights, round_half_away
 
@@ -47,7 +47,7 @@ class IntegerOperations(CompiledOperations):
         super().__init__()
         self._scales = scales
 
-    def chain(self, *_: object) -> None:
+    def chain(self, order: Order) -> None:
         return None
 
     def _split(self, name: str, weights: Floats) -> tuple[Floats, Floats]:

@@ -17,15 +17,16 @@ from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.arena import Arena, floats, integers
 from ocrtrain.compiled.functions import clip, logistic, tanh
 from ocrtrain.compiled.jit import inlined, shared_kernel
-from ocrtrain.compiled.layouts import Matrix, Stack
+from ocrtrain.compiled.layouts import Given, Matrix, Stack
 from ocrtrain.compiled.matmul import (
     STAGING_SHAPE,
     add_outer_products,
     clear,
     copy_row,
+    empty_panels,
+    fill_panels,
     multiply,
-    pack,
-    rounded,
+    round_panels,
 )
 from ocrtrain.compiled.simd import (
     LANES,
@@ -91,19 +92,25 @@ class _Rows(NamedTuple):
 
 
 class CompiledLstm:
-    def __init__(self, weights: Floats, scratch: Scratch) -> None:
-        self._states = states = weights.shape[1] // 4
-        self._inputs = inputs = weights.shape[0] - 1 - states
-        if extra := padded(states) - states:
-            by_gate = np.pad(weights.reshape(-1, 4, states), ((0, extra), (0, 0), (0, extra)))
+    def __init__(self, shape: tuple[int, ...], scratch: Scratch) -> None:
+        self._states = states = shape[1] // 4
+        self._inputs = inputs = shape[0] - 1 - states
+        n, self._scratch = padded(states), scratch
+        onward = Panels(input=empty_panels(1 + inputs, 4 * n), hidden=empty_panels(n, 4 * n))
+        back = Panels(input=empty_panels(4 * n, inputs), hidden=empty_panels(4 * n, n))
+        self._exact = Packed(n, onward, back, sure_from=0.0)
+        self._sampled = Packed(
+            states=n,
+            onward=onward._replace(hidden=empty_panels(n // 2, 4 * n)),
+            back=back._replace(hidden=empty_panels(2 * n, n)),
+            sure_from=_SURE_FROM,
+        )
+
+    def load(self, weights: Floats) -> None:
+        if extra := self._exact.states - self._states:
+            by_gate = np.pad(weights.reshape(-1, 4, self._states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
-        from_input, from_hidden = weights[: 1 + inputs], weights[1 + inputs :]
-        onward = Panels(input=pack(from_input), hidden=pack(from_hidden))
-        back = Panels(input=pack(from_input[1:].T), hidden=pack(from_hidden.T))
-        self._exact = Packed(padded(states), onward, back, sure_from=0.0)
-        onward, back = (Panels(way.input, rounded(way.hidden)) for way in (onward, back))
-        self._sampled = Packed(padded(states), onward, back, _SURE_FROM)
-        self._scratch = scratch
+        _pack(weights, self._exact, self._sampled)
 
     def packed(self, sampled: bool) -> Packed:
         return self._sampled if sampled else self._exact
@@ -131,6 +138,17 @@ class CompiledLstm:
             return gradients.values, used.reshape(len(used), -1)
 
         return Grid(trace.hidden[:, :states], cells), go_back
+
+
+@shared_kernel
+def _pack(weights: Given, exact: Packed, sampled: Packed) -> None:
+    middle = len(weights) - exact.states
+    fill_panels(exact.onward.input, weights[:middle])
+    fill_panels(exact.back.input, weights[1:middle].T)
+    fill_panels(exact.onward.hidden, weights[middle:])
+    fill_panels(exact.back.hidden, weights[middle:].T)
+    round_panels(sampled.onward.hidden, exact.onward.hidden)
+    round_panels(sampled.back.hidden, exact.back.hidden)
 
 
 @inlined

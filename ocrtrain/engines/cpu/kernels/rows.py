@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from ocrtrain.compiled.arena import Arena, floats, integers
+from ocrtrain.compiled.arena import Arena, floats, floats_at, integers
 from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
-from ocrtrain.compiled.layouts import Indices, Matrix, Stack, Table
+from ocrtrain.compiled.layouts import Indices, Matrix, Row, Stack, Table
 from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, clear, copy_row, multiply
 from ocrtrain.compiled.simd import LANES
 from ocrtrain.engines.cpu.kernels import lstm
@@ -16,14 +16,13 @@ from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, lay_out
 class Lstm(NamedTuple):
     weights: lstm.Packed
     leftwards: bool
-    gradient: Matrix  # of the weights; empty if none is wanted
+    is_trained: bool
 
 
 class Output(NamedTuple):
     onward: Stack  # the packed weights
     back: Stack  # the same, transposed and without the bias
     null: int
-    gradient: Matrix  # of the weights; empty if the lines are only read
 
 
 class Lines(NamedTuple):
@@ -39,7 +38,7 @@ class Lines(NamedTuple):
 
 
 @inlined
-def _largest_at(chances: Matrix) -> int:
+def _largest_at(chances: Row) -> int:
     best, largest = 0, chances[0]
     for code in range(len(chances)):
         if chances[code] > largest:
@@ -65,7 +64,13 @@ def _score(lines: Lines, null: int, arena: Arena) -> None:
 
 @shared_kernel
 def _output(
-    output: Output, lines: Lines, values: Matrix, rows: Indices, d_values: Matrix, arena: Arena
+    output: Output,
+    lines: Lines,
+    values: Matrix,
+    rows: Indices,
+    d_values: Matrix,
+    gradient: Row,
+    arena: Arena,
 ) -> None:
     (count, classes), inputs = lines.probabilities.shape, values.shape[1]
     width = -(-classes // LANES) * LANES
@@ -75,7 +80,7 @@ def _output(
         copy_row(sources, step, 1, values, rows[step], inputs)
     multiply(totals, sources, output.onward, add=False, last_first=False)
     softmax_into(lines.probabilities, totals[:, :classes], floats(arena, (1, width)))
-    if not len(output.gradient):
+    if not len(gradient):
         return
     _score(lines, output.null, arena)
     d_totals, d_weights = totals, floats(arena, (1 + inputs, width))
@@ -83,8 +88,9 @@ def _output(
         copy_row(d_totals, step, 0, lines.probabilities, step, classes)
     clear(d_weights)
     add_outer_products(d_weights, sources, d_totals, floats(arena, STAGING_SHAPE))
+    unpadded = floats_at(gradient.ctypes.data, (1 + inputs, classes))
     for row in range(1 + inputs):
-        copy_row(output.gradient, row, 0, d_weights, row, classes)
+        copy_row(unpadded, row, 0, d_weights, row, classes)
     d_inputs = sources[:, 1:]
     multiply(d_inputs, lines.probabilities, output.back, add=False, last_first=False)
     for step in range(count):
@@ -100,16 +106,18 @@ def run_from(
     values: Matrix,
     rows: Indices,
     d_values: Matrix,
+    gradient: Row,
     arena: Arena,
 ) -> None:
-    """Through lstms[index:] and the output and, as far as gradients are wanted, back to `d_values`.
+    """Through lstms[index:] and the output, and back to `d_values` as far as layers are trained.
 
-    Step s of the lines reads values[rows[s]].
+    Step s of the lines reads values[rows[s]]. `gradient` gets the matrices of these layers, end to
+    end. If it is empty, the lines are only read.
     """
     if index == len(lstms):
-        _output(output, lines, values, rows, d_values, arena)
+        _output(output, lines, values, rows, d_values, gradient, arena)
         return
-    weights, leftwards, gradient = lstms[index]
+    weights, leftwards, is_trained = lstms[index]
     plan = Plan(
         sources=integers(arena, rows.shape),
         steps=integers(arena, (len(rows) + 1,)),
@@ -119,10 +127,12 @@ def run_from(
     trace = lstm.empty_trace(len(rows), weights.states, arena)
     lstm.forward(values, plan, weights, trace, arena)
     d_hidden, mark = floats(arena, trace.hidden.shape), arena.used[0]
-    run_from(index + 1, lstms, output, lines, trace.hidden, rows, d_hidden, arena)
+    shape = 1 + values.shape[1] + weights.states, 4 * weights.states
+    d_weights, above = floats_at(gradient.ctypes.data, shape), gradient[shape[0] * shape[1] :]
+    run_from(index + 1, lstms, output, lines, trace.hidden, rows, d_hidden, above, arena)
     arena.used[0] = mark
-    if len(gradient):
+    if is_trained and len(gradient):
         clear(d_values)
-        clear(gradient)
-        gradients = lstm.Gradients(hidden=d_hidden, values=d_values, weights=gradient)
+        clear(d_weights)
+        gradients = lstm.Gradients(hidden=d_hidden, values=d_values, weights=d_weights)
         lstm.backward(values, plan, weights, trace, gradients, arena)
