@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
@@ -54,7 +53,7 @@ def guess_lines(
 
         pixels = lines[number].image()
         height = form.scaled_height(len(pixels))
-        return augment(pixels, height, np.random.default_rng([number, view]))
+        return augment(pixels, height, seed=number * views + view)
 
     for start in range(0, len(lines), _LINES_AT_ONCE):
         numbers = range(start, min(start + _LINES_AT_ONCE, len(lines)))

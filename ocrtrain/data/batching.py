@@ -7,7 +7,7 @@ from dataclasses import dataclass
 # A larger batch is prepared, and its gradient summed, in parts of this size.
 LARGEST_PART = 64
 # Lines are sorted by width within a window of this many batches, and these bounds in lines.
-_BATCHES_IN_WINDOW, _SMALLEST_WINDOW, _LARGEST_WINDOW = 4, 32, 768
+_BATCHES_IN_WINDOW, _SMALLEST_WINDOW, _LARGEST_WINDOW = 8, 32, 768
 # Batches from this size on are for a GPU, which pads their lines to one width.
 _PADDED_FROM, _PADDED_BATCHES_IN_WINDOW = 32, 12
 

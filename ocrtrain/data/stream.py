@@ -6,8 +6,9 @@ Sample n depends only on the seed and on n, so a resumed run continues the same 
 import functools
 import itertools
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from random import Random
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -27,6 +28,7 @@ from ocrtrain.text.order import to_visual
 
 _AUGMENTED_SHARE, _PHOTOGRAPHED_SHARE = 0.85, 0.6
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
+_REMEMBERED_LINES = 20_000
 
 
 class LineMaker(Protocol):
@@ -48,6 +50,18 @@ class Part(NamedTuple):
 
     def before(self, limit: int) -> list[Example]:
         return [example for position, example in self.examples.items() if position < limit]
+
+
+class _Truth(NamedTuple):
+    text: str
+    source: str
+    labels: Integers
+    steps_needed: int
+    light_on_dark: bool
+
+    @staticmethod
+    def of(text: str, source: str, labels: list[int], light_on_dark: bool = False) -> "_Truth":
+        return _Truth(text, source, np.array(labels, np.int64), steps_needed(labels), light_on_dark)
 
 
 @dataclass(frozen=True)
@@ -93,73 +107,86 @@ class Stream:
                     yield Part({n: dealt[n] for n in positions if n >= start}, end)
 
     def example(self, number: int) -> Example:
-        random = self._random(_SAMPLE, number)
         # Rendered samples are spread evenly, so that passes over the real lines stay whole.
         rendered_before = int(number * self.rendered_share)
         if self.generator and (
             not self.corpus or int((number + 1) * self.rendered_share) > rendered_before
         ):
-            return self._rendered(self.generator, random)
+            return self._rendered(self.generator, number)
+        epoch, position = divmod(number - rendered_before, len(self._one_pass))
+        if self.shuffle:
+            position = _order(self.seed, epoch, len(self._one_pass))[position]
+        index = self._one_pass.item(position)
+        truth, pixels = self._truth_of(index), self._real.pixels(index)
+        if truth.light_on_dark:
+            pixels = 255 - pixels
+        sample = self._sample(pixels, truth, number, self.augment)
+        # The audit has shown that the unchanged image has room for its text.
+        sample = sample or self._sample(pixels, truth, number, augmented=False)
+        if not sample:
+            raise ValueError(f"{truth.source} passed the audit but has no room for its text")
+        return Example(sample, truth.text, truth.source)
+
+    @functools.cached_property
+    def _real(self) -> Corpus:
         if not self.corpus:
             raise ValueError("a stream needs lines or a renderer")
-        count = len(self._one_pass)
-        epoch, position = divmod(number - rendered_before, count)
-        if self.shuffle:
-            position = _order(self.seed, epoch, count)[position]
-        index = int(self._one_pass[position])
-        line, pixels = self.corpus.line(index), self.corpus.pixels(index)
-        if self.corpus.table["light_on_dark"][index]:
-            pixels = 255 - pixels
-        labels = self.alphabet.encode(line.visual()) or []
-        sample = self._sample(pixels, labels, random, self.augment)
-        # The audit has shown that the unchanged image has room for its text.
-        sample = sample or self._sample(pixels, labels, random, augmented=False)
-        if not sample:
-            raise ValueError(f"{line.source} passed the audit but has no room for its text")
-        return Example(sample, line.text, line.source)
+        return self.corpus
 
     @functools.cached_property
     def _one_pass(self) -> Integers:
-        indices = np.arange(len(self.corpus or ()))
+        indices = np.arange(len(self._real))
         return indices if self.repeats is None else np.repeat(indices, self.repeats)
+
+    @functools.cached_property
+    def _truth_of(self) -> Callable[[int], _Truth]:
+        return functools.lru_cache(_REMEMBERED_LINES)(
+            functools.partial(_real_truth, self._real, self.alphabet)
+        )
 
     @functools.cached_property
     def _form_and_strides(self) -> tuple[InputForm, tuple[int, int]]:
         return input_form(self.network), strides(self.network)
 
-    def _rendered(self, generator: LineMaker, random: np.random.Generator) -> Example:
+    def _rendered(self, generator: LineMaker, number: int) -> Example:
+        random, augmented = self._random(_SAMPLE, number), self.augment and not self.photos
         for _ in range(100):
             pixels, text, font = generator.line(random)
-            labels = self.alphabet.encode(to_visual(text))
-            augmented = self.augment and not self.photos
-            if labels is not None and (sample := self._sample(pixels, labels, random, augmented)):
-                return Example(sample, text, font)
+            if (labels := self.alphabet.encode(to_visual(text))) is not None:
+                truth = _Truth.of(text, font, labels)
+                if sample := self._sample(pixels, truth, number, augmented):
+                    return Example(sample, text, font)
         raise DataError(
             "Rendered lines have too few steps for their text: the network pools too hard, or is "
             "too low. Use a --net_spec with less pooling across, such as Mp3,2."
         )
 
-    def _sample(
-        self, pixels: Pixels, labels: list[int], random: np.random.Generator, augmented: bool
-    ) -> Sample | None:
+    def _sample(self, pixels: Pixels, truth: _Truth, number: int, augmented: bool) -> Sample | None:
         form, (down, across) = self._form_and_strides
+        # This takes far less Python to seed than numpy's generator.
+        chance = Random(self.seed << 64 | number)
         if augmented:
             from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
 
-            if self.photos and random.random() < _PHOTOGRAPHED_SHARE:
-                pixels = augment_as_photo(to_grey(pixels), random)
-            elif random.random() < _AUGMENTED_SHARE:
-                height = form.scaled_height(len(pixels))
-                pixels = augment(pixels if form.colour else to_grey(pixels), height, random)
-        if self.rotate and random.random() < 0.5:
+            if self.photos and chance.random() < _PHOTOGRAPHED_SHARE:
+                pixels = augment_as_photo(to_grey(pixels), self._random(_SAMPLE, number))
+            elif chance.random() < _AUGMENTED_SHARE:
+                height, seed = form.scaled_height(len(pixels)), chance.getrandbits(32)
+                pixels = augment(pixels if form.colour else to_grey(pixels), height, seed)
+        if self.rotate and chance.random() < 0.5:
             pixels = pixels[::-1, ::-1]
         image = prepare(pixels, form)
-        if image.shape[1] // across < steps_needed(labels) or len(image) < down:
+        if image.shape[1] // across < truth.steps_needed or len(image) < down:
             return None
-        return Sample(image, int(random.integers(2**31)), np.array(labels, np.int64))
+        return Sample(image, chance.getrandbits(31), truth.labels)
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose, number])
+
+
+def _real_truth(corpus: Corpus, alphabet: Alphabet, index: int) -> _Truth:
+    line, light_on_dark = corpus.line(index), bool(corpus.table["light_on_dark"][index])
+    return _Truth.of(line.text, line.source, alphabet.encode(line.visual()) or [], light_on_dark)
 
 
 @functools.lru_cache(maxsize=4)

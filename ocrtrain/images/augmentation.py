@@ -19,8 +19,8 @@ from ocrtrain.images.photo import photograph
 _OVERSAMPLING = 1.5
 
 
-def augment(pixels: Pixels, input_height: int, random: np.random.Generator) -> Pixels:
-    seed = int(random.random() * 2**32)
+def augment(pixels: Pixels, input_height: int, seed: int) -> Pixels:
+    """Of `seed`, 32 bits count."""
 
     def vary(grey: Pixels) -> Pixels:
         return _vary(np.ascontiguousarray(grey), input_height, seed, _textures())

@@ -2,12 +2,11 @@
 
 import itertools
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 
 # A 95 % interval reaches this many standard errors to each side.
 _Z = 1.96
@@ -15,14 +14,18 @@ _Z = 1.96
 
 def bag_error(truth: Sequence[Hashable], reading: Sequence[Hashable]) -> float:
     """A line's BCER, from 0 to 1. It ignores order, and a substitution costs 2."""
-    counts = Counter(truth)
-    counts.subtract(Counter(reading))
-    return min(1, sum(map(abs, counts.values())) / max(1, len(truth)))
+    unmatched = len(truth) + len(reading) - 2 * _in_common(truth, reading)
+    return min(1, unmatched / max(1, len(truth)))
 
 
 def bag_word_error(truth: Sequence[Hashable], reading: Sequence[Hashable]) -> float:
     """A line's BWER, from 0 to 1: the share of the true words that were not read anywhere."""
-    return (Counter(truth) - Counter(reading)).total() / max(1, len(truth))
+    return (len(truth) - _in_common(truth, reading)) / max(1, len(truth))
+
+
+def _in_common(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
+    """In any order. Once both are sorted, that is their longest common subsequence."""
+    return LCSseq.similarity(sorted(first, key=hash), sorted(second, key=hash))
 
 
 def differences(truth: Sequence[str], reading: Sequence[str]) -> Iterator[tuple[str, str]]:

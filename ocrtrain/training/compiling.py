@@ -46,9 +46,9 @@ def compile_last_kernels() -> None:
     outputs = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
     Decoder(alphabet).decode(outputs)
     ctc(outputs, np.zeros(1, np.int64), alphabet.null)
-    current, average, first, gradient, identity = np.ones((5, 4, 4), np.float32)
+    current, average, first, gradient = np.ones((4, 4, 4), np.float32)
     step = muon.Step(gradient_weight=1.0, momentum=0.5, kept=1.0, size=1.0, averaging=1.0)
-    muon_kernel.update(current, average, first, gradient, identity, step)
+    muon_kernel.Updater(4, 4)(muon.Block(current, average, first), gradient, step)
 
 
 if __name__ == "__main__":

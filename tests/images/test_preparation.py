@@ -52,7 +52,7 @@ def test_ink_becomes_minus_one_and_paper_one():
 def test_augmentation_takes_any_shape_and_follows_its_seed(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
     for seed in range(20):
-        first, again = (augment(pixels, 36, np.random.default_rng(seed)) for _ in range(2))
+        first, again = (augment(pixels, 36, seed) for _ in range(2))
         assert np.array_equal(first, again)
         assert np.isfinite(prepare(first, InputForm(36, 1))).all()
 
@@ -60,7 +60,7 @@ def test_augmentation_takes_any_shape_and_follows_its_seed(shape):
 def test_augmented_lines_differ_but_keep_their_ink_in_place():
     pixels = np.full((40, 400), 220, np.uint8)
     pixels[10:30, 20:160] = 30
-    results = [augment(pixels, 36, np.random.default_rng(seed)) for seed in range(20)]
+    results = [augment(pixels, 36, seed) for seed in range(20)]
     assert len({result.shape for result in results}) > 10
     for result in results:
         middle, quarter = result[len(result) // 2], result.shape[1] // 4

@@ -25,10 +25,17 @@ class Step(NamedTuple):
     iterations: int = 4
 
 
-def update(
-    current: Array, average: Array, first: Array, gradient: Array, identity: Array, step: Step
-) -> None:
-    """In place. `first` is the momentum, and `identity` has the size of the shorter side."""
+class Block(NamedTuple):
+    """Some rows of a matrix. All are changed in place."""
+
+    current: Array
+    average: Array
+    first: Array  # the momentum
+
+
+def update(identity: Array, block: Block, gradient: Array, step: Step) -> None:
+    """`identity` has the size of the block's shorter side."""
+    current, average, first = block
     gradient = gradient * step.gradient_weight
     first += (1 - step.momentum) * (gradient - first)
     ahead = gradient + step.momentum * (first - gradient)  # Nesterov's momentum

@@ -14,16 +14,7 @@ from ocrtrain.compiled.jit import hot_kernel, shared_kernel
 from ocrtrain.compiled.layouts import Matrix
 from ocrtrain.compiled.matmul import PANEL_WIDTH, STAGING_SHAPE, add_outer_products, aligned_empty
 from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
-from ocrtrain.training.optim.muon import Step
-
-
-class _Block(NamedTuple):
-    """All are (rows, columns), and all but the gradient are changed in place."""
-
-    current: Floats
-    average: Floats
-    first: Floats  # the momentum
-    gradient: Floats
+from ocrtrain.training.optim.muon import Block, Step
 
 
 class _Workspace(NamedTuple):
@@ -34,20 +25,22 @@ class _Workspace(NamedTuple):
     staging: Floats  # STAGING_SHAPE
 
 
-def update(
-    current: Floats, average: Floats, first: Floats, gradient: Floats, identity: Floats, step: Step
-) -> None:
-    rows, columns = current.shape
-    side = len(identity)
-    ahead, change = aligned_empty(2, rows, padded(columns))
-    workspace = _Workspace(
-        ahead=ahead,
-        tall=aligned_empty(columns, padded(rows)) if rows < columns else ahead,
-        change=change,
-        squares=aligned_empty(4, side, padded(side)),
-        staging=aligned_empty(*STAGING_SHAPE),
-    )
-    _update(_Block(current, average, first, np.ascontiguousarray(gradient)), step, workspace)
+class Updater:
+    """Takes the place of `muon.update` for one block, and keeps the memory that it works in."""
+
+    def __init__(self, rows: int, columns: int) -> None:
+        side = min(rows, columns)
+        ahead, change = aligned_empty(2, rows, padded(columns))
+        self._workspace = _Workspace(
+            ahead=ahead,
+            tall=aligned_empty(columns, padded(rows)) if rows < columns else ahead,
+            change=change,
+            squares=aligned_empty(4, side, padded(side)),
+            staging=aligned_empty(*STAGING_SHAPE),
+        )
+
+    def __call__(self, block: Block, gradient: Floats, step: Step) -> None:
+        _update(block, np.ascontiguousarray(gradient), step, self._workspace)
 
 
 @shared_kernel
@@ -106,8 +99,8 @@ def _newton_schulz(tall: Floats, step: Step, squares: Floats, staging: Floats) -
 
 
 @hot_kernel
-def _update(block: _Block, step: Step, workspace: _Workspace) -> None:
-    current, average, first, gradient = block
+def _update(block: Block, gradient: Floats, step: Step, workspace: _Workspace) -> None:
+    current, average, first = block
     ahead, tall, change, squares, staging = workspace
     rows, columns = current.shape
     weight, momentum = np.float32(step.gradient_weight), np.float32(step.momentum)

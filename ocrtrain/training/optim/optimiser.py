@@ -6,7 +6,7 @@ This code runs on any engine's arrays.
 import functools
 import math
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ocrtrain.arrays import Weights
 from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.engines.interface import Array, Engine
 from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
-from ocrtrain.training.optim import muon
+from ocrtrain.training.optim import adam, muon
 from ocrtrain.training.optim.muon import squares
 
 # The typical change of a weight per update, at the full rate.
@@ -31,10 +31,9 @@ _AVERAGED_SHARE = 0.03
 
 
 class _Block(NamedTuple):
-    name: str
     rows: slice
-    # Of the size of the block's shorter side. None for a block that Adam updates.
-    identity: Array | None
+    # Takes the gradient of those rows, and a step of Muon or of Adam.
+    update: Callable[[Array, Any], None]
 
 
 class Optimiser:
@@ -51,22 +50,34 @@ class Optimiser:
         self._engine, self._layer_steps, self._shapes = engine, layer_steps, matrix_shapes(network)
         self._network, self._decaying = network, decaying
         self._momentum = _MOMENTUM if momentum is None else float(momentum)
-        self._beta = _ADAM_BETA if adam_beta is None else adam_beta
+        self._beta = _ADAM_BETA if adam_beta is None else float(adam_beta)
         self._lstms = {name: layer for name, layer in walk(network) if layer.kind in LSTMS}
-        self._blocks = {name: self._blocks_of(name) for name in self._shapes if name in layer_steps}
+        self._blocks: dict[str, list[_Block]] = {}
         self.steps = 0
         self._arrays: dict[str, dict[str, Array]] = {}
 
     def _blocks_of(self, name: str) -> list[_Block]:
-        """An LSTM's input and recurrent weights go apart: as good, and a third of the work."""
-        rows, columns = self._shapes[name]
+        current, average, first = (self._arrays[k][name] for k in ("current", "average", "first"))
+        compiled = isinstance(current, np.ndarray) and kernels_work()
         if name not in self._lstms:
-            return [_Block(name, slice(0, rows), None)]
-        middle = 1 + self._lstms[name].inputs
-        return [
-            _Block(name, slice(a, b), self._engine.array(np.eye(min(b - a, columns), dtype="f4")))
-            for a, b in ((0, middle), (middle, rows))
-        ]
+            whole = adam.Block(current, average, first, self._arrays["second"][name])
+            update = adam.update_compiled if compiled else adam.update
+            return [_Block(slice(None), functools.partial(update, whole))]
+        # An LSTM's input and recurrent weights go apart: as good, and a third of the work.
+        middle, blocks = 1 + self._lstms[name].inputs, []
+        for rows in (slice(middle, None), slice(middle)):
+            block = muon.Block(current[rows], average[rows], first[rows])
+            muon_update = self._muon_for(block.current.shape, compiled)
+            blocks.append(_Block(rows, functools.partial(muon_update, block)))
+        return blocks
+
+    def _muon_for(self, shape: tuple[int, int], compiled: bool) -> Callable[..., None]:
+        if not compiled:
+            identity = self._engine.array(np.eye(min(shape), dtype=np.float32))
+            return functools.partial(muon.update, identity)
+        from ocrtrain.training.optim import muon_kernel
+
+        return muon_kernel.Updater(*shape)
 
     @property
     def current(self) -> dict[str, Array]:
@@ -81,6 +92,9 @@ class Optimiser:
         self._engine.settle()
         for key, arrays in stored_arrays(stored, self._network).items():
             self._arrays[key] = {name: self._engine.array(a) for name, a in arrays.items()}
+        # The largest first, so that they finish together.
+        names = sorted(self._layer_steps, key=lambda name: -math.prod(self._shapes[name]))
+        self._blocks = {name: self._blocks_of(name) for name in names}
         self.steps = steps
         self._engine.load(self.current)
 
@@ -113,33 +127,22 @@ class Optimiser:
 
         decay = _DECAY * min(1, math.sqrt(_DECAY_FADES_AT / self.steps))
         averaging = 1 / (1 + _AVERAGED_SHARE * self.steps)
-
-        def update(block: _Block) -> None:
-            name, rows, identity = block
-            current, average, first = (
-                self._arrays[k][name][rows] for k in ("current", "average", "first")
-            )
-            gradient, share = gradients[name][rows], scale * self._layer_steps[name]
-            if identity is None:
-                current -= self._adam(gradient * weight, first, self._arrays["second"][name], share)
-                average += averaging * (current - average)
-            else:
-                kept = 1 - share * decay * (name in self._decaying)
-                size = share * _MUON_STEP * max(current.shape) ** 0.5
-                step = muon.Step(weight, self._momentum, kept, size, averaging)
-                _muon_for(current)(current, average, first, gradient, identity, step)
-
-        # From the bottom up, so that the next pass can begin before the upper layers are done.
+        unbias = math.sqrt(1 - self._beta**self.steps) / (1 - self._momentum**self.steps)
         for name, blocks in self._blocks.items():
-            changes = [functools.partial(update, block) for block in blocks]
+            share, changes = scale * self._layer_steps[name], []
+            for rows, update in blocks:
+                gradient = gradients[name][rows]
+                step: adam.Step | muon.Step
+                if name in self._lstms:
+                    kept = 1 - share * decay * (name in self._decaying)
+                    size = share * _MUON_STEP * max(gradient.shape) ** 0.5
+                    step = muon.Step(weight, self._momentum, kept, size, averaging)
+                else:
+                    size = share * _ADAM_STEP * unbias
+                    step = adam.Step(weight, self._momentum, self._beta, size, averaging)
+                changes.append(functools.partial(update, gradient, step))
             self._engine.revise(name, self._arrays["current"][name], changes)
         return True
-
-    def _adam(self, gradient: Array, first: Array, second: Array, step: float) -> Array:
-        first += (1 - self._momentum) * (gradient - first)
-        second += (1 - self._beta) * (gradient * gradient - second)
-        unbias = math.sqrt(1 - self._beta**self.steps) / (1 - self._momentum**self.steps)
-        return (step * _ADAM_STEP * unbias) * first / (second**0.5 + 1e-8)
 
 
 def stored_arrays(stored: Mapping[str, Weights], network: Layer) -> dict[str, Weights]:
@@ -154,11 +157,3 @@ def stored_arrays(stored: Mapping[str, Weights], network: Layer) -> dict[str, We
         }
         for key in ("current", "average", "first", "second")
     }
-
-
-def _muon_for(array: Array) -> Callable[..., None]:
-    if isinstance(array, np.ndarray) and kernels_work():
-        from ocrtrain.training.optim import muon_kernel
-
-        return muon_kernel.update
-    return muon.update

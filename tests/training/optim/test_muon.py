@@ -18,6 +18,6 @@ def test_the_kernel_makes_the_same_update(shape, scale):
     expected = np.random.default_rng(1).standard_normal((4, *shape), np.float32)
     expected[2:] *= scale
     found, identity = expected.copy(), np.eye(min(shape), dtype=np.float32)
-    muon.update(*expected, identity, STEP)
-    muon_kernel.update(*found, identity, STEP)
+    muon.update(identity, muon.Block(*expected[:3]), expected[3], STEP)
+    muon_kernel.Updater(*shape)(muon.Block(*found[:3]), found[3], STEP)
     np.testing.assert_allclose(found, expected, atol=1e-4, equal_nan=False)
