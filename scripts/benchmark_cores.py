@@ -39,6 +39,8 @@ from ocrtrain.training.setup.plan import RunPlan, plan_run
 PYTHON, KERNEL, START, RESULT, WAIT = "python", "kernel", "start", "result", "wait"
 # A thread that has slept, for the GIL or for work, needs this long to run again.
 WAKING_SECONDS = 15e-6
+# A call of a kernel holds the GIL this long, on average, to unpack its arguments.
+UNPACKING_SECONDS = 20e-6
 
 
 @dataclass(eq=False)
@@ -119,8 +121,9 @@ class Replay:
             if kind == PYTHON:
                 yield value
             elif kind == KERNEL:
+                yield min(value, UNPACKING_SECONDS)
                 self._drop_gil()
-                yield value
+                yield max(value - UNPACKING_SECONDS, 0)
                 yield from self._take_gil()
             elif kind == START:
                 heapq.heappush(self._queue, (value.priority, next(self._order), value))

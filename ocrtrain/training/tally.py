@@ -1,6 +1,6 @@
 """The running error on the training lines, by the measures of Tesseract's log."""
 
-from collections import deque
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -25,8 +25,9 @@ class Measures(NamedTuple):
 
 def collapse(best_codes: Integers, null: int) -> list[int]:
     """Greedy decoding."""
-    changes = np.concatenate([best_codes[:1], best_codes[1:][best_codes[1:] != best_codes[:-1]]])
-    codes: list[int] = changes[changes != null].tolist()
+    counts = best_codes != null
+    counts[1:] &= best_codes[1:] != best_codes[:-1]
+    codes: list[int] = best_codes[counts].tolist()
     return codes
 
 
@@ -48,14 +49,15 @@ def _words(codes: Sequence[int]) -> list[str]:
 
 class Tally:
     def __init__(self, recent: Floats | None = None) -> None:
-        rows = [] if recent is None else recent.tolist()
-        self._recent: deque[Sequence[float]] = deque(rows, _WINDOW)
+        rows = np.asarray(() if recent is None else recent, np.float32)
+        self._recent = rows.reshape(-1, len(Measures._fields))
 
     def add(self, lines: Iterable[Measures]) -> None:
-        self._recent.extend(lines)
+        added = np.fromiter(itertools.chain.from_iterable(lines), np.float32)
+        self._recent = np.append(self._recent, added).reshape(-1, len(Measures._fields))[-_WINDOW:]
 
     def array(self) -> Floats:
-        return np.array(self._recent, np.float32).reshape(-1, len(Measures._fields))
+        return self._recent
 
     def means(self) -> Measures:
-        return Measures(*self.array().mean(axis=0).tolist()) if self._recent else Measures()
+        return Measures(*self._recent.mean(axis=0).tolist()) if len(self._recent) else Measures()

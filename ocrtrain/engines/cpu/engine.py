@@ -30,7 +30,7 @@ _SUMMED_IN_ONE_TASK = 1_000_000
 
 def lines_read_at_once(threads: int) -> int:
     """By each thread, which keeps the memory. More than six are no faster."""
-    return min(max(16 // threads, 1), 6)
+    return min(max(32 // threads, 1), 6)
 
 
 class CpuEngine:

@@ -4,6 +4,7 @@ This code runs on any engine's arrays.
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
@@ -17,6 +18,9 @@ from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
 from ocrtrain.training.optim import adam, muon
 from ocrtrain.training.optim.muon import squares
 
+# Muon takes an LSTM's input and recurrent weights apart, and each in blocks of at most so many rows.
+# That learns as well as the whole, for a fraction of the work, and gives more threads a task.
+_MOST_ROWS = 128
 # The typical change of a weight per update, at the full rate.
 _MUON_STEP, _ADAM_STEP = 0.004, 0.01
 _MOMENTUM, _ADAM_BETA = 0.85, 0.99
@@ -63,9 +67,8 @@ class Optimiser:
             whole = adam.Block(current, average, first, self._arrays["second"][name])
             update = adam.update_compiled if compiled else adam.update
             return [_Block(slice(None), functools.partial(update, whole))]
-        # An LSTM's input and recurrent weights go apart: as good, and a third of the work.
         middle, blocks = 1 + self._lstms[name].inputs, []
-        for rows in (slice(middle, None), slice(middle)):
+        for rows in (*_even_cuts(middle, len(current)), *_even_cuts(0, middle)):
             block = muon.Block(current[rows], average[rows], first[rows])
             muon_update = self._muon_for(block.current.shape, compiled)
             blocks.append(_Block(rows, functools.partial(muon_update, block)))
@@ -143,6 +146,12 @@ class Optimiser:
                 changes.append(functools.partial(update, gradient, step))
             self._engine.revise(name, self._arrays["current"][name], changes)
         return True
+
+
+def _even_cuts(start: int, end: int) -> list[slice]:
+    count = math.ceil((end - start) / _MOST_ROWS)
+    bounds = (start + (end - start) * number // count for number in range(count + 1))
+    return [slice(*pair) for pair in itertools.pairwise(bounds)]
 
 
 def stored_arrays(stored: Mapping[str, Weights], network: Layer) -> dict[str, Weights]:
