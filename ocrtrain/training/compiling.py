@@ -4,6 +4,7 @@ The two meet only in the cache, so whatever the helper has not finished is compi
 """
 
 import contextlib
+import importlib
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,14 @@ from pathlib import Path
 from ocrtrain.compiled.folder import cache_folder
 from ocrtrain.runtime.cpus import usable_cpus
 from ocrtrain.version import __version__
+
+_COMPILED_ON_IMPORT = (
+    "engines.cpu.kernels.ctc",
+    "engines.cpu.kernels.activations",
+    "engines.cpu.kernels.sequences",
+    "engines.cpu.kernels.stem",
+    "images.augmentation",
+)
 
 
 @contextlib.contextmanager
@@ -35,20 +44,22 @@ def _marker() -> Path | None:
 
 
 def compile_last_kernels() -> None:
+    """About half of all, in the order in which training comes to them."""
+    for module in _COMPILED_ON_IMPORT:
+        importlib.import_module(f"ocrtrain.{module}")
     import numpy as np
 
-    from ocrtrain.engines.cpu.kernels.ctc import ctc
     from ocrtrain.recognition.decoding import Decoder
     from ocrtrain.text.recoding import alphabet_for
-    from ocrtrain.training.optim import muon, muon_kernel
+    from ocrtrain.training.optim import adam, muon, muon_kernel
 
-    alphabet = alphabet_for("a")
-    outputs = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
-    Decoder(alphabet).decode(outputs)
-    ctc(outputs, np.zeros(1, np.int64), alphabet.null)
-    current, average, first, gradient = np.ones((4, 4, 4), np.float32)
+    current, average, first, second, gradient = np.ones((5, 4, 4), np.float32)
     step = muon.Step(gradient_weight=1.0, momentum=0.5, kept=1.0, size=1.0, averaging=1.0)
     muon_kernel.Updater(4, 4)(muon.Block(current, average, first), gradient, step)
+    adam_step = adam.Step(gradient_weight=1.0, momentum=0.5, beta=0.5, size=1.0, averaging=1.0)
+    adam.update_compiled(adam.Block(current, average, first, second), gradient, adam_step)
+    alphabet = alphabet_for("a")
+    Decoder(alphabet).decode(np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32))
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ from tests.support import TINY_SPEC
 
 CHECK = """
 import sys, ocrtrain
-from ocrtrain.engines.cpu.kernels.ctc import _loss_and_gradient
 from ocrtrain.recognition.decoding import _search
 from ocrtrain.training.compiling import compile_last_kernels
+from ocrtrain.training.optim.adam import update_compiled
 from ocrtrain.training.optim.muon_kernel import _update
 
 compile_last_kernels()
-kernels = _loss_and_gradient, _search, _update
+kernels = update_compiled, _search, _update
 print([len(kernel.signatures) for kernel in kernels])
 ocrtrain.train(sys.argv[1], sys.argv[2], net_spec=sys.argv[3], max_iterations=8)
 print([len(kernel.signatures) for kernel in kernels])
