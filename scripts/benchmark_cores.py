@@ -11,6 +11,7 @@ memory bandwidth are not modelled. As far as this machine has cores, the loop is
 
 import argparse
 import functools
+import gc
 import heapq
 import itertools
 import sys
@@ -19,6 +20,7 @@ import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -28,6 +30,7 @@ from numba.core.dispatcher import Dispatcher
 
 from ocrtrain.engines.cpu import engine
 from ocrtrain.runtime.workers import CALLER_FILLS_GAPS_UP_TO, Workers, usable_cpus
+from ocrtrain.training.events import Progress
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.loop import Loop
 from ocrtrain.training.ranks import Ranks
@@ -60,6 +63,10 @@ class Recorder(Workers):
     def note(self, kind: str, *more: tuple[str, Task]) -> None:
         """What the running task has done since the last note."""
         self._running[-1].steps += [(kind, time.perf_counter() - self._since), *more]
+        self.skip()
+
+    def skip(self) -> None:
+        """Leave out the time since the last note."""
         self._since = time.perf_counter()
 
     def _submit(self, priority: int, function: Callable, item: Any) -> Any:
@@ -170,21 +177,46 @@ def seconds_by_kind(task: Task) -> Counter[str]:
     return total
 
 
-def run_loop(plan: RunPlan, workers: Workers) -> float:
+def run_loop(plan: RunPlan, workers: Workers, listener: Callable = lambda event: None) -> float:
     with workers:
         start = time.perf_counter()
-        Loop(plan, workers, Ranks(), lambda event: None).run(threading.Event())
+        Loop(plan, workers, Ranks(), listener).run(threading.Event())
         return time.perf_counter() - start
 
 
-def record(plan: RunPlan, cores: int) -> Task:
-    """All kernels must have been compiled, since they are replaced for the while."""
+def record(plan: RunPlan, core_counts: list[int]) -> list[Task]:
+    """All kernels must have been compiled, since they are replaced for the while.
+
+    The runs take turns at each progress line, so that all meet the same drift of the machine.
+    """
+    recorders, own = [Recorder(cores) for cores in core_counts], threading.local()
+    turns = [threading.Semaphore(number == 0) for number in range(len(recorders))]
 
     def timed(kernel: Callable, *arguments: Any, **named: Any) -> Any:
-        recorder.note(PYTHON)
+        own.recorder.note(PYTHON)
         result = kernel(*arguments, **named)
-        recorder.note(KERNEL)
+        own.recorder.note(KERNEL)
         return result
+
+    def run(number: int) -> Task:
+        own.recorder, following = recorders[number], turns[(number + 1) % len(turns)]
+
+        def await_turn() -> None:
+            turns[number].acquire()
+            own.recorder.skip()
+
+        def listen(event: object) -> None:
+            if isinstance(event, Progress):
+                own.recorder.note(PYTHON)
+                following.release()
+                await_turn()
+
+        await_turn()
+        try:
+            run_loop(plan, own.recorder, listen)
+        finally:
+            following.release(plan.recipe.limit or 1)  # For all its turns, if this run has failed.
+        return own.recorder.main
 
     kernels = [
         (module, name, value)
@@ -194,13 +226,15 @@ def record(plan: RunPlan, cores: int) -> Task:
         if value is engine._sum
         or (isinstance(value, Dispatcher) and value.targetoptions.get("nogil"))
     ]
-    recorder = Recorder(cores)
     for module, name, kernel in kernels:
         setattr(module, name, functools.partial(timed, kernel))
-    run_loop(plan, recorder)
+    gc.disable()  # It would spend its time on the record.
+    with ThreadPoolExecutor(len(recorders)) as threads:
+        tasks = list(threads.map(run, range(len(recorders))))
+    gc.enable()
     for module, name, kernel in kernels:
         setattr(module, name, kernel)
-    return recorder.main
+    return tasks
 
 
 def plan_for(options: TrainOptions) -> RunPlan:
@@ -218,18 +252,19 @@ def main() -> None:
     parser.add_argument("--max_iterations", type=int, default=5000)
     parser.add_argument("--batch_size", type=int)
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2, 4, 8, 16])
+    parser.add_argument("--predict_only", action="store_true")
     given = parser.parse_args()
+    most_timed = 0 if given.predict_only else usable_cpus()
     options = TrainOptions(
         train_listfile=given.lines, max_iterations=given.max_iterations, batch_size=given.batch_size
     )
     run_loop(plan_for(replace(options, max_iterations=64)), Workers())
     plan, first = plan_for(options), None
     table("Threads", "CPU s", "In Python", "Predicted s", "Predicted speed", "Measured s")
-    for cores in given.cores:
-        task = record(plan, cores)
+    for cores, task in zip(given.cores, record(plan, given.cores), strict=True):
         spent, predicted = seconds_by_kind(task), Replay(task, cores).seconds
         first = first or predicted
-        measured = f"{run_loop(plan, Workers(cores)):.1f}" if cores <= usable_cpus() else ""
+        measured = f"{run_loop(plan, Workers(cores)):.1f}" if cores <= most_timed else ""
         figures = f"{spent.total():.1f}", f"{spent[PYTHON] / spent.total():.0%}", f"{predicted:.1f}"
         row(cores, *figures, f"{first / predicted:.2f}", measured)
 
