@@ -59,6 +59,7 @@ class Recorder(Workers):
         super().__init__(1)
         self.count, self.main = count, Task()
         self._running, self._since = [self.main], time.perf_counter()
+        self._held_back: list[tuple[str, Task]] = []
 
     def note(self, kind: str, *more: tuple[str, Task]) -> None:
         """What the running task has done since the last note."""
@@ -72,8 +73,16 @@ class Recorder(Workers):
     def _submit(self, priority: int, function: Callable, item: Any) -> Any:
         task = super()._submit(priority, function, item)
         task.recorded = Task(priority)
-        self.note(PYTHON, (START, task.recorded))
+        if priority:
+            self._held_back.append((START, task.recorded))
+        else:
+            self.note(PYTHON, (START, task.recorded))
         return task
+
+    def _announce(self) -> None:
+        super()._announce()
+        self.note(PYTHON, *self._held_back)
+        self._held_back.clear()
 
     def _run(self, task: Any) -> None:
         self.note(PYTHON)
@@ -83,6 +92,8 @@ class Recorder(Workers):
         self._running.pop()
 
     def result(self, task: Any) -> Any:
+        if task.priority:
+            self._announce()
         self.note(PYTHON, (RESULT, task.recorded))
         return super().result(task)
 

@@ -48,7 +48,7 @@ class Workers:
         self._queues: tuple[deque[Task[Any]], ...] = deque(), deque()  # by priority
         # One for each task, which the caller may have taken by the time that a thread wakes.
         self._calls_to_work: queue.SimpleQueue[None] = queue.SimpleQueue()
-        self._is_closed = False
+        self._unannounced, self._is_closed = 0, False
         self._threads = [
             threading.Thread(target=self._work, daemon=True) for _ in range(self.count - 1)
         ]
@@ -74,17 +74,25 @@ class Workers:
                 thread.join()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        return list(map(self.result, [self.start(function, item) for item in items]))
+        tasks = [self.start(function, item) for item in items]
+        self._announce()
+        return list(map(self.result, tasks))
 
     def start(self, function: Callable[[Item], Result], item: Item) -> Task[Result]:
         """Tasks begin in the order in which they are started."""
         return self._submit(_NOW, function, item)
 
     def start_when_idle(self, function: Callable[[Item], Result], item: Item) -> Task[Result]:
+        """It wakes no thread before the next `map`, or before such a task's result is asked for.
+
+        Until then the caller has Python to run, and would have to queue for the GIL behind it.
+        """
         return self._submit(_WHEN_IDLE, function, item)
 
     def result(self, task: Task[Result]) -> Result:
         """Does other tasks meanwhile."""
+        if task.priority == _WHEN_IDLE:
+            self._announce()
         least_urgent = _WHEN_IDLE if self.count <= CALLER_FILLS_GAPS_UP_TO else task.priority
         while not task.is_done and (other := self._take(least_urgent)):
             # The same arithmetic on every thread, and the caller's own left as it was.
@@ -121,9 +129,16 @@ class Workers:
     ) -> Task[Result]:
         task = Task(functools.partial(function, item), priority)
         self._queues[priority].append(task)
-        if self._threads:
+        if priority == _WHEN_IDLE:
+            self._unannounced += 1
+        elif self._threads:
             self._calls_to_work.put(None)
         return task
+
+    def _announce(self) -> None:
+        count, self._unannounced = self._unannounced, 0
+        for _ in range(count if self._threads else 0):
+            self._calls_to_work.put(None)
 
     def _take(self, least_urgent: int) -> Task[Any] | None:
         for tasks in self._queues[: least_urgent + 1]:
@@ -147,6 +162,7 @@ class Workers:
             task.value = task.call()
         except Exception as error:
             task.error = error
-        del task.call  # Frees what it holds.
-        task.is_done = True
-        task.unfinished.release()
+        finally:  # After Ctrl-C too, since another thread may be waiting for this task.
+            del task.call  # Frees what it holds.
+            task.is_done = True
+            task.unfinished.release()

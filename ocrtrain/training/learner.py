@@ -1,6 +1,8 @@
 """Learns from one batch after another: stream, engine and optimiser."""
 
+import itertools
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 from ocrtrain.data.stream import Example
@@ -29,10 +31,16 @@ class Update(NamedTuple):
     stopping: bool
 
 
+class _Learnt(NamedTuple):
+    examples: list[Example]
+    found: Gradients
+
+
 class Learner:
     def __init__(self, plan: RunPlan, workers: Workers, ranks: Ranks) -> None:
         options, model, recipe = plan.options, plan.model, plan.recipe
         self._recipe, self._ranks, self._null = recipe, ranks, model.alphabet.null
+        self._workers = workers
         self.engine = training_engine(
             model, workers, options.device, recipe.first_trained, options.bf16
         )
@@ -54,31 +62,36 @@ class Learner:
 
     def update(self, batch: range, step_share: float, *, wants_to_stop: bool) -> Update:
         """`batch` are the next positions in the stream."""
-        gradients, own_lines = self._gradients(batch)
+        gradients, learnt = self._gradients(batch)
+        if not all(math.isfinite(loss) for _, found in learnt for loss in found.losses):
+            gradients = {name: math.nan * matrix for name, matrix in gradients.items()}
         self._ranks.add_up(gradients)
+        is_sound = self.optimiser.step(gradients, len(batch), step_share * self._recipe.step_scale)
+        # As tasks these come after the optimiser's, which then work meanwhile.
+        own_lines = list(itertools.chain.from_iterable(self._workers.map(self._results, learnt)))
         reports = self._ranks.gather((own_lines, wants_to_stop))
-        lines = [line for some, _ in reports for line in some]
-        scale = step_share * self._recipe.step_scale
-        is_finite = all(math.isfinite(line.measures.loss) for line in lines)
         return Update(
-            lines=lines,
-            is_sound=is_finite and self.optimiser.step(gradients, len(batch), scale),
+            lines=[line for some, _ in reports for line in some],
+            is_sound=is_sound,
             stopping=any(stopping for _, stopping in reports),
         )
 
-    def _gradients(self, batch: range) -> tuple[dict[str, Array], list[LineResult]]:
+    def _gradients(self, batch: range) -> tuple[dict[str, Array], list[_Learnt]]:
         """Summed over this rank's lines, and how those fared."""
         sampled = batch.start >= self._recipe.exact_lines
         total: dict[str, Array] = {}
-        results: list[LineResult] = []
+        learnt: list[_Learnt] = []
         for part in self._parts:
             if examples := part.before(batch.stop):
                 found = self.engine.gradients([example.sample for example in examples], sampled)
                 total = {k: total[k] + v if total else v for k, v in found.matrices.items()}
-                results += [self._result(e, found, number) for number, e in enumerate(examples)]
+                learnt.append(_Learnt(examples, replace(found, matrices={})))
             if part.end >= batch.stop:
                 break
-        return total or self.optimiser.zeros(), results
+        return total or self.optimiser.zeros(), learnt
+
+    def _results(self, learnt: _Learnt) -> list[LineResult]:
+        return [self._result(e, learnt.found, number) for number, e in enumerate(learnt.examples)]
 
     def _result(self, example: Example, found: Gradients, number: int) -> LineResult:
         read = collapse(found.best_codes[number], self._null)

@@ -17,6 +17,7 @@ from ocrtrain.network.layers import (
     Layer,
     Shape,
     activation_count,
+    matrix_shapes,
     top_level,
     walk,
     weight_count,
@@ -45,7 +46,7 @@ class CpuEngine:
     ) -> None:
         """Top-level layers before `first_trained` get no gradients. For `minstd` see noise.py."""
         self._network, self._operations, self._workers = network, operations, workers
-        self._layers = dict(walk(network))
+        self._layers, self._shapes = dict(walk(network)), matrix_shapes(network)
         self._cost_per_column = functools.cache(functools.partial(_cost_per_column, network))
         self._null, self._first_trained, self._minstd = null, first_trained, minstd
         self._prepared: dict[str, Task[Prepared]] = {}
@@ -62,7 +63,7 @@ class CpuEngine:
     def load(self, weights: Mapping[str, Floats]) -> None:
         self.settle()
         for name, matrix in weights.items():
-            self._parts = self._parts.astype(matrix.dtype, copy=False)
+            self._parts = self._parts.astype(matrix.dtype, copy=False)  # Tests use float64.
             self._prepared[name] = self._workers.start(
                 functools.partial(self._prepare, name), matrix
             )
@@ -80,8 +81,10 @@ class CpuEngine:
         self._prepared[name] = self._workers.start(finish, changes[-1])
 
     def settle(self) -> None:
-        for task in self._prepared.values():
-            self._workers.result(task)
+        self._when_prepared()
+
+    def _when_prepared(self) -> dict[str, Prepared]:
+        return {name: self._workers.result(task) for name, task in self._prepared.items()}
 
     def _prepare(self, name: str, weights: Floats) -> Prepared:
         operations, stem = self._operations, stem_layers(self._network)
@@ -126,7 +129,7 @@ class CpuEngine:
         order = Order(
             batch=batch,
             network=self._network,
-            prepared={name: self._workers.result(task) for name, task in self._prepared.items()},
+            prepared=self._when_prepared,
             null=self._null,
             first_trained=self._first_trained,
             minstd=self._minstd,
@@ -138,7 +141,7 @@ class CpuEngine:
         total, width = np.empty_like(parts[0]), max(_SUMMED_IN_ONE_TASK // len(parts), 1)
         strips = [slice(at, at + width) for at in range(self._frozen_weights, len(total), width)]
         self._workers.map(lambda strip: _sum(parts[:, strip], total[strip]), strips)
-        matrices = matrices_in(total, self._network).items()
+        matrices = matrices_in(total, self._shapes).items()
         return {name: part for name, part in matrices if top_level(name) >= self._first_trained}
 
     def _portions(self, batch: Batch, lines: range, most: int = 8) -> Iterator[range]:

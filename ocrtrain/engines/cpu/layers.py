@@ -1,7 +1,7 @@
 """Runs a layer tree over some lines. Each layer returns its output and its way back."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers, Weights
 from ocrtrain.engines.cpu import windows
 from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.operations import Lstm, Operations, Order
+from ocrtrain.engines.cpu.operations import Lstm, Operations, Order, Prepared
 from ocrtrain.engines.cpu.windows import Back
 from ocrtrain.engines.interface import LineResult
 from ocrtrain.engines.noise import EdgeNoise, cells_outside
@@ -55,7 +55,7 @@ class LayersJob:
     """The `Job` for any network."""
 
     def __init__(self, order: Order, operations: Operations) -> None:
-        self._order, self._operations = order, operations
+        self._order, self._operations, self._prepared = order, operations, order.prepared()
         self._results: dict[int, LineResult] = {}
 
     def read(self, lines: range) -> list[Floats]:
@@ -73,7 +73,9 @@ class LayersJob:
                 for number, cells in zip(lines, output.cells, strict=True):
                     self._score(number, output.values[cells[0, 0] : cells[0, -1] + 1])
                 found = trip.backward(output.values, self._order.first_trained)
-                for name, matrix in matrices_in(gradient, self._order.network).items():
+                for name, matrix in matrices_in(
+                    gradient, matrix_shapes(self._order.network)
+                ).items():
                     matrix[:] = found.get(name, 0)
 
         self._operations.run_pass(run)
@@ -91,7 +93,7 @@ class LayersJob:
 
     @contextlib.contextmanager
     def _pass(self, lines: range) -> Iterator["Pass"]:
-        trip = Pass(self._order, lines, self._operations)
+        trip = Pass(self._order, lines, self._operations, self._prepared)
         try:
             with np.errstate(all="ignore"):  # The training loop deals with divergence.
                 yield trip
@@ -99,10 +101,10 @@ class LayersJob:
             trip.release()
 
 
-def matrices_in(flat: Floats, network: Layer) -> Weights:
-    """Views of the network's matrices, which lie end to end in `flat`."""
+def matrices_in(flat: Floats, shapes: Mapping[str, tuple[int, int]]) -> Weights:
+    """Views of the matrices, which lie end to end in `flat`."""
     matrices, start = {}, 0
-    for name, (rows, columns) in matrix_shapes(network).items():
+    for name, (rows, columns) in shapes.items():
         matrices[name] = flat[start : start + rows * columns].reshape(rows, columns)
         start += rows * columns
     return matrices
@@ -111,8 +113,10 @@ def matrices_in(flat: Floats, network: Layer) -> Weights:
 class Pass:
     """One thread's trip through the network and, if asked, back."""
 
-    def __init__(self, order: Order, lines: range, operations: Operations) -> None:
-        self._network, self._operations, self._prepared = order.network, operations, order.prepared
+    def __init__(
+        self, order: Order, lines: range, operations: Operations, prepared: Mapping[str, Prepared]
+    ) -> None:
+        self._network, self._operations, self._prepared = order.network, operations, prepared
         self._images = [order.batch[number].image for number in lines]
         self._noise = [EdgeNoise(order.batch[number].noise_seed, order.minstd) for number in lines]
         self._output_name = output_layer(order.network)[0]

@@ -48,7 +48,8 @@ class Order(NamedTuple):
 
     batch: Batch
     network: Layer
-    prepared: Mapping[str, Prepared]
+    # It waits until the weights have been updated, so call it last.
+    prepared: Callable[[], Mapping[str, Prepared]]
     null: int
     # Top-level layers before this one need no gradients.
     first_trained: int

@@ -71,13 +71,12 @@ class ChainJob:
     """A `Job`."""
 
     def __init__(self, order: Order, leftwards: dict[str, bool], scratch: Scratch) -> None:
-        self._network, self._scratch = _network(order, leftwards), scratch
         # The kernel has only their addresses, so they are held here.
         self._images = [
             np.ascontiguousarray(sample.image.transpose(2, 0, 1), np.float32)
             for sample in order.batch
         ]
-        across = self._network.columns.stem.pool.width
+        across = order.network.children[2].width
         steps = (image.shape[2] // across for image in self._images)
         self._bounds = list(itertools.accumulate(steps, initial=0))
         facts = [
@@ -93,6 +92,7 @@ class ChainJob:
             best_codes=np.empty(self._bounds[-1], np.int64),
             figures=np.empty((len(labels), 3), np.float32),
         )
+        self._network, self._scratch = _network(order, leftwards), scratch
 
     def read(self, lines: range) -> list[Floats]:
         bounds = [
@@ -119,7 +119,7 @@ class ChainJob:
 
 
 def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
-    layers, prepared = order.network.children, order.prepared
+    layers, prepared = order.network.children, order.prepared()
     dense = prepared[str(len(layers) - 1)].layer
     return _Network(
         columns=columns.Weights(
