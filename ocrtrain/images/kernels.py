@@ -65,7 +65,7 @@ def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> P
 
 
 @typed_kernel
-def sharpen(source: Greys, half: int, amount: np.float32) -> Pixels:
+def sharpen(source: Greys, half: int, amount: float) -> Pixels:
     """Unsharp masking with a square of 2 `half` + 1 pixels. The border stays as it is."""
     height, width = source.shape
     result, side = source.copy(), 2 * half + 1
@@ -83,7 +83,7 @@ def sharpen(source: Greys, half: int, amount: np.float32) -> Pixels:
         before, after = source[y, half:], result[y, half:]
         for x in range(count):
             pixel = np.float32(before[x])
-            value = pixel + amount * (pixel - windows[x] / np.float32(side * side))
+            value = pixel + np.float32(amount) * (pixel - windows[x] / np.float32(side * side))
             after[x] = to_byte(value + np.float32(0.5))
     return result
 

@@ -1,9 +1,11 @@
 import os
 import subprocess
 import sys
+from typing import Annotated
 
 import pytest
 
+from ocrtrain.compiled.fingerprint import fingerprint
 from tests.support import ROOT
 
 MODULES = {
@@ -83,6 +85,16 @@ def test_a_kernel_is_compiled_again_when_a_part_of_it_changes_and_only_then(prog
     assert program.run() == (-199, True)
     program.edit("groups", "first: int\n    second: int", "second: int\n    first: int")
     assert program.run() == (-198, True)
+
+
+def test_the_layout_of_an_argument_is_a_part_of_a_kernel():
+    def taking(layout):
+        def first(values: Annotated[object, layout]):
+            return values[0]
+
+        return fingerprint(first)
+
+    assert taking("f4[::1]") == taking("f4[::1]") != taking("f8[::1]")
 
 
 def test_damaged_files_are_rebuilt(program):

@@ -121,7 +121,8 @@ def test_kernels_work_with_four_lanes_as_on_arm(tmp_path):
     check = (
         "from tests.engines.test_cpu import *; from ocrtrain.compiled.simd import LANES\n"
         "from ocrtrain.runtime.workers import Workers; assert LANES == 4\n"
-        "with Workers(1) as w: test_kernels_equal_the_reference(LAYER_SPECS[1], w)"
+        "with Workers(1) as w:\n"
+        "    for spec in LAYER_SPECS[1], CHAIN_SPECS[0]: test_kernels_equal_the_reference(spec, w)"
     )
     environment = os.environ | settings | {"NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-c", check], env=environment, cwd=ROOT, check=True)

@@ -20,6 +20,23 @@ def test_two_threads_work_at_once_and_keep_the_order(workers):
     assert workers.map(lambda n: (both.wait(), n)[1], range(6)) == list(range(6))
 
 
+def test_a_task_for_idle_times_is_begun_by_another_thread_after_the_next_map(workers):
+    begun = threading.Event()
+    task = workers.start_when_idle(lambda _: begun.set(), None)
+    workers.map(abs, [])
+    assert begun.wait(timeout=30)
+    assert workers.result(task) is None
+
+
+@pytest.mark.parametrize("threads", [1, 2, 16])
+def test_tasks_of_both_kinds_all_run_once(threads):
+    done = []
+    with Workers(threads) as workers:
+        for number in workers.ahead(lambda n: (done.append(n), n)[1], range(300), depth=20):
+            assert workers.map(abs, [-number, number]) == [number, number]
+    assert sorted(done) == list(range(300))
+
+
 def test_a_failure_reaches_the_caller_in_its_turn(workers):
     results = workers.ahead(lambda n: 6 // n, [3, 2, 0, 1], depth=4)
     assert [next(results), next(results)] == [2, 3]

@@ -1,5 +1,7 @@
 import json
+import random
 import re
+from collections import Counter
 
 import pytest
 
@@ -27,6 +29,15 @@ def test_swapped_letters_count_as_errors_although_bcer_forgives_them(learnt, lin
     result = ocrtrain.evaluate(learnt.model, image)
     assert result.cer > 20
     assert result.bcer == bag_error("ab", "ba") == 0
+
+
+def test_the_bag_error_counts_what_either_text_has_more_of():
+    chance = random.Random(0)
+    for _ in range(300):
+        truth, reading = (chance.choices([0, 1, 2, 500, "a", "ß"], k=n) for n in (12, 9))
+        ours, theirs = Counter(truth), Counter(reading)
+        unmatched = (ours - theirs).total() + (theirs - ours).total()
+        assert bag_error(truth, reading) == min(1, unmatched / len(truth))
 
 
 def test_bcer_and_bwer_equal_lstmevals(learnt, lines, tmp_path):

@@ -18,7 +18,7 @@ from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
 from ocrtrain.training.optim import adam, muon
 from ocrtrain.training.optim.muon import squares
 
-# Muon takes an LSTM's input and recurrent weights apart, and each in blocks of at most so many rows.
+# Muon takes an LSTM's input and recurrent weights apart, each in blocks of at most so many rows.
 # That learns as well as the whole, for a fraction of the work, and gives more threads a task.
 _MOST_ROWS = 128
 # The typical change of a weight per update, at the full rate.

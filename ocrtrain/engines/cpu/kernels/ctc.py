@@ -123,11 +123,11 @@ def ctc(probabilities: Matrix, labels: Indices, null: int, arena: Arena) -> floa
     through = lattice.backward[_THROUGH, LANES:]
     for t in range(len(probabilities) - 1, -1, -1):
         _step_back(lattice, t)
-        nulls = labels = np.float32(0)
+        nulls = others = np.float32(0)
         for s in range(0, len(states), 2):
             nulls += through[s]
-            labels += through[s + 1]
-        scale = np.float32(1) / (nulls + labels)
+            others += through[s + 1]
+        scale = np.float32(1) / (nulls + others)
         probabilities[t, states[0]] -= nulls * scale
         for s in range(1, len(states), 2):
             probabilities[t, states[s]] -= through[s] * scale
