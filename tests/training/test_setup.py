@@ -131,13 +131,13 @@ def test_memory_is_estimated_as_it_was_measured():
 
 def test_threads_that_do_not_fit_are_given_up_unless_they_were_asked_for(monkeypatch, caplog):
     network = vgsl.parse(vgsl.DEFAULT_SPEC, 100)
-    limit = memory.estimate_memory(network, None, None).total(7) + 1
+    limit = memory.estimate_memory(network, None, None).total(3) + 1
     monkeypatch.setattr(memory, "memory_limit", lambda: limit)
-    assert memory.affordable_threads(network, None, TrainOptions(text="a"), 16) == 7
-    assert "Using 7 threads, not 16" in caplog.text
-    assert memory.affordable_threads(network, None, TrainOptions(text="a", threads=7), 7) == 7
-    with pytest.raises(ocrtrain.TrainingError, match="Use --threads 7,"):
-        memory.affordable_threads(network, None, TrainOptions(text="a", threads=8), 8)
+    assert memory.affordable_threads(network, None, TrainOptions(text="a"), 16) == 3
+    assert "Using 3 threads, not 16" in caplog.text
+    assert memory.affordable_threads(network, None, TrainOptions(text="a", threads=3), 3) == 3
+    with pytest.raises(ocrtrain.TrainingError, match="Use --threads 3,"):
+        memory.affordable_threads(network, None, TrainOptions(text="a", threads=4), 4)
 
 
 def test_a_model_that_the_run_did_not_write_is_kept(lines, tmp_path):
