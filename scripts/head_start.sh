@@ -1,5 +1,5 @@
 #!/bin/sh
-# Makes the weights that new networks begin with, in about 20 minutes on two cores:
+# Makes the weights that new networks begin with, in about half an hour on two cores:
 #
 #     scripts/head_start.sh WORK_FOLDER
 #
@@ -22,6 +22,13 @@ for package in \
 do
     [ -d "fonts/$package" ] || { apt-get download -qq "$package" 2>>apt.log && dpkg -x "$package"_*.deb "fonts/$package"; }
 done
+# Of these 500 MB only a few families are wanted. The others would match the names below.
+[ -d fonts/tex ] || {
+    apt-get download -qq texlive-fonts-extra 2>>apt.log && mkdir fonts/tex
+    dpkg --fsys-tarfile texlive-fonts-extra_*.deb | tar x -C fonts/tex --wildcards \
+        '*/yfonts-otf/*.otf' '*/qualitype/*.otf' '*/imfellenglish/*.otf'
+}
+tex() { for name; do find fonts/tex -name "$name.otf"; done; }
 
 seed=0
 lines() {
@@ -51,9 +58,15 @@ lines greek ell 1500 --font Liberation "GFS Didot" "GFS Porson" "Old Standard TT
 lines arabic ara 2000 --font Amiri "Noto Naskh Arabic" "Noto Sans Arabic" "DejaVu Sans"
 lines hebrew heb 1000 --font "Ezra SIL" "Noto Serif Hebrew" "Noto Sans Hebrew" Liberation
 lines hindi hin 2000 --font "Annapurna SIL" "Lohit Devanagari" "Noto Serif Devanagari" "Noto Serif"
+lines fraktur frk 5500 --font $(tex yfrak yswab)
+lines black deu 1500 --font $(tex QTFraktur QTHeidelbergType QTCloisteredMonk QTLinoscroll)
+lines roman eng 2000 --font $(tex 'IMFeEN[ri]*' QTBodini 'QTBodini-*' QTCaslan 'QTCaslan-*' 'QTBasker*')
+lines long_s frk 2500 --font "Old Standard TT" "CMU Serif" Cardo "Liberation Serif" "Noto Serif" $(tex 'IMFeEN[ri]*')
+lines scripts eng 3000 --font $(tex QTHandwriting QTBoulevard QTCoronation QTFlorencia QTLinostroke \
+    QTSlogantype QTMerryScript QTChanceryType)
 
 ls ./*.records >all.list
-ocrtrain train --train_listfile all.list --random_start --max_iterations 70000 --model_output all
+ocrtrain train --train_listfile all.list --random_start --max_iterations 160000 --model_output all
 ocrtrain export all.traineddata --int --output "$results/default.traineddata"
 
 # The tiny network is for codes, and has no room for more than that. It builds on the default's start.
