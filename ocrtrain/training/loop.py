@@ -63,6 +63,7 @@ class Loop:
         start, size = at.lines, batching.size_at(at.lines)
         end = min(batching.end_of(start), at.schedule.end or batching.end_of(start))
         step_share = at.schedule.rate(start, size) / 2**at.rollbacks
+        step_share *= self._recipe.step_share_at(self._tally.means().bcer)
         update = self._learner.update(range(start, end), step_share, wants_to_stop=wants_to_stop)
         at.lines = end
         if update.is_sound:

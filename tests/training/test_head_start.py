@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,21 @@ def test_the_default_network_reads_after_a_few_lines_unless_it_starts_at_random(
         assert ("--random_start does without" in said) == (name == "ahead")
     assert tesseract_cer(tmp_path / "ahead.traineddata", eval_lines) < 5
     assert tesseract_cer(tmp_path / "random.traineddata", eval_lines) > 50
+
+
+@pytest.mark.parametrize(("random_start", "share"), [(False, 0.2), (True, 1)])
+def test_steps_shrink_once_a_head_start_reads_well(training_lines, tmp_path, random_start, share):
+    heard, stop = [], threading.Event()
+
+    def listen(event):
+        if isinstance(event, ocrtrain.Progress):
+            heard.append(event)
+            if event.lines >= 200:
+                stop.set()
+
+    flags = {"random_start": random_start, "augment": False, "max_iterations": 5000}
+    ocrtrain.train(training_lines, tmp_path / "m", on_event=listen, stop=stop, **flags)
+    assert heard[-1].learning_rate == pytest.approx(0.002 * share**2)
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ from ocrtrain.runtime.workers import Task, Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000
-_SUMMED_IN_ONE_TASK = 1_000_000
+_SUMMED_IN_ONE_TASK = 400_000
 
 
 def lines_read_at_once(threads: int) -> int:

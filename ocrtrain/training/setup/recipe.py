@@ -30,10 +30,13 @@ _FAR_CER, _FINE_TUNING_FAR = 15, _Usual(rate=0.0001, step=1.0)
 _OUTPUT_STEP_FOR_NEW = 2.0
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
+# Muon's steps do not shrink with the error. At full length they would wear away what the head
+# start knows of other typefaces, so below this training BCER they shrink with it, down to a share.
+_FULL_STEPS_FROM_BCER, _LEAST_SHARE_AFTER_HEAD_START = 30, 0.2
 # Early on, a new LSTM learns by the number of updates. Later, larger batches learn as much from
 # each line, cost less, and keep more cores busy.
 _BATCHES_FOR_NEW_LSTMS = Batching(4, doublings=(4096, 16_384))
-_BATCHES_AFTER_HEAD_START = Batching(8, doublings=(768, 3072))
+_BATCHES_AFTER_HEAD_START = Batching(8, doublings=(384, 1536))
 _BATCHES_FOR_FINE_TUNING = Batching(8)
 # Until a new network finds the letters, its gradient is spread over all steps.
 _EXACT_LINES = 400
@@ -59,6 +62,10 @@ class Recipe:
     layer_steps: dict[str, float]
     # The layers that began untrained. Weight decay would make the others forget.
     decaying: set[str]
+    least_step_share: float
+
+    def step_share_at(self, training_bcer: float) -> float:
+        return min(1, max(self.least_step_share, training_bcer / _FULL_STEPS_FROM_BCER))
 
 
 def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: RunLines) -> Recipe:
@@ -85,11 +92,12 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
     if origin.new_characters:
         layer_steps[output_layer(model.network)[0]] = _OUTPUT_STEP_FOR_NEW / usual.step
     lstms = {name for name, layer in walk(model.network) if layer.kind in LSTMS}
-    batching, exact_lines = _BATCHES_FOR_NEW_LSTMS, _EXACT_LINES
+    batching, exact_lines, least_step_share = _BATCHES_FOR_NEW_LSTMS, _EXACT_LINES, 1.0
     if origin.fine_tuning:
         batching = _BATCHES_FOR_FINE_TUNING
     elif lstms.issubset(origin.head_start):
         batching, exact_lines = _BATCHES_AFTER_HEAD_START, 0
+        least_step_share = _LEAST_SHARE_AFTER_HEAD_START
     # Reading a line costs a third of training on it, so this spends about 3 % of the time.
     interval = max(_LEAST_EVAL_INTERVAL, 100 * math.ceil(len(lines.evaluation) / 10))
     return Recipe(
@@ -106,4 +114,5 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
         first_trained=first_trained,
         layer_steps=layer_steps,
         decaying=set() if origin.fine_tuning else model.weights.keys() - origin.inherited,
+        least_step_share=least_step_share,
     )
