@@ -20,17 +20,25 @@ def test_the_default_network_reads_after_a_few_lines_unless_it_starts_at_random(
     assert tesseract_cer(tmp_path / "random.traineddata", eval_lines) > 50
 
 
-@pytest.mark.parametrize(("random_start", "share"), [(False, 0.2), (True, 1)])
-def test_steps_shrink_once_a_head_start_reads_well(training_lines, tmp_path, random_start, share):
+@pytest.mark.parametrize(
+    ("start", "share"),
+    [
+        ({}, 0.2),
+        ({"random_start": True}, 1),
+        ({"net_spec": "small"}, 1),
+        ({"net_spec": "tiny"}, 1),
+    ],
+)
+def test_steps_shrink_only_after_the_default_head_start(training_lines, tmp_path, start, share):
     heard, stop = [], threading.Event()
 
     def listen(event):
         if isinstance(event, ocrtrain.Progress):
             heard.append(event)
-            if event.lines >= 200:
+            if event.lines >= 600:
                 stop.set()
 
-    flags = {"random_start": random_start, "augment": False, "max_iterations": 5000}
+    flags = {"augment": False, "max_iterations": 5000, **start}
     ocrtrain.train(training_lines, tmp_path / "m", on_event=listen, stop=stop, **flags)
     assert heard[-1].learning_rate == pytest.approx(0.002 * share**2)
 

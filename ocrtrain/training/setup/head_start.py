@@ -24,19 +24,28 @@ def shared_layers(network: Layer) -> list[str]:
 def head_start(network: Layer, alphabet: Alphabet) -> Weights:
     """For the shared layers. If all are shared, for the outputs too."""
     model = _nearest(network)
-    if network.children[:-1] == model.network.children[:-1]:
+    if _shares_all(network, model):
         return surgery.weights_for(model, alphabet, look_alikes={})
     return {name: model.weights[name] for name in _shared(network, model)}
 
 
+def knows_many_typefaces(network: Layer) -> bool:
+    """Only the default network's start does, and only when it is taken over whole."""
+    return _shares_all(network, _models()["default"])
+
+
 @functools.cache
-def _models() -> list[Model]:
+def _models() -> dict[str, Model]:
     paths = sorted(Path(__file__).with_name("head_starts").glob("*.traineddata"))
-    return [load_model(path).as_float() for path in paths]
+    return {path.stem: load_model(path).as_float() for path in paths}
 
 
 def _nearest(network: Layer) -> Model:
-    return max(_models(), key=lambda model: len(_shared(network, model)))
+    return max(_models().values(), key=lambda model: len(_shared(network, model)))
+
+
+def _shares_all(network: Layer, model: Model) -> bool:
+    return network.children[:-1] == model.network.children[:-1]
 
 
 def _shared(network: Layer, model: Model) -> list[str]:

@@ -9,7 +9,7 @@ from ocrtrain.data.batching import Batching
 from ocrtrain.network import surgery
 from ocrtrain.network.layers import LSTMS, output_layer, top_level, walk
 from ocrtrain.network.model import Model
-from ocrtrain.training.setup import new_characters
+from ocrtrain.training.setup import head_start, new_characters
 from ocrtrain.training.setup.lines import RunLines
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.synthetic import rendered_share
@@ -97,7 +97,8 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
         batching = _BATCHES_FOR_FINE_TUNING
     elif lstms.issubset(origin.head_start):
         batching, exact_lines = _BATCHES_AFTER_HEAD_START, 0
-        least_step_share = _LEAST_SHARE_AFTER_HEAD_START
+        if head_start.knows_many_typefaces(model.network):
+            least_step_share = _LEAST_SHARE_AFTER_HEAD_START
     # Reading a line costs a third of training on it, so this spends about 3 % of the time.
     interval = max(_LEAST_EVAL_INTERVAL, 100 * math.ceil(len(lines.evaluation) / 10))
     return Recipe(
