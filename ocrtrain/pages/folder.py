@@ -65,7 +65,7 @@ class FolderLine(NamedTuple):
     # If it is set aside: the text and the status that it had.
     aside: str = ""
     was: Status = Status.DRAFT
-    # A person has confirmed this truth when it was truth already.
+    # A person has said that this truth is no slip, so it is not listed as one again.
     checked: bool = False
 
     @property
@@ -147,7 +147,9 @@ class LineFolder:
                 _write(files.truth, label)
             self.index.note({files.name: {"aligned": [new]} for files, (_, new) in changes.items()})
 
-    def save(self, files: LineFiles, entry: Entry, *, seen: Entry) -> FolderLine:
+    def save(
+        self, files: LineFiles, entry: Entry, *, seen: Entry, checked: bool = False
+    ) -> FolderLine:
         """Put a person's decision on disk, unless the line is no longer as they have `seen` it.
 
         The steps are so ordered that a kill between any two loses no text.
@@ -158,9 +160,9 @@ class LineFolder:
             old, name = self.line(files), files.name
             if not (old.holds(seen) or old.holds(entry)):
                 raise ChangedOnDiskError(f"{files.truth}: it was changed elsewhere meanwhile.")
+            if checked or old.checked:
+                self.index.note({name: {"checked": entry.text if checked and entry.text else ""}})
             if entry.status == Status.TYPED:
-                if old.truth == seen.text == entry.text:
-                    self.index.note({name: {"checked": entry.text}})
                 _write(files.truth, entry.text)
                 if self.index.notes().get(name, {}).get("aligned"):
                     self.index.note({name: {"aligned": []}})
@@ -234,7 +236,7 @@ def _read(files: LineFiles, note: Mapping[str, Any], page: IndexedPage | None) -
         place=place,
         aside=aside or "",
         was=Status(was) if (was := note.get("was")) in ("typed", "aligned") else Status.DRAFT,
-        checked=truth is not None and note.get("checked") == truth,
+        checked=bool(truth) and note.get("checked") == truth,
     )
 
 

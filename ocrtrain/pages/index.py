@@ -5,7 +5,7 @@
 .index/journal.jsonl     notes on lines; a later one overrides the fields of an earlier one
 
 The lines of PAGE are named PAGE_NUMBER. A note's fields are `confidence` (of the draft), `aligned`
-(the texts that count as a program's truth), `checked` (a truth that a person has looked at twice)
+(the texts that count as a program's truth), `checked` (a truth that a person says is no slip)
 and `was` (the status of a line before it was set aside).
 
 A folder works without any of it. All truth then counts as a person's.

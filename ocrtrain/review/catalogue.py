@@ -64,7 +64,7 @@ class Catalogue:
     def save(self, name: str, entry: Entry, *, seen: Entry) -> FolderLine:
         files = self._files(name)
         self._require_inside(files)
-        self.folder.save(files, entry, seen=seen)
+        self.folder.save(files, entry, seen=seen, checked=entry.text == seen.text)
         return self._refresh(files)
 
     def require_inside(self, path: Path) -> Path:

@@ -26,10 +26,10 @@ def states(folder):
     return [(line.status, line.text) for line in LineFolder(folder.path).lines()]
 
 
-def save(folder, status, text, name=FIRST, seen=None):
+def save(folder, status, text, name=FIRST, seen=None, **more):
     files = next(files for files in folder.scan() if files.name == name)
     old = folder.line(files)
-    return folder.save(files, Entry(status, text), seen=seen or Entry(old.status, old.text))
+    return folder.save(files, Entry(status, text), seen=seen or Entry(old.status, old.text), **more)
 
 
 def test_a_page_comes_back_as_it_was_added(folder):
@@ -76,12 +76,17 @@ def test_what_a_person_confirmed_corrected_or_set_aside_stays_so(folder):
 def test_a_change_made_elsewhere_is_not_overwritten_but_a_new_draft_is_no_obstacle(folder):
     folder.write_drafts({FIRST: ("newer", 0.5)})
     for _ in range(2):  # The second is a request whose answer was lost.
-        assert not save(folder, TYPED, "mine", seen=Entry(DRAFT, None)).checked
+        save(folder, TYPED, "mine", seen=Entry(DRAFT, None))
     with pytest.raises(ChangedOnDiskError):
         save(folder, TYPED, "another tab's", seen=Entry(DRAFT, None))
     assert states(folder)[0] == (TYPED, "mine")
-    assert save(folder, TYPED, "mine").checked
-    assert not save(folder, TYPED, "changed").checked
+
+
+def test_a_line_counts_as_checked_only_on_request_and_only_with_that_text(folder):
+    for checked in (False, False, True, False, True):
+        assert save(folder, TYPED, "mine", checked=checked).checked == checked
+    (folder.path / f"{FIRST}.gt.txt").write_text("an editor's")
+    assert not folder.lines()[0].checked
 
 
 def test_saving_gives_up_while_another_program_holds_the_folder(folder, monkeypatch):
