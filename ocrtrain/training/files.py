@@ -14,6 +14,10 @@ import filelock
 from ocrtrain.errors import TrainingError, UsageError
 from ocrtrain.runtime.files import PathLike, same_file, writing_errors
 
+_MODEL = ".traineddata"
+# What a run of `train` or `adapt` leaves behind to go on from.
+_RESUMED_FROM = ("_checkpoint", ".adapt_checkpoint", ".lines")
+
 log = logging.getLogger(__name__)
 
 
@@ -25,14 +29,25 @@ class RunFiles:
 
     @staticmethod
     def at(base: PathLike) -> "RunFiles":
-        if str(base).endswith(("/", os.sep)) or Path(base).name in ("", ".."):
+        """`base` may also be the model's whole file name, as in out/book.traineddata."""
+        given = RunFiles(Path(base))
+        if str(base).endswith(("/", os.sep)) or given._stem in ("", ".", ".."):
             raise UsageError(
                 f"--model_output is the start of file names, such as {Path(base, 'mymodel')}."
             )
-        return RunFiles(Path(base))
+        # Work that is stored under the whole name, as in book.traineddata.lines, stays in use.
+        if any(os.path.exists(given.named(ending)) for ending in _RESUMED_FROM):  # noqa: PTH110
+            return given
+        return RunFiles(given.base.with_name(given._stem))
+
+    @property
+    def _stem(self) -> str:
+        name = self.base.name
+        return name[: -len(_MODEL)] if name.lower().endswith(_MODEL) else name
 
     def named(self, ending: str) -> Path:
-        return self.base.with_name(self.base.name + ending)
+        start = self._stem if ending.endswith(_MODEL) else self.base.name
+        return self.base.with_name(start + ending)
 
     @property
     def checkpoint(self) -> Path:
@@ -44,7 +59,7 @@ class RunFiles:
 
     @functools.cached_property
     def traineddata(self) -> Path:
-        return self._beside_inputs(".traineddata")
+        return self._beside_inputs(_MODEL)
 
     @functools.cached_property
     def metrics(self) -> Path:

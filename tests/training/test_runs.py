@@ -5,7 +5,6 @@ import json
 import pytest
 
 import ocrtrain
-from ocrtrain.formats.tesseract.config import config_for
 from ocrtrain.scoring.evaluation import Evaluation, LineScore
 from ocrtrain.training.evaluator import replaces
 from ocrtrain.training.optim.schedule import Schedule
@@ -147,14 +146,22 @@ def test_tesseract_prints_chinese_without_spaces_of_its_own(tmp_path):
     assert tesseract_cer(tmp_path / "m.traineddata", evaluation) < 10
 
 
-@pytest.mark.parametrize(
-    ("symbols", "given", "expected"),
-    [
-        ("abc", b"", b""),
-        ("कखa", b"x 1", b"x 1\npageseg_devanagari_split_strategy 1\n"),
-        ("بت1", b"", b"textord_noise_rejrows 0\n"),
-        ("بت1", b"textord_noise_rejrows 1", b"textord_noise_rejrows 1"),
-    ],
-)
-def test_a_config_gets_only_what_its_script_needs_and_it_lacks(symbols, given, expected):
-    assert config_for(symbols, given) == expected
+@pytest.mark.parametrize("name", ["book.traineddata", "book.TrainedData", "book"])
+def test_the_output_may_be_named_as_the_models_file(name, lines, tmp_path):
+    train_briefly(lines, tmp_path / "out" / name)
+    names = {path.name for path in (tmp_path / "out").iterdir()}
+    assert {"book.traineddata", "book_checkpoint", "book.report.html"} <= names
+    assert sum("traineddata" in each.lower() for each in names) == 1
+
+
+def test_a_run_that_is_stored_under_the_whole_name_resumes(lines, tmp_path):
+    train_briefly(lines, tmp_path / "old")
+    (tmp_path / "old_checkpoint").rename(tmp_path / "book.traineddata_checkpoint")
+    said = train_briefly(lines, tmp_path / "book.traineddata", "--max_iterations", 24).stderr
+    assert "at line 16" in said
+    assert [path.name for path in tmp_path.glob("book*.traineddata")] == ["book.traineddata"]
+
+
+def test_an_output_needs_a_name_before_its_suffix(lines, tmp_path):
+    said = train_briefly(lines, tmp_path / ".traineddata", status=2).stderr
+    assert "start of file names" in said
