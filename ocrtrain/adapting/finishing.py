@@ -7,7 +7,7 @@ import regex
 
 from ocrtrain.adapting.alignment import Reference
 from ocrtrain.adapting.book import BookLine
-from ocrtrain.formats.tesseract.config import with_settings
+from ocrtrain.formats.tesseract.config import with_settings, with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import dictionary_for
 from ocrtrain.network.model import Model
 
@@ -29,4 +29,4 @@ def finished(
         components |= dictionary_for(spelt, model.alphabet.symbols, components, "The book")
     if settings:
         components["config"] = with_settings(components.get("config", b""), settings)
-    return replace(model, components=components)
+    return with_trained_config(replace(model, components=components))

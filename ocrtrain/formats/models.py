@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ocrtrain.errors import FormatError, MismatchError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
+from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import parse_fitting_dawg
 from ocrtrain.formats.tesseract.lstm import LstmComponent, lstm_to_bytes, parse_lstm
 from ocrtrain.formats.tesseract.recoder import parse_recoder, recoder_to_bytes
@@ -40,11 +41,12 @@ def load_model(path: PathLike, traineddata: PathLike | None = None) -> Model:
     """Read a .traineddata, an extracted .lstm, or a checkpoint of ours or of Tesseract's.
 
     An .lstm or a stock checkpoint has no alphabet; `traineddata` is the file that holds it.
+    A .traineddata keeps its config. The others come from training, and get a trained model's.
     """
     path = Path(path)
     kind = identify(path)
     if kind == FileKind.CHECKPOINT:
-        return read_checkpoint(path).model
+        return with_trained_config(read_checkpoint(path).model)
     if kind == FileKind.TRAINEDDATA:
         return model_in(read_traineddata(path), path)
     if kind != FileKind.LSTM:
@@ -60,7 +62,8 @@ def load_model(path: PathLike, traineddata: PathLike | None = None) -> Model:
             f"{path}: this network does not carry its alphabet. Give the .traineddata that it "
             "belongs to with --traineddata (--old_traineddata when training)."
         )
-    return _assemble(lstm, load_starter(Path(traineddata)), f"{path} with {traineddata}")
+    starter = load_starter(Path(traineddata))
+    return with_trained_config(_assemble(lstm, starter, f"{path} with {traineddata}"))
 
 
 def model_in(container: Traineddata, name: object) -> Model:

@@ -9,6 +9,7 @@ from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.engines.noise import uses_minstd
+from ocrtrain.formats.tesseract.config import note_overruling_settings
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
 from ocrtrain.pages.installed import find_model
@@ -82,6 +83,7 @@ def evaluate_all(
 
 
 def _evaluate(model: Model, corpus: Corpus, workers: Workers, minstd: bool) -> Evaluation:
+    note_overruling_settings(model)
     if unknown := unknown_characters(corpus, model.alphabet):
         log.info(
             "The model lacks these characters, which count as errors:%s",

@@ -35,7 +35,8 @@ def evaluate_pages(
     `settings` are Tesseract's own, as after `-c`. `on_page` is told how many of how many are done.
     """
     tell = on_page or (lambda *_: None)
-    tesseract, character_map = Tesseract(model, psm, settings), CharacterMap.read(char_map)
+    tesseract = Tesseract(model, psm, settings, own_config=True)
+    character_map = CharacterMap.read(char_map)
     truth = true_pages(pages)
     wanted, rejected = _scorable(truth)
 

@@ -10,6 +10,7 @@ from ocrtrain.errors import MismatchError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import load_model, load_starter, traineddata_bytes
+from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
 from ocrtrain.jobs.evaluate import evaluate_all
 from ocrtrain.network.model import Model
@@ -75,5 +76,5 @@ def _load(source: PathLike, traineddata: PathLike | None) -> Model:
                 f"{name_characters(unlearnt, 10)}"
             )
         parts = renumber_dawgs(starter.components, theirs.symbols, ours.symbols, traineddata)
-        model = replace(model, components={**model.components, **parts})
+        model = with_trained_config(replace(model, components={**model.components, **parts}))
     return model

@@ -11,6 +11,7 @@ from PIL import Image
 from ocrtrain.arrays import Pixels
 from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.errors import DataError, OcrtrainError
+from ocrtrain.formats.tesseract.config import note_overruling_settings
 from ocrtrain.images.loading import decode, from_pillow, too_wide
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
@@ -40,6 +41,7 @@ def read_each(
     """One result per image, so that a bad file does not cost the readings of the others."""
     if isinstance(images, str | os.PathLike | Image.Image):
         images = [images]
+    note_overruling_settings(model)
     failures: dict[int, OcrtrainError] = {}
 
     def load(number: int, image: ImageLike) -> Pixels:

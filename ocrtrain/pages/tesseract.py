@@ -1,22 +1,32 @@
 """Reads whole pages with stock `tesseract`, one at a time or side by side."""
 
 import contextlib
+import re
 import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar
 
 from PIL import Image
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.errors import FileAccessError, OcrtrainError, TesseractError
+from ocrtrain.errors import OcrtrainError, TesseractError
+from ocrtrain.formats.tesseract.config import (
+    FILE_ENDINGS,
+    SUBLANGUAGES,
+    parse_config,
+    trained_config,
+    with_config,
+)
+from ocrtrain.formats.tesseract.traineddata import parse_traineddata
 from ocrtrain.network.model import Model
 from ocrtrain.pages.findings import FoundLine
 from ocrtrain.pages.hocr import parse_hocr
-from ocrtrain.pages.installed import SUFFIX, as_traineddata, find_model
+from ocrtrain.pages.installed import SUFFIX, as_traineddata, find_model, tessdata_folder
 from ocrtrain.pages.program import require_program, run_program
 from ocrtrain.pages.scans import Page, PageRef
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes, writing_errors
@@ -27,7 +37,10 @@ Result = TypeVar("Result")
 SECONDS_PER_PAGE = 600
 
 _LANGUAGE = "model"
-# As settings, since the `hocr` and `txt` config files lie in the installed tessdata folder.
+# Names from a config become file names in the private folder, so they must not lead out of it.
+_NAME = re.compile(r"\w[\w.-]{0,99}")
+_LANGUAGE_NAME = re.compile(rf"(script/)?{_NAME.pattern}")
+# These do what the config files `hocr` and `txt` do, which the private folder does not have.
 _OUTPUTS = {"tessedit_create_hocr": "1", "tessedit_create_txt": "1"}
 _TRUE_SPACES = {"preserve_interword_spaces": "1"}
 
@@ -40,20 +53,36 @@ class Tesseract:
     """
 
     def __init__(
-        self, model: Model | PathLike, psm: int = 3, settings: Mapping[str, str] | None = None
+        self,
+        model: Model | PathLike,
+        psm: int = 3,
+        settings: Mapping[str, str] | None = None,
+        *,
+        own_config: bool = False,
     ) -> None:
+        """By default it reads with the config that a model trained from `model` would have.
+
+        So drafts are what the network reads. With `own_config` it prints what it would for a user.
+        """
         require_program()
-        self._model, self._traineddata = as_traineddata(model)
+        loaded, traineddata = as_traineddata(model)
+        settings = {**(settings or {}), **_OUTPUTS}
+        if own_config:
+            path = None if isinstance(model, Model) else find_model(model)
+            self._files = _companions(loaded.components.get("config", b""), path)
+        else:
+            self._files, traineddata = {}, _with_trained_config(traineddata, loaded)
+            settings |= _TRUE_SPACES
+        self._files[f"{_LANGUAGE}{SUFFIX}"] = traineddata
         self._flags = ["--tessdata-dir", ".", "-l", _LANGUAGE, "--psm", str(psm)]
-        for name, value in {**(settings or {}), **_OUTPUTS, **_TRUE_SPACES}.items():
+        for name, value in settings.items():
             self._flags += ["-c", f"{name}={value}"]
 
     def __enter__(self) -> Self:
         with contextlib.ExitStack() as stack:
             self._folder = Path(stack.enter_context(_scratch_folder()))
-            write_bytes(self._folder / f"{_LANGUAGE}{SUFFIX}", self._traineddata)
-            for name, path in _companions(self._model):
-                write_bytes(self._folder / f"{name}{SUFFIX}", read_bytes(path))
+            for name, data in self._files.items():
+                write_bytes(self._folder / name, data)
             self._cleanup = stack.pop_all()
         return self
 
@@ -133,12 +162,40 @@ def _save_image(pixels: Pixels, path: Path) -> None:
         image.save(path, "PPM")
 
 
-def _companions(model: Model) -> Iterator[tuple[str, Path]]:
-    """The installed models that this one's config loads, as `jpn` does `jpn_vert`."""
-    config = model.components.get("config", b"").decode(errors="replace")
-    for key, *values in filter(None, map(str.split, config.splitlines())):
-        if key == "tessedit_load_sublangs":
-            for name in filter(str.isidentifier, "".join(values).split("+")):
-                # Tesseract goes on without one that is missing, too.
-                with contextlib.suppress(FileAccessError):
-                    yield name, find_model(f"{name}{SUFFIX}")
+def _with_trained_config(traineddata: bytes, model: Model) -> bytes:
+    """Only the config is replaced. Writing an int network anew would round its scales."""
+    container = parse_traineddata(traineddata, "The model")
+    config = trained_config(container.components, model.alphabet.readable.values())
+    return replace(container, components=with_config(container.components, config)).to_bytes()
+
+
+def _companions(config: bytes, path: Path | None) -> dict[str, bytes]:
+    """The files that the config of the model at `path` makes `tesseract` load, by name.
+
+    They are other models, whose configs may load more, and lists of words or patterns. Each is
+    sought beside the model, then among the installed ones. Tesseract does without a missing one.
+    """
+    files: dict[str, bytes] = {}
+    # For each model that is loaded: its name in the private folder, its config, and its file.
+    waiting = deque([(_LANGUAGE, config, path)])
+    while waiting:
+        language, config, file = waiting.popleft()
+        settings = parse_config(config)
+        for ending in (settings.get(name, "") for name in FILE_ENDINGS):
+            words = file.with_suffix(f".{ending}") if file and _NAME.fullmatch(ending) else None
+            if words and words.is_file():
+                files[f"{language}.{ending}"] = read_bytes(words)
+        for name in filter(_LANGUAGE_NAME.fullmatch, settings.get(SUBLANGUAGES, "").split("+")):
+            is_loaded = f"{name}{SUFFIX}" in files or (path and name == path.stem)
+            if not is_loaded and (other := _find_companion(name, path)):
+                files[f"{name}{SUFFIX}"] = data = read_bytes(other)
+                parts = parse_traineddata(data, other).components
+                waiting.append((name, parts.get("config", b""), other))
+    return files
+
+
+def _find_companion(name: str, model: Path | None) -> Path | None:
+    folders = [model.parent] if model else []
+    with contextlib.suppress(TesseractError):
+        folders.append(tessdata_folder())
+    return next(filter(Path.is_file, (folder / f"{name}{SUFFIX}" for folder in folders)), None)

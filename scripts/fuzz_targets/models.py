@@ -9,7 +9,7 @@ import numpy as np
 from fuzz_targets import Target
 from ocrtrain.formats import models
 from ocrtrain.formats.checkpoint import Checkpoint, write_checkpoint
-from ocrtrain.formats.tesseract import dawg, dictionaries, unicharset
+from ocrtrain.formats.tesseract import config, dawg, dictionaries, unicharset
 from ocrtrain.formats.tesseract.traineddata import Traineddata
 from ocrtrain.jobs.info import describe_file
 from ocrtrain.network import vgsl
@@ -49,6 +49,12 @@ def list_words(path: Path) -> None:
     list(itertools.islice(dawg.parse_dawg(path.read_bytes(), path).words(path), 1000))
 
 
+def fit_config(path: Path) -> None:
+    once = config.trained_config({"config": path.read_bytes()}, "a中")
+    if config.overruling_settings(once) or config.trained_config({"config": once}, "a中") != once:
+        raise AssertionError("the config of a trained model is not settled")
+
+
 def describe_spec(path: Path) -> None:
     vgsl.describe(vgsl.parse(read_text(path), 5))
 
@@ -79,6 +85,10 @@ def checkpoint_seeds(folder: Path) -> list[bytes]:
     return [(folder / "seed").read_bytes()]
 
 
+def config_seeds(_: Path) -> list[bytes]:
+    return [b"# A note\ntessedit_char_blacklist\t1\r\ntessedit_ocr_engine_mode 1\nchop_enable F"]
+
+
 def spec_seeds(_: Path) -> list[bytes]:
     return [SPEC.encode(), b"1,1,0,9[Rx[Lfx2] Ry Cr1,1,2 O1c5]"]
 
@@ -90,5 +100,6 @@ TARGETS = [
     Target("recoder", "a.lstm-recoder", describe_file, recoder_seeds),
     Target("dawg", "a.lstm-word-dawg", list_words, dawg_seeds),
     Target("checkpoint", "a.checkpoint", load_and_save, checkpoint_seeds),
+    Target("config", "a.config", fit_config, config_seeds),
     Target("vgsl", "a.spec", describe_spec, spec_seeds),
 ]

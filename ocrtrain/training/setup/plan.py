@@ -12,6 +12,7 @@ from ocrtrain.data import holdout
 from ocrtrain.data.stream import Stream
 from ocrtrain.errors import MismatchError, TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
+from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.network.layers import Layer
 from ocrtrain.network.model import Model
 from ocrtrain.rendering.options import PHOTO
@@ -129,7 +130,7 @@ def _resumed(
     for change in describe_changes(state.origin, options):
         log.info("%s", change)
     threads = _threads(stored.model.network, options, inputs, workers)
-    return _Start(stored.model, state, threads)
+    return _Start(with_trained_config(stored.model), state, threads)
 
 
 def _threads(network: Layer, options: TrainOptions, inputs: RunInputs, workers: Workers) -> int:

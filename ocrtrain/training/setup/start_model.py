@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ocrtrain.formats.tesseract.config import config_for
+from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import WORDS, dictionary_for, renumber_dawgs
 from ocrtrain.formats.tesseract.traineddata import DAWG_SUFFIXES
 from ocrtrain.formats.wordlist import read_words
@@ -77,7 +77,8 @@ def build_model(
     if design.head_start:
         log.info("Starting from weights that have seen many fonts. --random_start does without.")
         weights |= head_start(network, alphabet)
-    return Model(network, weights, alphabet, _components(options, inputs, alphabet))
+    components = _components(options, inputs, alphabet)
+    return with_trained_config(Model(network, weights, alphabet, components))
 
 
 def _choose_alphabet(options: TrainOptions, models: ModelFiles, lines: LineSources) -> Alphabet:
@@ -112,6 +113,4 @@ def _components(options: TrainOptions, inputs: RunInputs, alphabet: Alphabet) ->
     elif generator and generator.words and WORDS not in components:
         log.info("The model gets a dictionary of the text's words. --wordlist gives another.")
         components |= dictionary_for(generator.words, alphabet.symbols, components, "The text")
-    if config := config_for(alphabet.readable.values(), components.get("config", b"")):
-        components["config"] = config
     return components
