@@ -6,6 +6,7 @@ import filecmp
 import itertools
 import logging
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator
@@ -17,16 +18,16 @@ from ocrtrain.errors import DataError, FileAccessError, FormatError, UsageError
 PathLike = str | os.PathLike[str]
 
 MAX_WHOLE_FILE_BYTES = 2 << 30
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Latin-1 is a part of Windows-1252. The other code pages are listed so that a Polish or Turkish
+# text is refused, and does not pass for a Western one. They cannot be told apart surely enough.
+_ENCODINGS_READ = ("utf_16", "utf_32", "cp1252")
+_ENCODINGS_REFUSED = ("cp1250", "cp1254")
+_LONGEST_LINE_BYTES = 300
+_HALF_A_UTF16_PAIR = re.compile(rb"([\xd8-\xdb].|.[\xd8-\xdb])\Z", re.DOTALL)
 
-# There a file cannot be renamed, removed or replaced while a program has it open.
+# On Windows a file cannot be renamed, removed or replaced while a program has it open.
 _OPEN_FILES_ARE_PINNED = os.name == "nt"
-# In seconds. That outlasts a virus scanner, or a reader in another thread.
+# In seconds. Together they outlast a virus scanner, or a reader in another thread.
 _WAITS_FOR_READERS = (0.01, 0.03, 0.1, 0.3, 0.6)
 
 log = logging.getLogger(__name__)
@@ -62,25 +63,55 @@ def read_start(path: Path, count: int = 512) -> bytes:
         return file.read(count)
 
 
-def text_encoding(start: bytes) -> str:
-    return next((name for mark, name in _BYTE_ORDER_MARKS if start.startswith(mark)), "utf-8")
+def text_encoding(data: bytes, *, is_whole: bool = False) -> str:
+    """The encoding of a text, or of its start. It is "utf-8" wherever no other is evident."""
+    # Sound UTF-8 is not put to the detector, which takes some such lines for Windows-1252.
+    with contextlib.suppress(UnicodeDecodeError):
+        codecs.utf_8_decode(data, "strict", is_whole)
+        return "utf-8"
+    if _is_mostly_utf8(data):
+        return "utf-8"
+    import charset_normalizer  # Most runs never need it.
+
+    sample = data if is_whole else _HALF_A_UTF16_PAIR.sub(b"", data)
+    candidates = [*_ENCODINGS_READ, *_ENCODINGS_REFUSED]
+    matches = charset_normalizer.from_bytes(sample, steps=20, cp_isolation=candidates)
+    best = (match for match in matches if not any(other < match for other in matches))
+    names = {name for match in best for name in match.could_be_from_charset}
+    return next((name for name in _ENCODINGS_READ if name in names), "utf-8")
 
 
-def decode_text(data: bytes, name: object) -> str:
-    """Decode UTF-8, or UTF-16 or -32 with a byte order mark."""
-    encoding = text_encoding(data)
+def _is_mostly_utf8(data: bytes) -> bool:
+    """A few damaged bytes must be reported. Read as Windows-1252, all else would be garbled."""
+    text = data.decode("utf-8", "ignore")
+    sound_letters = len(text) - len(text.encode("ascii", "ignore"))
+    return sound_letters > 2 * (len(data) - len(text.encode()))
+
+
+def decode_text(data: bytes, name: object, *, is_excerpt: bool = False) -> str:
+    """Bytes as text: UTF-8, UTF-16 or UTF-32 with a byte order mark, Windows-1252 or Latin-1.
+
+    One line is too little to tell a code page by, so it must be Unicode. That is waived for an
+    excerpt of a book, in which a wrong letter does no harm, as it is checked against the scans.
+    """
+    encoding = text_encoding(data, is_whole=True)
+    is_one_line = len(data) <= _LONGEST_LINE_BYTES and len(data.strip().splitlines()) == 1
+    if encoding == "cp1252" and is_one_line and not is_excerpt:
+        encoding = "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         raise DataError(
-            f"{name}: byte 0x{data[error.start]:02X} at offset {error.start} is not valid "
-            f"{encoding.upper()}. Save the file as UTF-8."
+            f"{name}: byte 0x{data[error.start]:02X} at offset {error.start} is not valid UTF-8, "
+            "and the file's encoding cannot be known. Save the file as UTF-8."
         ) from error
     if "\0" in text:
         raise DataError(
             f"{name}: it holds zero bytes, so it is binary, or UTF-16 without a byte order mark. "
             "Save the text as UTF-8."
         )
+    if encoding == "cp1252":
+        log.info("%s is not UTF-8, and is read as Windows-1252.", name)
     return text.removeprefix("\ufeff")
 
 

@@ -71,7 +71,7 @@ def load_reference(path: PathLike) -> Reference:
                 raise DataError(f"{file}: this is {kind}. Save the book as plain text, in UTF-8.")
         size += len(data)
         _require_size(size, str(path))
-        parts.append(decode_text(data, file))
+        parts.append(decode_text(data, file, is_excerpt=True))
     return Reference(parts, str(path))
 
 

@@ -69,13 +69,19 @@ def test_words_keep_their_spelling_and_lose_their_punctuation():
         (b"%PDF-1.7 text", "a PDF"),
         (b"PK\x03\x04mimetype", "e-book"),
         (b"\n<!DOCTYPE html><p>text", "HTML"),
-        ("Mühle".encode("latin-1"), "Save the file as UTF-8"),
+        ("Мельница стоит у ручья и мелет муку".encode("cp1251"), "Save the file as UTF-8"),
     ],
 )
 def test_a_file_that_is_no_text_is_refused(tmp_path, data, cause):
     (tmp_path / "book.txt").write_bytes(data)
     with pytest.raises(DataError, match=f"book.txt: .*{cause}"):
         load_reference(tmp_path / "book.txt")
+
+
+@pytest.mark.parametrize("text", ["Die Mühle steht\nam Bach.", "Die „Mühle“ steht am Bach."])
+def test_a_text_in_the_western_code_page_is_the_same_as_in_utf_8(tmp_path, text):
+    (tmp_path / "book.txt").write_bytes(text.encode("cp1252"))
+    assert load_reference(tmp_path / "book.txt").text == text.replace("\n", " ")
 
 
 def test_a_missing_file_and_an_empty_folder_are_refused(tmp_path):
