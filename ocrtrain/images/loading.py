@@ -7,13 +7,13 @@ import struct
 import warnings
 import zlib
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from ocrtrain.arrays import Floats, Pixels
-from ocrtrain.errors import DataError
+from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.ink import is_blank, is_light_on_dark
 
 # An image file's bytes, or pixels that have no file of their own.
@@ -41,9 +41,15 @@ _SIGNATURES = (
     b"\xff\x4f\xff\x51",
 )
 _TIFF_SAMPLE_FORMAT, _TIFF_SIGNED = 339, 2
+_TIFF_PHOTOMETRIC, _TIFF_WHITE_IS_ZERO = 262, 0
 
 # Our own limits apply instead, with a message that names the file.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Pillow opens a 16-bit TIFF in which white is zero only if it is little-endian. This adds the
+# other byte order to its table.
+TiffImagePlugin.OPEN_INFO.setdefault(
+    (b"MM", _TIFF_WHITE_IS_ZERO, (1,), 1, (16,), ()), ("I;16B", "I;16B")
+)
 
 
 class ImageFacts(NamedTuple):
@@ -90,7 +96,7 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
             )
         return picture
     limit = MAX_LINE_PIXELS if page is None else MAX_PAGE_PIXELS
-    with _opened(picture, name) as image:
+    with opened_image(io.BytesIO(picture), name) as image:
         if page:
             image.seek(page)
         elif page is None and _frames(image) > 1:
@@ -105,7 +111,7 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
 
 
 def read_header(data: bytes, name: object, page: int) -> Header:
-    with _opened(data, name) as image:
+    with opened_image(io.BytesIO(data), name) as image:
         if page:
             image.seek(page)
         across, down = map(float, image.info.get("dpi", (0, 0)))
@@ -130,7 +136,7 @@ def as_stored(pixels: Pixels, orientation: int) -> Pixels:
 
 
 def count_pages(data: bytes, name: object) -> int:
-    with _opened(data, name) as image:
+    with opened_image(io.BytesIO(data), name) as image:
         return _frames(image)
 
 
@@ -139,15 +145,22 @@ def _frames(image: Image.Image) -> int:
 
 
 @contextlib.contextmanager
-def _opened(data: bytes, name: object) -> Iterator[Image.Image]:
+def opened_image(file: BinaryIO, name: object) -> Iterator[Image.Image]:
+    """Whatever goes wrong while the image is opened or decoded becomes a DataError."""
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        with Image.open(file, formats=FORMATS) as image:
             yield image
-    except DataError:
+    except OcrtrainError:
         raise
+    except Image.DecompressionBombError as error:
+        raise DataError(
+            f"{name}: the image is over the limit of {MAX_PAGE_PIXELS:,} pixels. Crop it or scale "
+            "it down."
+        ) from error
     except Exception as error:  # Pillow's decoders raise many kinds.
-        unknown = isinstance(error, UnidentifiedImageError)
-        cause = "the file is empty" if not data else "unknown format" if unknown else error
+        cause = str(error)
+        if isinstance(error, UnidentifiedImageError):
+            cause = "unknown format" if file.seek(0, io.SEEK_END) else "the file is empty"
         raise DataError(
             f"{name}: the image cannot be decoded ({cause}). Save or copy it again."
         ) from error
@@ -171,14 +184,19 @@ def from_pillow(image: Image.Image) -> Pixels:
 
 
 def _deep_values(image: Image.Image) -> Floats:
-    """Of more than 8 bits, with 0 for black."""
+    """The values of an image with more than 8 bits, with 0 for black."""
     values = np.asarray(image)
-    signed = getattr(image, "tag_v2", {}).get(_TIFF_SAMPLE_FORMAT) == (_TIFF_SIGNED,)
+    tags = getattr(image, "tag_v2", {})
+    signed = tags.get(_TIFF_SAMPLE_FORMAT) == (_TIFF_SIGNED,)
     if image.mode == "I" and image.format == "TIFF" and not signed:
         values = values.view(np.uint32)  # Pillow has no unsigned type of 32 bits.
     values = np.nan_to_num(values).astype(np.float64)
     centred = signed and values.min() < -values.max() / 2
     result: Floats = values - values.min() if centred else np.maximum(values, 0)
+    # Pillow inverts such a TIFF only if it has 8 bits or fewer.
+    if tags.get(_TIFF_PHOTOMETRIC) == _TIFF_WHITE_IS_ZERO:
+        full_scales = (2**bits - 1 for bits in (1, 8, 10, 12, 16))
+        result = next((full for full in full_scales if full >= result.max()), result.max()) - result
     return result
 
 
@@ -201,7 +219,7 @@ def as_png(picture: Picture, name: object) -> bytes:
 
 
 def _encode_png(pixels: Pixels) -> bytes:
-    """Pillow tries every filter on every row, which was a fifth of the time of rendering."""
+    """With one fixed filter. Pillow tries every filter on every row, which is much slower."""
     height, width = pixels.shape[:2]
     flat = pixels.reshape(height, -1)
     rows = np.full((height, 1 + flat.shape[1]), _DIFFERENCE_FROM_ABOVE, np.uint8)

@@ -13,7 +13,11 @@ from typing import NamedTuple
 from ocrtrain.errors import TesseractError
 from ocrtrain.version import __version__
 
-_LIBRARIES = {"PIL.Image": "pillow", "fontTools.unicodedata": "fonttools"} | {
+_LIBRARIES = {
+    "PIL.Image": "pillow",
+    "fontTools.unicodedata": "fonttools",
+    "charset_normalizer": "charset-normalizer",
+} | {
     name: name
     for name in (
         "numpy",
@@ -149,16 +153,16 @@ def _tesseract() -> Iterator[Finding]:
     from ocrtrain.pages.installed import installed_models, tessdata_folder
     from ocrtrain.pages.program import find_program, program_version
 
-    if not find_program():
+    if not (find_program() or os.environ.get("TESSERACT")):
         yield Finding("tesseract", "not on PATH; work on whole pages needs it, training does not")
         return
     try:
         yield Finding("tesseract", program_version())
     except TesseractError as error:
-        yield Finding("tesseract", str(error), "Reinstall Tesseract.")
+        yield Finding("tesseract", "cannot be used", str(error))
         return
     try:
         folder = tessdata_folder()
         yield Finding("installed models", f"{len(installed_models(folder))} in {folder}")
     except TesseractError as error:
-        yield Finding("installed models", f"not known. {error}")
+        yield Finding("installed models", "not known", str(error))

@@ -29,6 +29,11 @@ def built_in_folder() -> Path:
     said = run_program(["--list-langs"], unset=["TESSDATA_PREFIX"])
     if named := re.search(r'languages in "(.+)"', said):
         return Path(named[1])
+    # Before version 5, it names the folder only when it cannot find a model there.
+    arguments = ["--print-parameters", "-l", "no_such_model"]
+    said = run_program(arguments, unset=["TESSDATA_PREFIX"], may_fail=True)
+    if named := re.search(r"Error opening data file (.+)no_such_model", said):
+        return Path(named[1])
     raise TesseractError(
         "This tesseract does not say where its models are. Set TESSDATA_PREFIX to that folder."
     )

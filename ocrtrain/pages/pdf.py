@@ -17,7 +17,8 @@ import pypdfium2.raw as raw
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.errors import DataError, FormatError
-from ocrtrain.images.loading import MAX_PAGE_PIXELS, looks_like_image
+from ocrtrain.images.loading import looks_like_image
+from ocrtrain.pages.limits import beyond_limits
 from ocrtrain.runtime.files import read_start, reading
 
 MAX_PAGES = 100_000
@@ -96,8 +97,7 @@ def render(path: Path, number: int, source: str) -> tuple[Pixels, float | None]:
         width, height = size[::-1] if page.get_rotation() % 180 else size
         pixels = _draw(page, int(width), int(height))
         if pictures and pixels.min() == pixels.max():
-            # PDFium draws nothing for an image that it cannot decode. Asked for it, it fails.
-            max(pictures, key=lambda picture: picture.area).image.get_bitmap().close()
+            _require_decodable(max(pictures, key=lambda picture: picture.area))
     dpi = float(density[1]) * _POINTS_PER_INCH
     return pixels, dpi if dpi >= _LEAST_TRUE_DPI else None
 
@@ -134,12 +134,18 @@ def _page(path: Path, number: int, source: str) -> Iterator[Any]:
 
 
 def _require_within_limit(size: Floats, source: str) -> None:
-    width, height = map(float, size)
-    if not width * height <= MAX_PAGE_PIXELS:
+    if excess := beyond_limits(*map(float, size)):
         raise DataError(
-            f"{source}: {width:.0f} x {height:.0f} is over the limit of {MAX_PAGE_PIXELS:,} "
-            "pixels. Save the page as a smaller image, or leave it out with --page_range."
+            f"{source}: {excess}. Save the page as a smaller image, or leave it out with "
+            "--page_range."
         )
+
+
+def _require_decodable(picture: _Picture) -> None:
+    """PDFium silently draws nothing for an image that it cannot decode, but fails to return it."""
+    if not (bitmap := raw.FPDFImageObj_GetBitmap(picture.image)):
+        raise pdfium.PdfiumError("its image cannot be decoded")
+    raw.FPDFBitmap_Destroy(bitmap)
 
 
 def _pictures(page: Any) -> list[_Picture]:

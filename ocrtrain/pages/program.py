@@ -1,12 +1,16 @@
 """Finds and starts the `tesseract` program. No other module does."""
 
+import functools
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from ocrtrain.errors import TesseractError
+
+OLDEST_VERSION = (4, 1)
 
 _SECONDS_TO_ANSWER = 60
 
@@ -20,12 +24,30 @@ def find_program() -> Path | None:
 
 
 def require_program() -> Path:
-    if program := find_program():
-        return program
-    raise TesseractError(
-        "This needs the `tesseract` program, which is not on PATH. Install Tesseract, or set "
-        "TESSERACT to the program's path."
-    )
+    if not (program := find_program()):
+        if named := os.environ.get("TESSERACT"):
+            raise TesseractError(
+                f"TESSERACT is set to {named}, which is no program. Set it to the path of "
+                "`tesseract`, or unset it."
+            )
+        raise TesseractError(
+            "This needs the `tesseract` program, which is not on PATH. Install Tesseract, or set "
+            "TESSERACT to the program's path."
+        )
+    version = _version_of(program)
+    # A build from a Git checkout may give only its commit. It is taken to be recent.
+    number = re.match(r"tesseract v?(\d+)\.(\d+)", version)
+    if number and (int(number[1]), int(number[2])) < OLDEST_VERSION:
+        raise TesseractError(
+            f"{program} is {version}, and the oldest that works is {OLDEST_VERSION[0]}."
+            f"{OLDEST_VERSION[1]}. Install a later one, or set TESSERACT to the path of one."
+        )
+    return program
+
+
+def program_version() -> str:
+    """Such as "tesseract 5.3.0"."""
+    return _version_of(require_program())
 
 
 def run_program(
@@ -34,18 +56,36 @@ def run_program(
     folder: Path | None = None,
     seconds: float = _SECONDS_TO_ANSWER,
     unset: Sequence[str] = (),
+    may_fail: bool = False,
 ) -> str:
     """Run it in `folder`, without the variables in `unset`, and return all that it printed."""
+    return _run([require_program(), *arguments], folder, seconds, unset, may_fail)
+
+
+@functools.cache
+def _version_of(program: Path) -> str:
+    """A warning about a library may come before the row with the version."""
+    rows = _run([program, "--version"]).splitlines() or [""]
+    return next((row for row in rows if row.startswith("tesseract ")), rows[0])
+
+
+def _run(
+    command: Sequence[str | Path],
+    folder: Path | None = None,
+    seconds: float = _SECONDS_TO_ANSWER,
+    unset: Sequence[str] = (),
+    may_fail: bool = False,
+) -> str:
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     try:
         done = subprocess.run(
-            [require_program(), *arguments],
+            command,
             cwd=folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             timeout=seconds,
-            # Its own threads spin, and gain far less than pages side by side do.
+            # Tesseract's own threads spin, and gain far less than pages side by side do.
             env=environment | {"OMP_THREAD_LIMIT": "1"},
         )
     except subprocess.TimeoutExpired as error:
@@ -53,11 +93,6 @@ def run_program(
     except OSError as error:
         raise TesseractError(f"tesseract cannot be started: {error}.") from error
     said = done.stdout.decode(errors="replace").strip()
-    if done.returncode:
+    if done.returncode and not may_fail:
         raise TesseractError(f"tesseract failed with status {done.returncode}: {said[-300:]}")
     return said
-
-
-def program_version() -> str:
-    """Such as "tesseract 5.3.0"."""
-    return next(iter(run_program(["--version"]).splitlines()), "")

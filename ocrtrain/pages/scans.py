@@ -9,13 +9,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.pairs import is_junk, split_name
 from ocrtrain.errors import DataError, OcrtrainError, UsageError
-from ocrtrain.images.loading import FORMATS, IMAGE_SUFFIXES, MAX_PAGE_PIXELS, from_pillow
+from ocrtrain.images.loading import IMAGE_SUFFIXES, from_pillow, opened_image
 from ocrtrain.pages import pdf
+from ocrtrain.pages.limits import beyond_limits
 from ocrtrain.pages.ranges import parse_page_range
 from ocrtrain.runtime.files import PathLike, read_start, reading
 from ocrtrain.runtime.names import natural_order, safe_stem
@@ -155,11 +156,8 @@ def _load_frame(file: Path, number: int, source: str) -> Page:
     with _opened(file, source) as image:
         if number:
             image.seek(number)
-        if image.width * image.height > MAX_PAGE_PIXELS:
-            raise DataError(
-                f"{source}: {image.width} x {image.height} is over the limit of "
-                f"{MAX_PAGE_PIXELS:,} pixels. Crop it or scale it down."
-            )
+        if excess := beyond_limits(*image.size):
+            raise DataError(f"{source}: {excess}. Crop it or scale it down.")
         # Tesseract takes a JPEG's resolution from its JFIF header alone. Cameras make up the EXIF.
         stated = image.format != "JPEG" or image.info.get("jfif_unit")
         dpi = _credible(image.info.get("dpi", (0, 0))[1]) if stated else None
@@ -170,18 +168,8 @@ def _load_frame(file: Path, number: int, source: str) -> Page:
 @contextlib.contextmanager
 def _opened(file: Path, source: object) -> Iterator[Image.Image]:
     """From the file itself, so that one page of a huge TIFF costs only its own memory."""
-    with reading(file) as stream:
-        try:
-            with Image.open(stream, formats=FORMATS) as image:
-                yield image
-        except OcrtrainError:
-            raise
-        except Exception as error:  # Pillow's decoders raise many kinds.
-            cause = "unknown format" if isinstance(error, UnidentifiedImageError) else error
-            raise DataError(
-                f"{source}: the image cannot be decoded "
-                f"({cause if file.stat().st_size else 'the file is empty'}). Save or copy it again."
-            ) from error
+    with reading(file) as stream, opened_image(stream, source) as image:
+        yield image
 
 
 def _credible(dpi: float | None) -> int | None:

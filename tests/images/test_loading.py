@@ -71,3 +71,14 @@ def test_jpeg_2000_pairs_under_its_other_endings(suffix, tmp_path):
     save(sheet(), tmp_path / f"a{suffix}")
     write(tmp_path / "a.gt.txt", "text")
     assert np.array_equal(load(tmp_path).images, [sheet()])
+
+
+@pytest.mark.parametrize(("kind", "white"), [("<u2", 65535), (">u2", 65535), ("<u2", 4095)])
+@pytest.mark.parametrize("darkest", [0, 140])
+def test_a_deep_tiff_in_which_white_is_zero(kind, white, darkest, tmp_path):
+    grey = np.arange(darkest, 256, dtype=np.uint8)[None]
+    Image.fromarray((white - grey * np.uint16(white // 255)).astype(kind)).save(tmp_path / "a.tif")
+    photometric = struct.Struct(f"{kind[0]}HHIH")
+    data = (tmp_path / "a.tif").read_bytes()
+    data = data.replace(photometric.pack(262, 3, 1, 1), photometric.pack(262, 3, 1, 0))
+    assert np.array_equal(decode(data, "a.tif"), grey)

@@ -108,10 +108,11 @@ def typeset(texts, mode=0):
     return f"BT /F 10 Tf {mode} Tr 14 TL 15 70 Td " + " ".join(f"({t}) '" for t in texts) + " ET"
 
 
-def stand_in(folder, monkeypatch, code):
+def stand_in(folder, monkeypatch, code, version="5.3.0"):
     """Python `code` takes the place of `tesseract`."""
     script = folder / "stand-in.py"
-    script.write_text(f"import os, sys, time\n{code}\n")
+    answer = f"if '--version' in sys.argv: print('tesseract {version}'); sys.exit()"
+    script.write_text(f"import os, sys, time\n{answer}\n{code}\n")
     launcher = folder / ("tesseract.bat" if sys.platform == "win32" else "tesseract")
     call = f'"{sys.executable}" -S "{script}"'
     launcher.write_text(f"@{call} %*" if launcher.suffix else f'#!/bin/sh\nexec {call} "$@"\n')

@@ -4,8 +4,9 @@ import pytest
 
 import ocrtrain
 from ocrtrain.errors import FileAccessError
+from ocrtrain.jobs import doctor
 from ocrtrain.pages.installed import as_traineddata, find_model
-from tests.pages.making import encoded, noise
+from tests.pages.making import encoded, noise, stand_in
 from tests.support import official, random_model, refusal, run
 
 
@@ -20,6 +21,23 @@ def tessdata(tmp_path, monkeypatch):
 
 def test_tesseract_is_asked_where_its_models_are():
     assert find_model("eng") == official("eng")
+
+
+def test_tesseract_4_names_its_folder_only_when_a_model_is_missing(tessdata, tmp_path, monkeypatch):
+    missing = f"Error opening data file {tessdata.as_posix()}/"
+    code = f"sys.exit({missing!r} + sys.argv[-1] + '.traineddata' if '-l' in sys.argv else 0)"
+    stand_in(tmp_path, monkeypatch, code, version="4.1.3")
+    monkeypatch.delenv("TESSDATA_PREFIX")
+    assert find_model("frk") == tessdata / "frk.traineddata"
+
+
+@pytest.mark.parametrize("version", ["3.05.02", "4.0.0-beta.1"])
+def test_too_old_a_tesseract_is_refused_and_is_a_fault(version, tmp_path, monkeypatch):
+    stand_in(tmp_path, monkeypatch, "", version)
+    with pytest.raises(FileAccessError, match=f"{version}, and the oldest that works is 4.1"):
+        find_model("eng")
+    [finding] = doctor._tesseract()
+    assert "the oldest that works is 4.1" in finding.remedy
 
 
 def test_tesseract_gets_a_finished_model_byte_for_byte():

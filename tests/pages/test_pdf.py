@@ -202,3 +202,10 @@ def test_a_page_that_is_cropped_to_nothing(tmp_path):
 def test_a_poster_is_refused_before_it_is_drawn(tmp_path):
     with pytest.raises(DataError, match="60000 x 60000 is over the limit"):
         only_page(write_pdf(tmp_path / "a.pdf", (14400, 14400), [typeset(TEXTS)]))
+
+
+def test_a_blank_scan_is_a_page_like_any_other(tmp_path, caplog):
+    blank = np.full_like(GREY, 255)
+    page = only_page(write_pdf(tmp_path / "a.pdf", SIZE, [WHOLE], [image_object(blank)]))
+    np.testing.assert_array_equal(page.pixels, blank)
+    assert not caplog.records

@@ -125,3 +125,15 @@ def test_a_range_is_the_union_of_its_parts(parts):
     text = ",".join(f"{first}-{first + more}" for first, more in parts)
     expected = {page for first, more in parts for page in range(first - 1, first + more)}
     assert parse_page_range(text, 40) == sorted(expected)
+
+
+def test_a_side_that_tesseract_cannot_take_is_refused_with_its_limit(tmp_path):
+    Image.new("1", (32_768, 8)).save(tmp_path / "a.png")
+    with pytest.raises(DataError, match="32768 x 8 is over Tesseract's limit of 32,767"):
+        list_pages(tmp_path / "a.png")[0].load()
+
+
+def test_a_page_too_large_even_to_open_is_refused_with_the_limit(tmp_path):
+    (tmp_path / "a.pbm").write_bytes(b"P4 20000 20000 ")
+    with pytest.raises(DataError, match=r"over the limit of 150,000,000 pixels\. Crop it"):
+        list_pages(tmp_path / "a.pbm")
