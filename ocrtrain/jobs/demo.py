@@ -23,7 +23,7 @@ class Demo(NamedTuple):
 
 def prepare_demo(folder: Path) -> Demo:
     fonts, image = find_fonts(_STYLES, bundled_fonts()), folder / "sample.png"
-    pixels, _ = LinePainter(fonts[:1], Style(clean=True)).render(
+    pixels, _, _ = LinePainter(fonts[:1], Style(clean=True)).render(
         _SENTENCE, np.random.default_rng(0)
     )
     write_bytes(image, as_png(pixels, image))

@@ -5,7 +5,7 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -63,17 +63,12 @@ def render(output: PathLike | None, *, processes: bool = False, **flags: Any) ->
         return write_lines(itertools.chain(first, made), Path(output)) if output else len(first)
 
 
-def _style(options: RenderOptions) -> Style:
-    given = {field.name: getattr(options, field.name) for field in fields(Style)}
-    return Style(**{name: value for name, value in given.items() if value is not None})
-
-
 def _composed(options: RenderOptions, spread: _Map) -> Iterator[Encoded]:
     language = load_language(str(options.lang)) if options.lang else None
     if language and options.whole_alphabet:
         language = replace(language, unseen=unseen_characters(language))
     generator = LineGenerator(
-        language, options.pattern, options.font, _style(options), options.line_length
+        language, options.pattern, options.font, Style.of(options), options.line_length
     )
     compose = functools.partial(_compose, generator, options.seed)
     return spread(compose, range(options.lines or DEFAULT_LINES))
@@ -92,10 +87,10 @@ def _draw(painter: LinePainter, seed: int, item: tuple[int, str]) -> Encoded | s
     """The line, or the characters that no font has."""
     number, line = item
     try:
-        pixels, font = painter.render(line, np.random.default_rng([seed, number]))
+        pixels, text, font = painter.render(line, np.random.default_rng([seed, number]))
     except MissingGlyphs as error:
         return error.characters | undrawable(line, painter.fonts)
-    return _encoded(number, pixels, line, font.name)
+    return _encoded(number, pixels, text, font.name)
 
 
 def _from_text(path: Path, options: RenderOptions, spread: _Map) -> Iterator[Encoded]:
@@ -104,7 +99,7 @@ def _from_text(path: Path, options: RenderOptions, spread: _Map) -> Iterator[Enc
     sample = list(itertools.islice(text_lines(path, length), _LINES_TO_CHOOSE_FONTS_BY))
     if not sample:
         raise DataError(f"{path}: it holds no text. Give a file with some.")
-    painter = LinePainter(choose_fonts(options.font, Language(prose=sample)), _style(options))
+    painter = LinePainter(choose_fonts(options.font, Language(prose=sample)), Style.of(options))
     characters = set("".join(sample))
     require_some_letters(characters, undrawable(characters, painter.fonts), painter.fonts)
     draw = functools.partial(_draw, painter, options.seed)

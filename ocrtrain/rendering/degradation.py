@@ -49,9 +49,81 @@ def scanned(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
     return _scan(_print(share, ink.em, random), ink.em, random)
 
 
+def hand_pressed(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
+    """Hand-cut type, set solid and inked unevenly, on thin and spotted paper."""
+    uniform, em = random.uniform, ink.em
+    if not vertical:
+        ink = _reproportioned(ink, random)
+    share = _cut_from_page(ink, vertical, random, closest_lines=0.85)
+    down, across = np.zeros_like(share), np.zeros_like(share)
+    for shift in (down, across):
+        _mottle(shift, em * uniform(0.15, 0.4), em * uniform(0.002, 0.014), random)
+    share = kernels.displaced(share, down, across)
+    if random.random() < 0.25:
+        _fade_hairlines(share, em, random)
+    printed = _print(share, em, random, unevenness=1.7)
+    if random.random() < 0.3:  # The other side of the leaf shows through.
+        ghost = np.roll(share[:, ::-1], random.integers(len(share)), axis=0)
+        printed += uniform(0.08, 0.3) * kernels.blur(np.ascontiguousarray(ghost), 0.04 * em)
+    _add_specks(printed, em, random)
+    return _scan(np.minimum(printed, 1), em, random)
+
+
+def typewritten(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
+    """Struck with uneven force, through a ribbon or through carbon paper."""
+    uniform, em = random.uniform, ink.em
+    if random.random() < 0.06 and not vertical:
+        ink = _underlined(ink, random)
+    share = _cut_from_page(ink, vertical, random, closest_lines=1.1)
+    is_carbon = random.random() < 0.4
+    if is_carbon:
+        share = kernels.blur(share, em * uniform(0.015, 0.035))
+    printed = _print(share, em, random, unevenness=1.8 if is_carbon else 1.2)
+    # A key that is struck lightly, or askew, prints pale.
+    force = np.full_like(printed, uniform(0.8, 1.1))
+    _mottle(force, em * uniform(0.4, 0.7), uniform(0.03, 0.17), random)
+    _mottle(force, 1.5, uniform(0, 0.15), random)
+    printed *= np.clip(force, 0.45, 1)
+    _add_specks(printed, em, random)
+    return _scan(printed, em, random)
+
+
 def photographed(ink: Ink, vertical: bool, random: np.random.Generator) -> Pixels:
     coverage = _crop(ink.coverage, _box(ink, full_height=False), [1] * 4)
     return photograph(coverage, ink.em, _PHOTO_MARGIN, random)
+
+
+def _cut_from_page(
+    ink: Ink, vertical: bool, random: np.random.Generator, closest_lines: float
+) -> Floats:
+    """As Tesseract cuts it: to the type's full height, with parts of the lines above and below.
+
+    `closest_lines` is the least distance between lines, in heights of the line's own ink.
+    """
+    box = _box(ink, full_height=not vertical and random.random() < 0.8)
+    coverage = ink.coverage
+    if random.random() < 0.6:
+        height = round((box.bottom - box.top) * random.uniform(closest_lines, 1.3))
+        coverage = _with_neighbours(coverage, height, ink.em, random)
+    margins = random.integers(1, 2 + round(0.15 * ink.em), 4)
+    result: Floats = _crop(coverage, box, margins.tolist()) * np.float32(1 / 255)
+    return result
+
+
+def _underlined(ink: Ink, random: np.random.Generator) -> Ink:
+    box, coverage = _box(ink, full_height=False), ink.coverage.copy()
+    top = round(ink.baseline + ink.em * random.uniform(0.1, 0.22))
+    coverage[top : top + max(1, round(0.05 * ink.em)), box.left : box.right] = 255
+    return ink._replace(coverage=coverage)
+
+
+def _add_specks(coverage: Floats, em: float, random: np.random.Generator) -> None:
+    """They are smaller than a full stop, which must stay readable as one."""
+    height, width = coverage.shape
+    for _ in range(random.poisson(random.choice([0, 0.1, 0.5]) * width / em)):
+        top, left = random.integers(height), random.integers(width)
+        rows, columns = random.integers(1, 2 + round(0.05 * em), 2)
+        coverage[top : top + rows, left : left + columns] = random.uniform(0.4, 1)
 
 
 def _reproportioned(ink: Ink, random: np.random.Generator) -> Ink:
@@ -121,14 +193,16 @@ def _shifted_down(values: Floats, count: int) -> list[Floats]:
     return [values[shift : len(values) - count + 1 + shift] for shift in range(count)]
 
 
-def _print(coverage: Floats, em: float, random: np.random.Generator) -> Floats:
+def _print(
+    coverage: Floats, em: float, random: np.random.Generator, unevenness: float = 1
+) -> Floats:
     """Ink spreads or starves, unevenly. Corners round off, edges fray, and hairlines may break."""
     uniform = random.uniform
     soft = kernels.blur(coverage, em * uniform(0.008, 0.028))
     # Thin strokes lose strength in the blur, and must not vanish whole.
     strength, noise = kernels.stroke_strength(soft, coverage), np.zeros_like(soft)
     _mottle(noise, max(1.5, em * uniform(0.03, 0.08)), strength * uniform(0, 0.12), random)
-    _mottle(noise, em * uniform(0.3, 2), strength * uniform(0, 0.06), random)
+    _mottle(noise, em * uniform(0.3, 2), strength * uniform(0, 0.06 * unevenness), random)
     threshold, hardness = strength * uniform(0.17, 0.62), uniform(1.7, 4.5) / strength
     kernels.press(soft, noise, uniform(0, 0.5), threshold, hardness)
     return soft

@@ -23,6 +23,8 @@ _MOST_FACES = 1000
 _FAMILY, _STYLE, _TYPOGRAPHIC_FAMILY, _TYPOGRAPHIC_STYLE = 1, 2, 16, 17
 # These steer the shaping, and need no glyph.
 _NO_GLYPH_NEEDED = frozenset(" \u200c\u200d")
+# Latin, Greek and Cyrillic letters. In other scripts, shaping may replace an empty glyph.
+_EUROPEAN = [p for p in (*range(0x530), *range(0x1E00, 0x2000)) if chr(p).isalpha()]
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +53,15 @@ class Font:
 
     @functools.cached_property
     def _points(self) -> Any:
-        return self.face.unicodes
+        """Some unfinished fonts list letters for which they have only an empty glyph."""
+        font, points = hb.Font(self.face), self.face.unicodes
+
+        def is_empty(point: int) -> bool:
+            extents = font.get_glyph_extents(font.get_nominal_glyph(point))
+            return extents is not None and not extents.width
+
+        points.difference_update(hb.Set(filter(is_empty, filter(points.__contains__, _EUROPEAN))))
+        return points
 
     def lacks(self, characters: Iterable[str]) -> set[str]:
         """HarfBuzz builds a character from its parts if the font has those."""

@@ -94,6 +94,9 @@ def _fingerprint(
     characters = sorted(wanted - undrawable(wanted, fonts))
     description = [language.prose, language.words, language.numbers, language.punctuation]
     description += [characters, [font.name for font in fonts], [str(style.vertical), *patterns]]
+    if style.period or style.second_font:
+        seconds = [font.name for font in find_fonts(style.second_font)]
+        description.append([str(style.spelling()), *seconds])
     digest = hashlib.sha256(repr(description).encode()).hexdigest()[:12]
     return f"{len(fonts)} fonts, {len(characters)} characters, {digest}"
 
@@ -130,6 +133,8 @@ class LineGenerator:
             characters = _drawable(language, fonts)
             self._composers.append(composer := Composer(language, characters, length))
             self.characters, self.words = self.characters | characters, composer.vocabulary()
+        if period := style.spelling():
+            self.characters |= period.characters()
         self.fingerprint = _fingerprint(text, patterns, fonts, style)
 
     def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
@@ -139,7 +144,7 @@ class LineGenerator:
         for _ in range(100):
             text = self._composers[random.integers(len(self._composers))].compose(random)
             try:
-                pixels, font = self.painter.render(text, random)
+                pixels, text, font = self.painter.render(text, random)
             except MissingGlyphs as error:
                 missing |= error.characters
             else:

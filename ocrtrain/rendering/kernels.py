@@ -49,6 +49,22 @@ def add_enlarged(target: Floats, coarse: Floats, gain: float) -> None:
 
 
 @kernel_if_possible
+def displaced(values: Floats, down: Floats, across: Floats) -> Floats:
+    """Each pixel is taken from so many pixels further `down` and `across`, bilinearly."""
+    height, width = values.shape
+    result = np.zeros((height, width), np.float32)
+    for y in range(height):
+        for x in range(width):
+            row, column = y + down[y, x], x + across[y, x]
+            if 0 <= row < height - 1 and 0 <= column < width - 1:
+                i, j = int(row), int(column)
+                upper = values[i, j] + (column - j) * (values[i, j + 1] - values[i, j])
+                lower = values[i + 1, j] + (column - j) * (values[i + 1, j + 1] - values[i + 1, j])
+                result[y, x] = upper + (row - i) * (lower - upper)
+    return result
+
+
+@kernel_if_possible
 def stroke_strength(soft: Floats, coverage: Floats) -> float:
     """The level that the darkest 15 % of the blurred ink reach."""
     counts, total = np.zeros(_LEVELS + 1, np.int64), 0

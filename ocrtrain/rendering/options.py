@@ -9,7 +9,7 @@ from ocrtrain.runtime.files import PathLike
 
 DEFAULT_LINES, DEFAULT_LINE_LENGTH = 10_000, 70
 TEXT_AND_FONTS = "the text and fonts"
-SCAN, PHOTO = "scan", "photo"
+SCAN, PRESS, TYPEWRITER, PHOTO = "scan", "press", "typewriter", "photo"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,14 +50,45 @@ class SharedOptions(Options):
         default=False,
         identity=TEXT_AND_FONTS,
     )
+    second_font: Sequence[PathLike] = option(
+        Kind.NAMES,
+        "Set some words in these, such as roman in a Fraktur text.",
+        default=(),
+        metavar="PATH_OR_NAME...",
+        is_input=True,
+        identity=TEXT_AND_FONTS,
+    )
+    period: int | None = option(
+        Kind.INTEGER,
+        "Spell and space the text as printers did in this year.",
+        metavar="YEAR",
+        within=(1450, 2100),
+        identity=TEXT_AND_FONTS,
+    )
+    blackletter: bool = option(
+        Kind.SWITCH,
+        "For --period: the fonts are black letter, such as Fraktur.",
+        default=False,
+        identity=TEXT_AND_FONTS,
+    )
     degradation: str = option(
-        Kind.TEXT, "How lines are worn. Default: scan.", default=SCAN, choices=(SCAN, PHOTO)
+        Kind.TEXT,
+        "How lines are worn. Default: scan.",
+        default=SCAN,
+        choices=(SCAN, PRESS, TYPEWRITER, PHOTO),
     )
     preview: PathLike | None = option(Kind.PATH, "Write a PNG of the first lines.")
     seed: int = option(
         Kind.INTEGER, "The same seed gives the same result.", default=0, within=(0, 2**63)
     )
     threads: int | None = option(Kind.INTEGER, "Default: every CPU that this process may use.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.blackletter and not self.period:
+            raise UsageError("--blackletter needs --period, the year whose spelling it follows.")
+        if (self.period or self.second_font) and self.pattern:
+            raise UsageError("--period and --second_font are for text. Leave out --pattern.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +121,7 @@ class RenderOptions(SharedOptions):
         super().__post_init__()
         if sum(map(bool, (self.text, self.lang, self.pattern))) != 1:
             raise UsageError("Give either --text or --lang, or else --pattern.")
-        if self.clean and self.degradation == PHOTO:
+        if self.clean and self.degradation != SCAN:
             raise UsageError("--clean lines are not worn. Leave out that or --degradation.")
         if not (self.output or self.preview):
             raise UsageError("Give --output, or --preview to see a sample first.")

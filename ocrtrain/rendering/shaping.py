@@ -22,6 +22,9 @@ _JOINED_SCRIPTS = frozenset(
     {"Arab", "Syrc", "Mong", "Nkoo", "Adlm", "Deva", "Beng", "Guru", "Tibt"}
 )
 _CENTRE_OF_LATIN = 0.35
+# For a font that lacks a combining mark: the character that stands in for it, and its width in ems.
+_MARKS_FROM = {"\u0364": ("e", 0.17), "\u0303": ("~", 0.33)}
+_MARK_CLEARANCE = 0.04
 _CAPITAL_AFTER_CAPITAL = regex.compile(r"(?<=\p{Lu}\p{M}*)\p{Lu}")
 _cluster = regex.compile(r"\X")
 
@@ -67,6 +70,7 @@ class MissingGlyphs(Exception):
 
 def shape(text: str, fonts: Sequence[Font], setting: Setting) -> tuple[list[Glyph], float]:
     """The glyphs, and the line's length. What the first font lacks comes from the others."""
+    text, marks = _without_lacking_marks(text, fonts[0])
     runs, points = list(_runs(text, fonts, setting.vertical)), list(map(ord, text))
     sized = {font: _sized(font, setting.bold) for font in {run.font for run in runs}}
     glyphs, pen = [], 0.0
@@ -96,8 +100,53 @@ def shape(text: str, fonts: Sequence[Font], setting: Setting) -> tuple[list[Glyp
             size = setting.later_capitals if is_later else 1
             font, number = sized[run.font], info.codepoint
             glyphs.append(Glyph(font, number, pen + size * x, size * y, run.upright, size))
+            if mark := marks.pop(info.cluster, None):
+                glyphs.append(_mark_above(glyphs[-1], mark))
             pen += size * (-place.y_advance if run.upright else place.x_advance)
+    if marks:  # Their letters have gone into ligatures.
+        raise MissingGlyphs(set(marks.values()))
     return glyphs, pen
+
+
+def _without_lacking_marks(text: str, font: Font) -> tuple[str, dict[int, str]]:
+    """Takes out the marks that `_mark_above` has to draw, and lists them by their letter's place.
+
+    Few black-letter fonts have them, and a letter from another font would look out of place.
+    """
+    bare, marks = "", {}
+    for cluster in _cluster.findall(text):
+        parts = unicodedata.normalize("NFD", cluster)
+        letter, mark = parts[0], parts[1:]
+        can_draw = mark in _MARKS_FROM and not font.lacks(letter + _MARKS_FROM[mark][0])
+        if can_draw and font.lacks(cluster):
+            # The joiner keeps the letter out of a ligature with the one before.
+            bare += "\u200c"
+            marks[len(bare)] = mark
+            cluster = letter
+        bare += cluster
+    return bare, marks
+
+
+def _mark_above(letter: Glyph, mark: str) -> Glyph:
+    character, width = _MARKS_FROM[mark]
+    number = letter.font.get_nominal_glyph(ord(character))
+    below, own = map(letter.font.get_glyph_extents, (letter.number, number))
+    size = letter.size * width * UNITS / max(1, own.width)
+    centre = letter.x + letter.size * (below.x_bearing + below.width / 2)
+    bottom = letter.y + letter.size * below.y_bearing + _MARK_CLEARANCE * UNITS
+    return letter._replace(
+        number=number,
+        x=centre - size * (own.x_bearing + own.width / 2),
+        y=bottom - size * (own.y_bearing + own.height),  # The height is negative.
+        size=size,
+    )
+
+
+def emboldened(glyph: Glyph, bold: float) -> Glyph:
+    """The glyph with strokes that are `bold` ems thicker on each side."""
+    font = hb.Font(glyph.font)
+    font.synthetic_bold = bold, bold, True
+    return glyph._replace(font=font)
 
 
 def _sized(font: Font, bold: float) -> Any:

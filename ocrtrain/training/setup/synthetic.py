@@ -56,7 +56,7 @@ def line_generator(
         languages.append(
             language_of(Starter(parent.alphabet, parent.components), options.continue_from)
         )
-    style = Style(vertical=options.vertical, degradation=options.degradation)
+    style = Style.of(options)
     language = Language.merged(languages) if languages else None
     return LineGenerator(language, options.pattern, options.font, style)
 
