@@ -100,6 +100,8 @@ class TextLine:
     flow: Flow | None = None
     # `tesseract` shows its network a line in pieces. These are their boxes of ink, from the left.
     word_groups: tuple[Box, ...] = ()
+    # It is one large letter, which begins the first word of the next line in reading order.
+    is_drop_capital: bool = False
     # Both in logical order, and empty until the line has been read.
     text: str = ""
     words: tuple[Word, ...] = ()

@@ -1,0 +1,1 @@
+"""From a scan to a `Page`: finding its lines, and mending them."""

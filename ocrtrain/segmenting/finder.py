@@ -1,0 +1,24 @@
+"""What a line finder is, and which one is used."""
+
+from typing import Protocol, Self
+
+from ocrtrain.layout.page import Page
+from ocrtrain.network.model import Model
+from ocrtrain.pages.scans import Page as Scan
+from ocrtrain.segmenting.tesseract_finder import TesseractFinder
+
+
+class LineFinder(Protocol):
+    """Finds lines while it is entered, in any number of threads at once."""
+
+    def __enter__(self) -> Self: ...
+
+    def __exit__(self, *_: object) -> None: ...
+
+    def find(self, scan: Scan, name: object) -> Page:
+        """The lines of the scan as it lies, without text. `name` is for error messages."""
+
+
+def line_finder(psm: int = 3, like: Model | None = None) -> LineFinder:
+    """`psm` is Tesseract's page segmentation mode. `like` is the model that will read the lines."""
+    return TesseractFinder(psm, like)
