@@ -1,1 +1,1 @@
-"""The correction page: a server for one line folder, and in static/ the page that it serves."""
+"""The correction page: a server for one line folder. The page itself is in static/."""

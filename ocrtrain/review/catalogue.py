@@ -1,4 +1,4 @@
-"""The folder's lines in memory, kept in step with the disk, which alone has the truth."""
+"""A copy of the folder's lines in memory, which a background thread keeps up to date."""
 
 import threading
 import time
@@ -6,18 +6,20 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrtrain.errors import FileAccessError, OcrtrainError
+from ocrtrain.errors import DataError, FileAccessError, OcrtrainError
 from ocrtrain.pages.folder import Entry, FolderLine, LineFiles, LineFolder, Status
 from ocrtrain.pages.index import stamp
 from ocrtrain.review.order import SAMPLE, is_to_do
-from ocrtrain.review.usage import Usage
+from ocrtrain.review.spellings import SpellingCounts
+from ocrtrain.review.whole_pages import is_whole_page
 
-# Looking for changes takes at most one part in this many of the time.
+# After a scan for changes, the thread rests this many times as long as the scan took.
 _REST_PER_SCAN = 10
 
 
 class _Known(NamedTuple):
     files: LineFiles
+    # These change whenever one of the line's texts or its note in the index does.
     stamps: object
     line: FolderLine
 
@@ -34,20 +36,23 @@ class Catalogue:
                 "folder of line images. `ocrtrain draft` makes one from pages."
             )
         self.folder = LineFolder(path)
-        self.usage = Usage()
-        # How many lines each view has, and why some lines are in none.
+        self.spellings = SpellingCounts()
+        # The number of lines in each view.
         self.counts = Counter[str]()
+        # For each line that cannot be shown, the reason.
         self.problems: dict[str, str] = {}
-        # The first lines have been read, and all of them.
+        # Set once enough lines are read for the page to open, and once all are read.
         self.sampled, self.complete = threading.Event(), threading.Event()
         self._root = path.resolve()
+        # Every image that a scan has found, and the lines among them that could be read.
+        self._files: dict[str, LineFiles] = {}
         self._known: dict[str, _Known] = {}
         self._lock = threading.Lock()
         self._wanted = threading.Event()
         self._closed = threading.Event()
 
     def lines(self) -> list[FolderLine]:
-        """In the order of `LineFolder.scan`, as they were last seen."""
+        """The lines that have been read so far, in the order of `LineFolder.scan`."""
         self.sampled.wait()
         with self._lock:
             return [known.line for known in self._known.values()]
@@ -58,13 +63,19 @@ class Catalogue:
         return self.lines()
 
     def line(self, name: str) -> FolderLine:
-        """As it is on disk now."""
-        return self._refresh(self._files(name))
+        """The line as it is on disk now."""
+        return self._refresh(self._files_of(name))
 
-    def save(self, name: str, entry: Entry, *, seen: Entry) -> FolderLine:
-        files = self._files(name)
+    def image(self, name: str) -> Path:
+        """The line's image, even if its text cannot be read."""
+        self._require_inside(files := self._files_of(name))
+        return files.image
+
+    def save(self, name: str, entry: Entry, *, seen: Entry, checked: bool) -> FolderLine:
+        files = self._files_of(name)
         self._require_inside(files)
-        self.folder.save(files, entry, seen=seen, checked=entry.text == seen.text)
+        self._refresh(files)  # This raises for a line that is left out, with the reason.
+        self.folder.save(files, entry, seen=seen, checked=checked)
         return self._refresh(files)
 
     def require_inside(self, path: Path) -> Path:
@@ -76,11 +87,11 @@ class Catalogue:
         return path
 
     def look_for_changes(self) -> None:
-        """Returns at once. Nothing is scanned while no page is open."""
+        """Asks the thread for another scan, and returns at once. It scans only when asked."""
         self._wanted.set()
 
     def watch(self) -> None:
-        """Runs until `close`."""
+        """The background thread's work. It ends when `close` is called."""
         while not self._closed.is_set():
             start = time.thread_time()
             self.scan(pause_after_sample=True)
@@ -99,6 +110,7 @@ class Catalogue:
             for files in self.folder.scan():
                 if self._closed.is_set():
                     return
+                self._files[files.name] = files
                 try:
                     self._refresh(files)
                     present.append(files.name)
@@ -106,7 +118,8 @@ class Catalogue:
                     problems[files.name] = str(error)
                 if pause_after_sample and len(present) == SAMPLE and not self.sampled.is_set():
                     self.sampled.set()
-                    self._wanted.wait()  # The page comes first.
+                    # Leave the processor to the browser until the page has loaded and asks again.
+                    self._wanted.wait()
             with self._lock:
                 for name in self._known.keys() - set(present):
                     self._count(self._known[name].line, -1)
@@ -118,14 +131,14 @@ class Catalogue:
             self.sampled.set()
             self.complete.set()
 
-    def _files(self, name: str) -> LineFiles:
-        if name not in self._known:
+    def _files_of(self, name: str) -> LineFiles:
+        if name not in self._files:
             self.look_for_changes()
             self.complete.wait()
-        known = self._known.get(name)
-        if not (known and known.files.image.exists()):
+        files = self._files.get(name)
+        if not (files and files.image.exists()):
             raise FileAccessError(f"{name}: its image is not in the folder. Put it back.")
-        return known.files
+        return files
 
     def _refresh(self, files: LineFiles) -> FolderLine:
         note = self.folder.index.notes().get(files.name)
@@ -135,6 +148,11 @@ class Catalogue:
             return known.line
         self._require_inside(files)
         line = self.folder.line(files)
+        if not line.place and is_whole_page(files.image):
+            raise DataError(
+                f"{files.image}: this is a whole page, not a line. `ocrtrain draft` cuts pages "
+                "into lines."
+            )
         with self._lock:
             if old := self._known.get(files.name):
                 self._count(old.line, -1)
@@ -145,10 +163,10 @@ class Catalogue:
     def _count(self, line: FolderLine, times: int) -> None:
         self.counts[view_of(line)] += times
         if line.truth:
-            self.usage.add(line.truth, times)
+            self.spellings.add(line.truth, times)
 
     def _require_inside(self, files: LineFiles) -> None:
-        """Resolving is slow, so it is done only where a link may be."""
+        """Resolving a path is slow, so only links and paths in subfolders are resolved."""
         if "/" in files.name:
             self.require_inside(files.image.parent)
         for path in (files.image, files.truth, files.draft, files.aside):

@@ -1,38 +1,39 @@
-"""A line as the page is told of it. static/types.d.ts has the same shapes."""
-
-from typing import Any
+"""Turns a line of the folder into the JSON that the page shows."""
 
 import regex
 from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.pages.folder import FolderLine, Status
 from ocrtrain.pages.index import Index
+from ocrtrain.review.messages import Hint, LineData, Pieces, PlaceData
 from ocrtrain.review.order import is_to_do
-from ocrtrain.review.reader import Reader, Reading
+from ocrtrain.review.reader import ModelReader, ReadCharacters
 from ocrtrain.scoring.rates import differences
 
-# Below these confidences, a word of Tesseract's and a character of ours are marked.
+# Marked as doubtful below these confidences: a word that `tesseract` read, and a character that
+# the model given with --model read.
 _DOUBTFUL_WORD, _DOUBTFUL_CHARACTER = 0.6, 0.9
 _GRAPHEME = regex.compile(r"\X")
 
 
-def describe(line: FolderLine, reader: Reader | None) -> dict[str, Any]:
+def describe(line: FolderLine, reader: ModelReader | None, hints: list[Hint]) -> LineData:
     reading = reader.readings.get(line.name) if reader else None
     text = line.text or ("".join(c for c, _ in reading or ()) if is_to_do(line) else "")
     return {
         "name": line.name,
         "status": line.status,
         "was": line.was,
+        "checked": line.checked,
         "saved": line.text,
         "text": text or line.draft,
         "page": line.page,
         "doubts": _doubts(text, reading, line) if is_to_do(line) else [],
+        "hints": hints,
         "other": _other_reading(line, reader),
     }
 
 
-def describe_place(line: FolderLine, index: Index) -> dict[str, Any] | None:
-    """The box is in parts of the page's width and height."""
+def describe_place(line: FolderLine, index: Index) -> PlaceData | None:
     if not (line.place and (page := index.page(line.page))):
         return None
     (left, top, right, bottom), (width, height) = line.place.crop, page.size
@@ -40,13 +41,13 @@ def describe_place(line: FolderLine, index: Index) -> dict[str, Any] | None:
     return {"source": page.source, "box": box}
 
 
-def compared(text: str, other: str) -> list[tuple[str, str]]:
-    """Both in aligned pieces, which never part a mark from its letter."""
+def compared(text: str, other: str) -> Pieces:
+    """The pieces are whole graphemes, so a combining mark stays with its letter."""
     return list(differences(_GRAPHEME.findall(text), _GRAPHEME.findall(other)))
 
 
-def _doubts(text: str, reading: Reading | None, line: FolderLine) -> list[int]:
-    """The positions, in code points, that the model reads otherwise or is unsure of."""
+def _doubts(text: str, reading: ReadCharacters | None, line: FolderLine) -> list[int]:
+    """The positions, in code points, that the model reads differently or is unsure of."""
     least = _DOUBTFUL_CHARACTER
     if reading is None:
         if not line.place or line.place.found.text != text:
@@ -63,9 +64,9 @@ def _doubts(text: str, reading: Reading | None, line: FolderLine) -> list[int]:
     return [at for at, character in enumerate(text) if at not in sure and character != " "]
 
 
-def _other_reading(line: FolderLine, reader: Reader | None) -> list[tuple[str, str]] | None:
-    if reader and (verdict := reader.verdict(line)) and verdict.evidence and not line.checked:
-        return compared(line.text, verdict.reading)
+def _other_reading(line: FolderLine, reader: ModelReader | None) -> Pieces | None:
+    if reader and (judgement := reader.judgement(line)) and judgement.evidence and not line.checked:
+        return compared(line.text, judgement.reading)
     if line.status == Status.ALIGNED and line.draft not in ("", line.text):
         return compared(line.text, line.draft)
     return None

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import flask
 
-# With any port, since an SSH tunnel may use another. A name that merely resolves to this machine
-# is how a foreign site would get in.
+# Any port is allowed, since an SSH tunnel may use a different one. Other host names are refused,
+# since a foreign site can make its own name resolve to this machine (DNS rebinding).
 _HOSTS = ("127.0.0.1", "localhost", "::1")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -23,7 +23,10 @@ _REFUSAL = "Open the whole address that `ocrtrain review` printed. It is new at 
 
 
 def guard(app: flask.Flask, token: str) -> None:
-    """Every path must start with the token. A cookie would go to every port of the machine."""
+    """Requires the token at the start of every path.
+
+    A cookie would not do: the browser would send it to every port of this machine.
+    """
 
     @app.before_request
     def admit() -> flask.Response | None:

@@ -1,7 +1,8 @@
-"""Which lines are most worth correcting.
+"""Sorts the lines to do, so that those from which a model would learn most come first.
 
-A line is worth what it would add to the truth that there is: its characters and pairs of
-characters, each counting less the more often it is covered already. Lines are chosen greedily.
+A line scores for each of its features: its characters, its pairs of characters and its type size.
+A feature scores less the more corrected lines have it already. The best line is taken, its
+features are counted as covered, and so on.
 """
 
 import itertools
@@ -14,28 +15,29 @@ import numpy as np
 from ocrtrain.arrays import Floats
 from ocrtrain.pages.folder import FolderLine, Status
 
-# The choice is made among so many lines from the start of a scan, which is a fair sample.
+# The best lines are chosen among this many. `LineFolder.scan` shuffles the pages, so its first
+# lines come from all over the book.
 SAMPLE = 1500
-# So many are chosen. The others follow in reading order.
+# This many are chosen by score. The others follow in reading order.
 CHOSEN = 150
 
-# What the model is sure of counts this much, beside 1 for what it cannot read at all. Characters
-# that it lacks show only as doubt, since no draft has them.
+# A line's score is multiplied by this if the model is sure of it, and by 1 if it has no confidence.
+# Low confidence is the only sign of a character that the model lacks, since no draft contains it.
 _WEIGHT_OF_SURE = 0.1
 _WEIGHT_OF_PAIRS = 0.3
-# A line is worth less by this factor for each one that its page has given.
+# A line's score is multiplied by this for each line of its page that is already taken.
 _SAME_PAGE = 0.97
-# A line that is this many times taller than usual is suspect.
+# An image that is this many times taller than usual probably includes part of another line.
 _TALLEST = 1.2
 
 
 def is_to_do(line: FolderLine) -> bool:
-    """People make empty .gt.txt files to type into."""
+    """An empty .gt.txt counts as still to do, since people make such files to type into."""
     return line.status == Status.DRAFT or line.truth == ""
 
 
 def most_useful_first(scanned: Iterable[FolderLine]) -> list[FolderLine]:
-    """The lines to do. They must come in the order of `LineFolder.scan`."""
+    """The lines to do, sorted. `scanned` must be in the order of `LineFolder.scan`."""
     waiting: list[FolderLine] = []
     done: list[FolderLine] = []
     rest: list[FolderLine] = []
@@ -69,7 +71,7 @@ def _greedy(waiting: Sequence[FolderLine], done: Sequence[FolderLine]) -> Iterat
 
     pages = np.unique([line.page or line.name for line in waiting], return_inverse=True)[1]
     given = Counter(line.page for line in done if line.page)
-    worth = _promise(waiting) * _SAME_PAGE ** np.array([given[line.page] for line in waiting])
+    worth = _usefulness(waiting) * _SAME_PAGE ** np.array([given[line.page] for line in waiting])
     left = np.ones(len(waiting), bool)
     while left.any():
         gains = np.add.reduceat((weights / (1 + covered))[flat], starts) * worth
@@ -81,7 +83,7 @@ def _greedy(waiting: Sequence[FolderLine], done: Sequence[FolderLine]) -> Iterat
 
 
 def _features(line: FolderLine) -> Iterable[str]:
-    """Of the draft even where there is truth, so that a typical misreading counts as covered."""
+    """Taken from the draft even for a corrected line, so that its misreadings count as covered."""
     text = f" {line.draft or line.text} "
     found = [*text, *map("".join, itertools.pairwise(text))]
     if line.place and line.place.found.ascent > 0:
@@ -89,8 +91,8 @@ def _features(line: FolderLine) -> Iterable[str]:
     return dict.fromkeys(found)
 
 
-def _promise(lines: Sequence[FolderLine]) -> Floats:
-    """High for a doubtful line, but low for a scrap, which is doubtful too."""
+def _usefulness(lines: Sequence[FolderLine]) -> Floats:
+    """A factor that is high for doubtful text, and low for specks and ornaments."""
     known = [line.confidence for line in lines if line.confidence is not None]
     usual = statistics.median(known) if known else 1.0
     sure = np.array([usual if line.confidence is None else line.confidence for line in lines])
@@ -103,7 +105,7 @@ def _promise(lines: Sequence[FolderLine]) -> Floats:
 
 
 def _well_cut(lines: Sequence[FolderLine]) -> Floats:
-    """An image that takes in a second line is tall for the width of its characters."""
+    """A factor below 1 for images that are tall for their characters' width, as two lines are."""
     tallness = np.zeros(len(lines))
     for at, line in enumerate(lines):
         if line.place:
@@ -116,6 +118,6 @@ def _well_cut(lines: Sequence[FolderLine]) -> Floats:
 
 
 def _likeness_to_text(draft: str) -> float:
-    """Ornaments and specks are read as punctuation and lone letters."""
+    """Near 0 for a draft of punctuation and lone letters, which is how ornaments are read."""
     in_words = sum(len(word) for word in draft.split() if sum(map(str.isalnum, word)) > 1)
     return min(1, 0.05 + in_words / max(1, 0.7 * len(draft))) ** 2

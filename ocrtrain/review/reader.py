@@ -1,4 +1,7 @@
-"""A model's second opinion on lines. The network is loaded on first use, which takes seconds."""
+"""Reads lines with a model, to mark doubts in drafts and to find slips in saved texts.
+
+The engine takes seconds to import, so each method imports it when it is first called.
+"""
 
 import contextlib
 import threading
@@ -17,32 +20,36 @@ from ocrtrain.runtime.files import read_bytes
 from ocrtrain.scoring.rates import differences
 from ocrtrain.text.normalise import normalise
 
-# The model must find its own reading e to this power times likelier than the truth.
+# A saved text counts as contradicted if the natural logarithm of the model's odds for its own
+# reading, against that text, is at least this.
 _LEAST_EVIDENCE = 3
-# A difference that so many lines have is the model's habit, and no slip.
-_HABIT = 4
+# If this many lines differ from the model in the same way, the model is wrong, not the typist.
+_LINES_OF_HABIT = 4
 
 # The characters that were read, each with its confidence.
-Reading = list[tuple[str, float]]
+ReadCharacters = list[tuple[str, float]]
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
+    """What the model reads in a line that has a saved text."""
+
     truth: str
     reading: str
+    # The log odds for the reading. 0 if the model does not contradict the text.
     evidence: float
 
 
-class Reader:
+class ModelReader:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.model = load_model(path)
         require_runnable(self.model.network, path)
-        self.readings: dict[str, Reading] = {}
-        self._verdicts: dict[str, Verdict] = {}
+        self.readings: dict[str, ReadCharacters] = {}
+        self._judgements: dict[str, Judgement] = {}
         self._lock = threading.Lock()
 
     def read(self, lines: Sequence[FolderLine]) -> None:
-        """Adds to `readings`."""
+        """Reads the lines that are not in `readings` yet, and adds them to it."""
         from ocrtrain.recognition.recogniser import Recogniser
         from ocrtrain.runtime.workers import Workers
 
@@ -60,39 +67,41 @@ class Reader:
                     ]
 
     def unjudged(self, lines: Iterable[FolderLine]) -> list[FolderLine]:
-        return [line for line in lines if line.truth and not self.verdict(line)]
+        return [line for line in lines if line.truth and not self.judgement(line)]
 
     def judge(self, lines: Sequence[FolderLine]) -> None:
         from ocrtrain.data.corpus import load_corpus
         from ocrtrain.runtime.workers import Workers
         from ocrtrain.scoring.suspects import find_suspects
 
-        verdicts = {line.name: Verdict(line.text, line.text, 0) for line in lines}
+        judgements = {line.name: Judgement(line.text, line.text, 0) for line in lines}
         with self._lock, Workers(1) as workers:
             for found in find_suspects(self.model, load_corpus(_loaded(lines), workers), workers):
                 if found.evidence >= _LEAST_EVIDENCE:
-                    verdicts[found.source] = Verdict(found.truth, found.reading, found.evidence)
-        self._verdicts |= verdicts
+                    judgements[found.source] = Judgement(found.truth, found.reading, found.evidence)
+        self._judgements |= judgements
 
-    def verdict(self, line: FolderLine) -> Verdict | None:
-        verdict = self._verdicts.get(line.name)
-        return verdict if verdict and verdict.truth == line.truth else None
+    def judgement(self, line: FolderLine) -> Judgement | None:
+        judgement = self._judgements.get(line.name)
+        return judgement if judgement and judgement.truth == line.truth else None
 
     def contradicted(self, lines: Iterable[FolderLine]) -> list[FolderLine]:
-        """Among the judged ones, likeliest slip first."""
+        """The judged lines that probably have a slip, the likeliest first."""
         found = [
-            (line, verdict.evidence, {(a, b) for a, b in differences(*verdict[:2]) if a != b})
+            (line, judgement.evidence, {(a, b) for a, b in differences(*judgement[:2]) if a != b})
             for line in lines
-            if (verdict := self.verdict(line)) and verdict.evidence
+            if (judgement := self.judgement(line)) and judgement.evidence
         ]
         counts = Counter(change for _, _, changes in found for change in changes)
-        # A slip is one difference. Many in a line mean that it is hard to read.
+        # A slip makes one difference. Many differences mean that the model finds the line hard.
         found.sort(key=lambda item: -item[1] / len(item[2]))
-        return [line for line, _, changes in found if any(counts[c] < _HABIT for c in changes)]
+        return [
+            line for line, _, changes in found if any(counts[c] < _LINES_OF_HABIT for c in changes)
+        ]
 
 
 def _loaded(lines: Iterable[FolderLine]) -> list[Line]:
-    """Without those whose image is unusable. The page says so in the image's place."""
+    """The lines with their pixels. Unusable images are skipped; the page marks their rows."""
     loaded = []
     for line in lines:
         with contextlib.suppress(OcrtrainError):

@@ -1,23 +1,25 @@
-"""The addresses that are served. A line is asked for by its name, never by a path."""
+"""The server's addresses. A request names a line, never a file, so it cannot leave the folder."""
 
+import functools
 from pathlib import Path
+from typing import Any, TypedDict, get_type_hints
 
 import flask
+import msgspec
 import numpy as np
 from flask.typing import ResponseReturnValue
 from PIL import Image, ImageOps
 
-from ocrtrain.errors import OcrtrainError
+from ocrtrain.errors import OcrtrainError, UsageError
 from ocrtrain.images.loading import as_png, decode
-from ocrtrain.review.api import Api
+from ocrtrain.review.api import CALLS, Api
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.guard import guard
-from ocrtrain.review.request import Request
-from ocrtrain.review.training import Training
+from ocrtrain.review.training import PageTraining
 from ocrtrain.runtime.files import read_bytes
 
 _STATIC = Path(__file__).parent / "static"
-# Windows takes these from a registry that other programs spoil.
+# On Windows, Python looks these types up in the registry, where they are often wrong.
 _TYPES = {
     ".html": "text/html",
     ".css": "text/css",
@@ -27,7 +29,7 @@ _TYPES = {
 _MOST_REQUEST_BYTES = 4 << 20
 
 
-def make_app(catalogue: Catalogue, training: Training, token: str) -> flask.Flask:
+def make_app(catalogue: Catalogue, training: PageTraining, token: str) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     app.register_error_handler(OcrtrainError, lambda error: ({"error": str(error)}, 400))
@@ -36,9 +38,9 @@ def make_app(catalogue: Catalogue, training: Training, token: str) -> flask.Flas
 
     @app.post(f"/{token}/api/<name>")
     def call(name: str) -> ResponseReturnValue:
-        if name.startswith("_") or name not in vars(Api):
+        if name not in CALLS:
             flask.abort(404)
-        return flask.jsonify(getattr(api, name)(Request(flask.request.get_json())))
+        return flask.jsonify(CALLS[name](api, **_arguments(name, flask.request.get_json())))
 
     @app.get(f"/{token}/", defaults={"name": "index.html"})
     @app.get(f"/{token}/static/<name>")
@@ -47,9 +49,9 @@ def make_app(catalogue: Catalogue, training: Training, token: str) -> flask.Flas
 
     @app.get(f"/{token}/line.png")
     def line_image() -> ResponseReturnValue:
-        path = catalogue.require_inside(catalogue.line(flask.request.args["name"]).image)
+        path = catalogue.require_inside(catalogue.image(flask.request.args["name"]))
         image = Image.fromarray(decode(read_bytes(path), path))
-        # Grey ink on grey paper tires the eye.
+        # Faded print is easier to read with its contrast stretched.
         image = ImageOps.autocontrast(image, cutoff=(0, 5), preserve_tone=True)
         if "turned" in flask.request.args and image.width > image.height:
             image = image.transpose(Image.Transpose.ROTATE_270)
@@ -67,3 +69,19 @@ def make_app(catalogue: Catalogue, training: Training, token: str) -> flask.Flas
         return response
 
     return app
+
+
+def _arguments(call: str, body: object) -> dict[str, Any]:
+    """The request's JSON, checked against the types of the call's parameters."""
+    try:
+        arguments: dict[str, Any] = msgspec.convert(body, _request_type(call))
+    except (UnicodeError, msgspec.ValidationError) as error:
+        raise UsageError(f"The request is not valid: {error}. Reload the page.") from error
+    return arguments
+
+
+@functools.cache
+def _request_type(call: str) -> Any:
+    parameters = get_type_hints(CALLS[call])
+    del parameters["return"]
+    return TypedDict(call, parameters)  # type: ignore[operator]

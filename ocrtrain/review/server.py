@@ -16,23 +16,27 @@ from waitress.server import create_server
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.routes import make_app
-from ocrtrain.review.training import Training
+from ocrtrain.review.training import PageTraining
+from ocrtrain.review.whole_pages import require_not_pages
 
-# The browser keeps unsaved text by port, so the same one is taken whenever it is free.
+# The browser stores unsaved text by port, so this same port is used whenever it is free.
 USUAL_PORT = 8470
 
 _HOST = "127.0.0.1"
 _PORTS_TRIED = 20
-# Reading, judging and searching may each hold one for seconds.
+# A request that runs the model or searches the folder can occupy a thread for seconds.
 _THREADS = 8
 
 
 @contextlib.contextmanager
 def serving(path: Path, model: Path | None = None, port: int | None = None) -> Iterator[str]:
     """Gives the page's whole address, and serves in the background until the block ends."""
-    catalogue, training = Catalogue(path), Training(path, model)
+    catalogue = Catalogue(path)
+    require_not_pages(catalogue.folder, model)
+    training = PageTraining(path, model)
     token = secrets.token_hex(16)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # A page's images come in bursts.
+    # The browser asks for many images at once, and waitress would warn of the queue each time.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     connections: dict[int, Any] = {}
     with _listen(port) as listener:
         app = make_app(catalogue, training, token)

@@ -1,11 +1,14 @@
-"""The index of a line folder."""
+"""The index of a line folder, and the files that the correction page adds to it."""
 
+import json
 from pathlib import Path
 
 from fuzz_targets import Target
 from ocrtrain.pages.findings import Box, FoundLine, Word
 from ocrtrain.pages.folder import LineFolder
 from ocrtrain.pages.index import IndexedPage, Place
+from ocrtrain.review.replacing import parse_record
+from ocrtrain.review.results import load_result
 
 _PAGE, _JOURNAL = "pages/p.json", "journal.jsonl"
 
@@ -28,4 +31,25 @@ def target(name: str, part: str) -> Target:
     return Target(name, "input", read_folder, seeds)
 
 
-TARGETS = [target("page-index", _PAGE), target("journal", _JOURNAL)]
+_ENTRY = {"status": "typed", "text": "ab", "checked": True}
+_REPLACED = {"id": "1", "sought": "a", "new": "b", "before": _ENTRY}
+_REPLACEMENT = {"name": "p_1", "replaced": _REPLACED, "after": _ENTRY}
+_ROUND = {"number": 1, "true_lines": 30, "held_back": 6, "cer_before": 2.5, "cer_after": None}
+_RESULT = {"model": "m", "digest": "0", "made_here": True, "rounds": [_ROUND], "summary": ["a"]}
+
+TARGETS = [
+    target("page-index", _PAGE),
+    target("journal", _JOURNAL),
+    Target(
+        "replacements",
+        "input",
+        lambda path: parse_record(path.read_bytes()),
+        lambda _: [json.dumps(_REPLACEMENT).encode()],
+    ),
+    Target(
+        "training-result",
+        "input",
+        lambda path: load_result(path, path.parent),
+        lambda _: [json.dumps(_RESULT).encode()],
+    ),
+]

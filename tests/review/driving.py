@@ -1,5 +1,7 @@
 """Uses the correction page as a person does: by keys, and by what it shows."""
 
+import time
+
 from playwright.sync_api import expect
 
 from tests.support import ROOT, absent
@@ -21,6 +23,28 @@ class Tab:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key.replace("Mod", "ControlOrMeta"))
+
+    def hold(self, key, repeats=6):
+        keys = key.replace("Mod", "ControlOrMeta").split("+")
+        for pressed in [*keys, *[keys[-1]] * repeats]:
+            self.page.keyboard.down(pressed)
+        for pressed in reversed(keys):
+            self.page.keyboard.up(pressed)
+
+    def enter_at(self, seconds):
+        """Enter, stamped with that time, so that a busy machine cannot stretch a double press."""
+        key = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13, "timestamp": seconds}
+        browser = self.page.context.new_cdp_session(self.page)
+        browser.send("Input.dispatchKeyEvent", key | {"type": "keyDown", "text": "\r"})
+        browser.send("Input.dispatchKeyEvent", key | {"type": "keyUp"})
+
+    def pause(self):
+        """Long enough that the next click or Enter is not the second half of a double one."""
+        time.sleep(0.35)
+
+    def reload(self):
+        self.page.reload()
+        expect(self.page.locator("textarea:focus, #end:focus")).to_be_visible()
 
     def retype(self, text):
         self.press("Mod+a")

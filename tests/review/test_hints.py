@@ -2,16 +2,16 @@ import pytest
 
 from ocrtrain.review import palette
 from ocrtrain.review.hints import hints_for
-from ocrtrain.review.usage import Usage
+from ocrtrain.review.spellings import SpellingCounts
 from ocrtrain.text.recoding import alphabet_for
 
 
 def advice(text, others=(), saved=None, known=None):
-    usage = Usage()
+    counts = SpellingCounts()
     for truth in [*others, saved or ""]:
-        usage.add(truth, 1)
-    hints = hints_for(text, saved, usage, known and alphabet_for(known))
-    return [(hint.kind, hint.found, hint.instead) for hint in hints]
+        counts.add(truth, 1)
+    hints = hints_for(text, saved, counts, known and alphabet_for(known))
+    return [(hint["kind"], hint["found"], hint["instead"]) for hint in hints]
 
 
 @pytest.mark.parametrize(

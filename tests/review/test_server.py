@@ -1,15 +1,19 @@
 """The command and the server, without a browser."""
 
 import http.client
+import io
 import json
+import runpy
 import socket
 import subprocess
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 
 from tests.pages.line_folders import add_page, line_png
-from tests.support import COMMAND, refusal, run
+from tests.pages.making import TEXTS, printed
+from tests.support import COMMAND, ROOT, refusal, run
 
 
 def ask(address, path="", body=None, **headers):
@@ -87,7 +91,7 @@ def test_nothing_outside_the_folder_is_served_or_written(folder, serve, tmp_path
     (folder / "p1_001.gt.txt").symlink_to(outside / "x.gt.txt")
     address = serve()
     assert call(address, "view", view="done") == []
-    assert call(address, "state")["leftOut"] == 3
+    assert call(address, "state")["left_out"] == 3
     (folder / "p1_002.gt.txt").symlink_to(outside / "x.gt.txt")
     names = ["image", "linked/x", "p1_001", "p1_002", "../outside/x", str(outside / "x")]
     assert call(address, "lines", names=names, read=False) == []
@@ -104,6 +108,7 @@ def test_a_senseless_request_gets_a_reason_and_changes_nothing(folder, serve):
     call(address, "folder")
     for name in (
         "view",
+        "search",
         "lines",
         "place",
         "save",
@@ -115,7 +120,7 @@ def test_a_senseless_request_gets_a_reason_and_changes_nothing(folder, serve):
     ):
         for body in ([], {"changes": [{"name": 1}]}):
             assert "Reload the page" in json.loads(ask(address, f"api/{name}", body).body)["error"]
-    for text, reason in (("x" * 2001, "2,000 characters"), ("\u200b", "no ink")):
+    for text, reason in (("x" * 2001, "2,000 characters"), ("\u200b", "no visible character")):
         assert reason in call(address, "save", **saving("p1_001", text))["results"][0]["error"]
     assert ask(address, "api/_save", {}).status == 404
     assert not (folder / "p1_001.gt.txt").exists()
@@ -127,6 +132,35 @@ def test_a_taken_port_a_missing_folder_and_a_missing_model_are_named(folder):
         assert f"Port {port}: another program" in refusal("review", folder, "--port", port)
     assert "gone: no such folder" in refusal("review", folder / "gone")
     assert "m.traineddata" in refusal("review", folder, "--model", folder / "m.traineddata")
+
+
+def test_a_folder_of_scans_is_refused_with_the_command_that_cuts_them(folder):
+    page = printed(TEXTS * 5)
+    page.save(folder / "book.pdf")
+    assert f"ocrtrain draft {folder / 'book.pdf'} --model frk" in refusal(
+        "review", folder, "--model", "frk"
+    )
+    page.save(folder / "small.png")
+    Image.new("1", (2000, 3000), 1).save(folder / "blank.tif")
+    assert f"ocrtrain draft {folder} --model MODEL" in refusal("review", folder, "--next", 1)
+
+
+def test_a_large_word_a_column_and_a_tall_line_are_no_pages(folder):
+    word, line = (Image.open(io.BytesIO(line_png(text))) for text in ("EBB", TEXTS[0]))
+    shapes = [
+        word.resize((900, 500)),
+        line.transpose(Image.Transpose.ROTATE_90),
+        line.resize((9000, 900)),
+    ]
+    for number, image in enumerate(shapes):
+        image.save(folder / f"{number}.png")
+    assert len(run("review", folder, "--next", 9).stdout.splitlines()) == 3
+
+
+def test_the_pages_types_are_those_of_the_server():
+    script = runpy.run_path(ROOT / "scripts/review_types.py")
+    stored = script["TYPES_FILE"].read_text("utf-8")
+    assert stored == script["declarations"](), "Run `python scripts/review_types.py`."
 
 
 def test_next_prints_the_images_that_are_left_and_names_what_it_cannot_read(folder):

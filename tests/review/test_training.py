@@ -9,7 +9,7 @@ import ocrtrain
 from ocrtrain.adapting import run as adapting
 from ocrtrain.adapting.events import Stage
 from ocrtrain.errors import DataError
-from ocrtrain.review.training import Training
+from ocrtrain.review.training import PageTraining
 from tests.pages.line_folders import add_page
 from tests.support import pairs, random_model
 
@@ -57,7 +57,7 @@ def test_training_improves_the_drafts_while_typing_goes_on(
     # Without --model, the next training starts where this one did, not from its result.
     starts = []
     monkeypatch.setattr(adapting, "adapt_folder", lambda _, start, *a, **k: starts.append(start))
-    training = Training(folder, None)
+    training = PageTraining(folder, None)
     training.start()
     training.close()
     assert (training.reader.path.name, starts) == ("book.traineddata", [learnt.traineddata])

@@ -4,9 +4,11 @@ import shutil
 
 from playwright.sync_api import expect
 
+import ocrtrain
 from ocrtrain.pages.folder import Status
 from tests.pages.line_folders import add_page, line_png
-from tests.support import pairs
+from tests.pages.making import TEXTS, printed
+from tests.support import pairs, random_model
 
 
 def test_aligned_lines_show_their_differences_and_a_confirmed_one_is_the_persons(folder, visit):
@@ -67,6 +69,7 @@ def test_replacing_is_previewed_and_undone_as_one(folder, visit):
     expect(preview.locator("ins")).to_have_text(["\\1"] * 4)
     tab.assert_accessible()
     assert lines.lines() == before
+    tab.pause()
     tab.press("Enter")
     assert tab.texts() == {"p1_001": "x \\1nd y", "p1_002": "\\1nd."}
     assert [(line.status, line.draft) for line in lines.lines()[::2]] == [
@@ -90,14 +93,92 @@ def test_each_state_without_work_says_what_to_do_next(folder, visit, monkeypatch
     assert tab.texts() == {"a": "plain pair"}
     expect(tab.end).to_contain_text("All done")
     expect(tab.page.locator("#page")).to_contain_text("page is not known")
-    tab.press("t")
+    tab.press("Escape", "t")
     expect(tab.page.locator("#training")).to_contain_text("--model")
     expect(tab.page.locator("#training")).to_contain_text("Tesseract is not installed")
 
     (folder / "a.gt.txt").write_bytes(b"caf\xe9")
     tab.alert.get_by_text("1 line left out").click()
-    expect(tab.alert).to_contain_text("Save the file as UTF-8")
+    expect(tab.alert).to_contain_text("a.gt.txt")
     tab.assert_accessible()
+
+
+def test_a_replacement_is_undone_after_a_restart_except_where_a_line_has_changed(folder, visit):
+    lines = add_page(folder, ["a", "b", "vnd so", "vnd"])
+    lines.write_aligned({"p1_001": "x vnd y"})
+    (folder / "p1_002.gt.txt").write_text("vnd.")
+    before, tab = lines.lines(), visit()
+    tab.press("Mod+f")
+    tab.page.keyboard.insert_text("vnd")
+    tab.page.get_by_label("Replace with").fill("und")
+    tab.press("Enter")
+    tab.page.get_by_role("dialog").get_by_role("button", name="Replace").click()
+    assert tab.texts() == {"p1_001": "x und y", "p1_002": "und."}
+    (folder / "p1_004.gt.txt").write_text("typed later")
+
+    tab = visit()
+    tab.press("Mod+z")
+    preview = tab.page.get_by_role("dialog", name="Undo the replacement in 3 lines")
+    expect(preview).to_contain_text("left alone (1 line)")
+    tab.press("Enter")
+    assert tab.texts()["p1_004"] == "typed later"
+    assert lines.lines()[:3] == before[:3]
+    tab.press("Mod+f")
+    tab.page.get_by_role("button", name="Undo the last replacement").click()
+    expect(tab.page.locator("#toast")).to_contain_text("nothing to undo")
+
+
+def test_only_enter_in_slips_dismisses_a_slip(folder, visit):
+    lines = add_page(folder, ["a", "b"])
+    (folder / "p1_001.gt.txt").write_text("Hаus", "utf-8")
+    lines.write_aligned({"p1_002": "Mаus"})
+    tab = visit()
+    for view in ("Aligned", "Done"):
+        tab.open(view)
+        tab.press("Enter")
+    tab.open("Slips")
+    expect(tab.fields).to_have_count(2)
+
+
+def test_undo_brings_back_a_dismissed_slip(folder, visit):
+    lines = add_page(folder, ["a"])
+    (folder / "p1_001.gt.txt").write_text("Hаus", "utf-8")
+    tab = visit()
+    tab.open("Slips")
+    tab.press("Enter")
+    tab.texts()
+    assert lines.lines()[0].checked
+    tab.press("Mod+z")
+    tab.open("Done")
+    tab.open("Slips")
+    expect(tab.field).to_have_value("Hаus")
+
+
+def test_suggested_commands_name_the_users_model_or_the_installed_ones(
+    folder, visit, serve, tmp_path, monkeypatch
+):
+    ocrtrain.save_model(random_model(), model := tmp_path / "frk.traineddata")
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    tab = visit()
+    expect(tab.end).to_contain_text("--model MODEL")
+    expect(tab.end).to_contain_text("an installed language: frk.")
+    tab = visit(serve(model))
+    expect(tab.end).to_contain_text(f"--model {model}")
+
+
+def test_the_command_to_restart_has_the_model(folder, visit, serve, servers, tmp_path):
+    ocrtrain.save_model(random_model(), model := tmp_path / "m.traineddata")
+    tab = visit(serve(model))
+    servers.close()
+    expect(tab.alert).to_contain_text(f"ocrtrain review {folder} --model {model} --port ")
+
+
+def test_whole_pages_among_the_lines_are_left_out_and_named(folder, visit):
+    (folder / "line.png").write_bytes(line_png("a line"))
+    printed(TEXTS * 5).save(folder / "scan.png")
+    tab = visit()
+    expect(tab.alert).to_contain_text("scan.png: this is a whole page")
+    expect(tab.fields).to_have_count(1)
 
 
 def test_it_fits_a_tablet_and_a_window_at_twice_the_zoom(folder, visit):

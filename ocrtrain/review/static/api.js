@@ -1,4 +1,4 @@
-// Calls to the server, by addresses relative to the page's, which holds the token.
+// Calls to the server. Their addresses are relative to the page's address, which has the token.
 
 /** The server has ended, or another has taken its port. */
 export class ServerGone extends Error {}
@@ -25,7 +25,7 @@ export async function call(name, request) {
 }
 
 /**
- * Wraps `ask` so that only the answer to its latest call arrives. The others never do.
+ * Wraps `ask` so that a newer call cancels the older ones: their promises never settle.
  * @template {unknown[]} Arguments
  * @template Answer
  * @param {(...args: Arguments) => Promise<Answer>} ask

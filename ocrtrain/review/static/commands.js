@@ -1,15 +1,16 @@
 // What the keys and buttons do.
 
-import { byId, counted, keyCap, showDialog, toast } from "./dom.js";
+import { byId, keyCap, showDialog, toast } from "./dom.js";
 import { TABS } from "./header.js";
+import { setUpHistory } from "./history.js";
 import { setUpKeys } from "./keys.js";
-import { notesOn } from "./notes.js";
+import { firstOffer, notesOn } from "./notes.js";
 import { showPage } from "./page.js";
-import { remember } from "./store.js";
+import { remember } from "./storage.js";
 
 const ZOOM_STEP = 1.2;
 const [LEAST_ZOOM, MOST_ZOOM] = [0.5, 4];
-// The order is asked for again after so many lines, before its chosen part runs out.
+// The server puts only the first 150 lines in order of usefulness, so it is asked again this often.
 const LINES_PER_ORDER = 100;
 
 /**
@@ -21,8 +22,18 @@ const LINES_PER_ORDER = 100;
  * @param {import("./row.js").Look} parts.look
  * @param {() => void} parts.search
  * @param {() => void} parts.train
+ * @param {() => void} parts.undoReplacement
  */
-export function setUpCommands({ editor, list, views, palette, look, search, train }) {
+export function setUpCommands({
+  editor,
+  list,
+  views,
+  palette,
+  look,
+  search,
+  train,
+  undoReplacement,
+}) {
   /** @param {(line: import("./line.js").Line) => void} decide */
   function decideAndGoOn(decide) {
     if (!list.row) return;
@@ -32,11 +43,24 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
   }
 
   function confirm() {
-    if (list.row?.line.text.trim() === "") toast("Type the line's text, or set the line aside.");
-    else decideAndGoOn((line) => editor.confirm(line));
+    const line = list.row?.line;
+    const meaning = line?.meaningOfEnter(views.current === "slips");
+    if (meaning === "set aside") {
+      decideAndGoOn((line) => editor.setAside(line));
+    } else if (meaning === "go on") {
+      if (line?.status === "aside") toast(`${line.name} stays set aside.`);
+      list.go(list.cursor + 1);
+    } else if (line?.text.trim() === "") {
+      toast("Type the line's text, or set the line aside.");
+    } else {
+      decideAndGoOn((line) => editor.confirm(line, meaning === "dismiss"));
+    }
   }
 
-  const toggleAside = () => decideAndGoOn((line) => editor.toggleAside(line));
+  const toggleAside = () =>
+    decideAndGoOn((line) =>
+      line.status === "aside" ? editor.takeBack(line) : editor.setAside(line),
+    );
 
   function enter() {
     if (document.activeElement === list.row?.field) confirm();
@@ -44,19 +68,8 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
     else byId("end").querySelector("button")?.focus();
   }
 
-  /** @param {import("./line.js").Line[]} lines those that undoing or redoing has changed */
-  function showChanged([first, ...others]) {
-    if (!first) toast("There is nothing more to take back or repeat.");
-    else if (others.length) toast(`${counted(others.length + 1, "line")} changed.`);
-    else list.goTo(first.name);
-  }
-
-  const undo = () => showChanged(editor.undo());
-  const takeOffer = () =>
-    list.row &&
-    notesOn(list.row.line, editor)
-      .find((it) => it.take)
-      ?.take?.();
+  const move = setUpHistory(editor, list, undoReplacement);
+  const takeOffer = () => list.row && firstOffer(notesOn(list.row.line, editor))?.take?.();
   const help = () => showDialog("help");
 
   /** @param {number} factor */
@@ -78,7 +91,6 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
     list.rebuild();
   }
 
-  const isUntouched = () => list.row?.field.selectionEnd === 0 && !list.row.line.edited;
   const digits = [..."123456789"];
   setUpKeys(
     [
@@ -87,17 +99,23 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
         where: "list",
         bindings: [
           { keys: ["Enter"], does: "Confirm, and go on", run: enter },
-          { keys: ["↑", "Shift+Enter"], does: "Go back", run: () => list.go(list.cursor - 1) },
-          { keys: ["↓"], does: "Skip", run: () => list.go(list.cursor + 1) },
+          {
+            keys: ["↑", "Shift+Enter"],
+            does: "Go back",
+            run: () => list.go(list.cursor - 1),
+            repeats: true,
+          },
+          { keys: ["↓"], does: "Skip", run: () => list.go(list.cursor + 1), repeats: true },
           { keys: ["Mod+D"], does: "Set aside, or take back", run: toggleAside },
           { keys: ["Mod+J"], does: "Jump to the next mark", run: () => list.row?.selectNextMark() },
           { keys: ["Mod+G"], does: "Use what is suggested", run: takeOffer },
-          { keys: ["Mod+Z"], does: "Undo", run: undo },
+          { keys: ["Mod+Z"], does: "Undo", run: (_, held) => move("undo", held), repeats: true },
           {
             keys: ["Mod+Shift+Z", "Mod+Y"],
             shown: ["Mod+Shift+Z"],
             does: "Redo",
-            run: () => showChanged(editor.redo()),
+            run: (_, held) => move("redo", held),
+            repeats: true,
           },
           {
             keys: ["Escape"],
@@ -124,13 +142,14 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
             keys: ["Mod+↑", "Mod+↓"],
             does: "Zoom in and out",
             run: (index) => zoom(index ? 1 / ZOOM_STEP : ZOOM_STEP),
+            repeats: true,
           },
           { keys: ["F1"], does: "These keys", run: help },
         ],
       },
       {
         title: "After Esc",
-        where: "outside",
+        where: "after Esc",
         bindings: [
           {
             keys: digits.slice(0, TABS.length),
@@ -145,7 +164,7 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
       },
     ],
     look,
-    isUntouched,
+    list,
   );
 
   byId("open-search").onclick = search;
@@ -153,7 +172,7 @@ export function setUpCommands({ editor, list, views, palette, look, search, trai
   byId("open-help").onclick = help;
   byId("open-picker").onclick = () => palette.open();
   byId("open-picker").append(" ", keyCap("Mod+K"));
-  byId("undo").onclick = undo;
+  byId("undo").onclick = () => move("undo");
   byId("undo").append(" ", keyCap("Mod+Z"));
   return { confirm, toggleAside };
 }

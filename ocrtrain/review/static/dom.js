@@ -20,11 +20,11 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 /** @param {string} id */
 export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 
-/** @param {string} keys such as "Mod+D", where Mod is Ctrl or ⌘ */
-export function keyCap(keys) {
-  const shown = keys.replace("Mod+", isMac ? "⌘" : "Ctrl+");
-  return make("kbd", {}, shown.replace("Alt+", isMac ? "Ctrl+" : "Alt+"));
-}
+/** What the keys are called on this computer. @param {string} keys such as "Mod+D" */
+export const keyName = (keys) =>
+  keys.replace("Mod+", isMac ? "⌘" : "Ctrl+").replace("Alt+", isMac ? "Ctrl+" : "Alt+");
+/** @param {string} keys */
+export const keyCap = (keys) => make("kbd", {}, keyName(keys));
 
 /**
  * @param {string} label
@@ -59,8 +59,8 @@ export function fill(element, key, build) {
 }
 
 /**
- * Opens a dialog, and returns what closes it. However it closes, the caret returns to its place,
- * which Chrome forgets.
+ * Opens a dialog, and returns the function that closes it. Closing puts the caret back where it was,
+ * since Chrome loses its position.
  * @param {string} id
  */
 export function showDialog(id) {

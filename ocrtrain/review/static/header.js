@@ -1,14 +1,16 @@
-// What is always in sight: the views with their counts, progress, and whether all is saved.
+// The header: the views with their counts, the progress, and whether everything is saved.
 
 import { byId, counted, fill, make } from "./dom.js";
 import { VIEWS } from "./views.js";
 
-/** So many true lines make a training worth while. */
+/** @typedef {View | "unsaved"} Tab */
+
+/** With this many corrected lines, the page suggests training. */
 export const GOAL = 50;
-/** @type {View[]} */
+/** @type {Tab[]} */
 export const TABS = ["todo", "done", "aside", "aligned", "slips", "unsaved"];
 
-/** @param {(view: View) => void} open */
+/** @param {(view: Tab) => void} open */
 export function setUpTabs(open) {
   for (const view of TABS) {
     const properties = { id: `view-${view}`, onclick: () => open(view) };
@@ -17,12 +19,12 @@ export function setUpTabs(open) {
 }
 
 /**
- * @param {State} state
- * @param {View} current
- * @param {number} stranded lines whose text waits for the person, not for the disk
+ * @param {FolderState} state
+ * @param {Tab | "search"} current
+ * @param {number} stranded how many unsaved lines need the person's attention
  */
 export function showTabs({ counts }, current, stranded) {
-  /** @type {Partial<Record<View, number>>} */
+  /** @type {Partial<Record<Tab, number>>} */
   const numbers = { ...counts, unsaved: stranded };
   for (const view of TABS) {
     const tab = byId(`view-${view}`);
@@ -32,7 +34,10 @@ export function showTabs({ counts }, current, stranded) {
   byId("view-unsaved").hidden = !stranded && current !== "unsaved";
 }
 
-/** Towards the next fifty, since a bar for the whole book would hardly move. @param {State} state */
+/**
+ * The bar runs to the next multiple of `GOAL`, since one for the whole book would hardly move.
+ * @param {FolderState} state
+ */
 export function showProgress({ counts: { done, todo } }) {
   const goal = Math.min(done + todo, GOAL * (Math.floor(done / GOAL) + 1));
   byId("goal-text").textContent = `${done.toLocaleString("en")} of ${counted(goal, "line")}`;
@@ -44,7 +49,8 @@ export function showSaving(unsaved) {
   let [kind, text] = ["saved", "All saved"];
   if (unsaved.some((line) => line.edited)) [kind, text] = ["edited", "Editing"];
   if (unsaved.some((line) => line.wanted)) [kind, text] = ["saving", "Saving…"];
-  if (unsaved.some((line) => line.error || line.conflict)) [kind, text] = ["problem", "Not saved"];
+  if (unsaved.some((line) => line.error || line.needsChoice))
+    [kind, text] = ["problem", "Not saved"];
   byId("saving").className = kind;
   fill(byId("saving"), text, () => [text]);
 }

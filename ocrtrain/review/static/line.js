@@ -1,4 +1,4 @@
-// A line: what the disk has, what the person has typed, and what is on its way between them.
+// One line's state: its data on disk, the text in its field, and any decision that is being saved.
 
 import { call } from "./api.js";
 import { carried, patternFor } from "./text.js";
@@ -6,17 +6,21 @@ import { carried, patternFor } from "./text.js";
 const MILLISECONDS_BEFORE_HINTS = 200;
 
 export class Line {
-  /** The decision that is not on disk yet. @type {Entry | null} */
+  /** The decision that is not on disk yet. @type {Decision | null} */
   wanted = null;
-  /** Why it is not. */
+  /** Why that decision could not be saved. */
   error = "";
-  /** The disk has changed under the person's text, and they must choose. */
+  /** Someone else has changed the line on disk, and the person must choose which text stays. */
   conflict = false;
-  /** Counts the changes that others have made. */
+  /** The decision that ran into that conflict was to set the line aside. */
+  meantAside = false;
+  /** Unsaved texts that other tabs left for this line. @type {string[]} */
+  rivals = [];
+  /** Counts the changes that other tabs and programs have made. */
   outsideChanges = 0;
-  /** When our last save was answered. Anything asked for before that is stale. */
+  /** When the last save was answered. Data that was asked for before then is out of date. */
   savedAt = 0;
-  /** The texts since the one that came from the disk, through which its marks are carried. */
+  /** Each version of the text since the disk's, so that marks can follow their characters. */
   #edits = /** @type {string[]} */ ([]);
   #hintTimer = 0;
 
@@ -32,7 +36,7 @@ export class Line {
     this.changed = () => notify(this);
   }
 
-  /** As the person has seen it on disk. @returns {Entry} */
+  /** What the person last saw on disk. @returns {EntryData} */
   get seen() {
     const { status, saved } = this.data;
     return { status, text: status === "draft" ? null : saved };
@@ -46,11 +50,26 @@ export class Line {
     return this.text !== (this.wanted?.text ?? this.data.text);
   }
 
-  get unsaved() {
-    return this.edited || this.conflict || this.wanted !== null;
+  get needsChoice() {
+    return this.conflict || this.rivals.length > 0;
   }
 
-  /** For each unit of the text, the class of its mark or nothing. */
+  /** What Enter does to the line, which depends on whether it is listed as a slip.
+   * @param {boolean} asSlip */
+  meaningOfEnter(asSlip) {
+    if (this.needsChoice) return this.meantAside ? "set aside" : "confirm";
+    const isDecided =
+      this.status !== "draft" && this.text === (this.wanted?.text ?? this.data.saved);
+    if (this.status === "aside" && !this.edited) return "go on";
+    if (isDecided && asSlip) return "dismiss";
+    return isDecided && this.status === "typed" && this.text ? "go on" : "confirm";
+  }
+
+  get unsaved() {
+    return this.edited || this.needsChoice || this.wanted !== null;
+  }
+
+  /** For each UTF-16 unit of the text, the CSS class of its mark, or an empty string. */
   get marks() {
     const { text, doubts, other } = this.data;
     const flags = other
@@ -86,7 +105,7 @@ export class Line {
   }
 
   /**
-   * Takes the disk's state. The text follows it, unless it is to be kept.
+   * Takes new data from the disk. Its text replaces the one in the field, unless `keepText` is set.
    * @param {LineData} data
    * @param {boolean} keepText
    */
@@ -108,7 +127,7 @@ export class Line {
 }
 
 /**
- * Where a hint applies: to a word only as a whole, and to a line-end hyphen only there.
+ * The positions to which a hint applies. A word must match whole, and a hyphen must end the line.
  * @param {Hint} hint
  * @param {string} text
  */

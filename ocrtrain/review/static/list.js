@@ -1,4 +1,4 @@
-// The lines of a view, with a cursor. Only those near the cursor or in sight have a row.
+// The lines of a view, with a cursor. Rows are built only for lines near the cursor or on screen.
 
 import { byId } from "./dom.js";
 
@@ -10,12 +10,12 @@ const ROWS_AFTER = 18;
 export class List {
   /** @type {string[]} */
   names = [];
-  /** One past the last line is the end of the list. */
+  /** The current line's index. It equals the number of lines at the end of the list. */
   cursor = 0;
   onMove = () => {};
   /** @type {Map<string, Row>} */
   #rows = new Map();
-  /** The first line in sight, which the mouse can scroll away from the cursor. */
+  /** The index of the first line on screen. Scrolling can take it far from the cursor. */
   #inSight = 0;
   /** @type {Row | undefined} */
   #current;
@@ -37,23 +37,23 @@ export class List {
     return this.#rows.get(this.names[this.cursor] ?? "");
   }
 
-  /** Those that have a row, or should. */
+  /** The names of the lines that should have a row. */
   get near() {
     const first = Math.max(0, Math.min(this.cursor, this.#inSight) - ROWS_BEFORE);
     return this.names.slice(first, Math.max(this.cursor, this.#inSight) + ROWS_AFTER);
   }
 
   /**
-   * @param {string[]} names of which the first ones are loaded
+   * @param {string[]} names
    * @param {boolean} focus
    */
-  show(names, focus) {
+  show(names, focus, cursor = 0) {
     this.names = names;
     this.#rows.clear();
-    this.go(0, focus);
+    return this.go(cursor, focus);
   }
 
-  /** Changes what is to come, but not the next few lines. @param {string[]} names */
+  /** Reorders the list, except up to a few lines past the cursor. @param {string[]} names */
   continueWith(names) {
     const kept = new Set(this.names.slice(0, this.cursor + 4));
     const wasAtEnd = !this.row;
@@ -82,7 +82,8 @@ export class List {
     this.go(this.names.indexOf(name));
   }
 
-  /** Without scrolling, which would move the line from under the mouse. @param {Row} row */
+  /** Makes a row current. It does not scroll, or the row would move from under the mouse.
+   * @param {Row} row */
   select(row) {
     if (row !== this.row) this.cursor = this.names.indexOf(row.line.name);
     this.#complete();
@@ -108,7 +109,7 @@ export class List {
     this.go(this.cursor);
   }
 
-  /** Shows what is loaded at once, and the rest when it has come. */
+  /** Shows the loaded lines at once, then loads the others that are near and shows them too. */
   async #complete() {
     this.#render();
     const missing = this.near.filter((name) => !this.#store.lines.has(name));

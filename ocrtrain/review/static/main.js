@@ -2,18 +2,22 @@
 
 import { call, ServerGone } from "./api.js";
 import { setUpCommands } from "./commands.js";
-import { byId, toast } from "./dom.js";
+import { byId, counted, toast } from "./dom.js";
 import { Editor } from "./editor.js";
+import { ignoreDoubles } from "./gestures.js";
 import { setUpTabs, showProgress, showSaving, showTabs } from "./header.js";
 import { List } from "./list.js";
 import { showNotices } from "./notices.js";
 import { Outbox } from "./outbox.js";
 import { showPage } from "./page.js";
 import { Palette } from "./palette.js";
+import { recover } from "./recovery.js";
+import { setUpReplace } from "./replace.js";
 import { Row } from "./row.js";
 import { setUpSearch } from "./search.js";
-import { Store, storage } from "./store.js";
-import { canTrain, isTraining, showTraining } from "./training.js";
+import { storage } from "./storage.js";
+import { Store } from "./store.js";
+import { canTrain, isTraining, showTraining, showTrainingPanel } from "./training.js";
 import { Views } from "./views.js";
 
 const MILLISECONDS_BETWEEN_POLLS = 1000;
@@ -34,9 +38,19 @@ const editor = new Editor(outbox);
 const list = new List(store, (line) => new Row(line, editor, rowActions, look));
 const views = new Views({ folder, store, outbox, list, look, onOpen: render });
 const palette = new Palette(() => list.row?.field);
-const search = setUpSearch({ store, outbox, editor, list, views });
+const replacing = setUpReplace({ store, outbox, editor });
+const search = setUpSearch({ list, views, replacing });
 const rowActions = {
-  ...setUpCommands({ editor, list, views, palette, look, search, train }),
+  ...setUpCommands({
+    editor,
+    list,
+    views,
+    palette,
+    look,
+    search,
+    train,
+    undoReplacement: replacing.undoLast,
+  }),
   select: (/** @type {Row} */ row) => list.select(row),
 };
 let serverGone = false;
@@ -46,35 +60,35 @@ function render() {
   renderingDue = false;
   const unsaved = [...store.unsaved];
   const stranded = unsaved.filter(
-    (line) => line.error || line.conflict || (line.edited && line !== list.row?.line),
+    (line) => line.error || line.needsChoice || (line.edited && line !== list.row?.line),
   );
   showTabs(folder.state, views.current, stranded.length);
   showProgress(folder.state);
   showSaving(unsaved);
-  showNotices(folder, serverGone, unsaved, () => views.open("unsaved"));
+  showNotices(folder, serverGone, store, () => views.open("unsaved"));
   showTraining(folder);
   views.showEnd(train);
 }
 
-/** Once, however many lines one step changes. */
+/** Renders once after the current step, however many lines that step changes. */
 function renderSoon() {
   if (!renderingDue) queueMicrotask(render);
   renderingDue = true;
 }
 
-/** @param {State} state */
+/** @param {FolderState} state */
 function takeState(state) {
   const old = folder.state;
   folder.state = state;
-  /** @param {State} it */
+  /** @param {FolderState} it */
   const total = (it) => it.complete && Object.values(it.counts).reduce((a, b) => a + b);
   if (total(old) !== total(state) || (isTraining(old) && !isTraining(state))) views.reorder();
-  if (isTraining(old) && !isTraining(state)) byId("training").hidden = false;
+  if (isTraining(old) && !isTraining(state)) showTrainingPanel(true);
   render();
 }
 
 async function train() {
-  byId("training").hidden = false;
+  showTrainingPanel(true);
   list.focus();
   if (canTrain(folder.state))
     takeState(await outbox.flush().then(() => call("train", { wanted: true })));
@@ -97,12 +111,16 @@ byId("training-stop").onclick = async () => {
   list.focus();
   takeState(await call("train", { wanted: false }));
 };
-byId("training-close").onclick = () => {
-  byId("training").hidden = true;
-  list.focus();
-};
+for (const id of ["toggle-training", "training-close"]) {
+  byId(id).onclick = () => {
+    showTrainingPanel(byId("training").hidden);
+    list.focus();
+  };
+}
+showTrainingPanel(folder.state.training.phase !== "idle");
+ignoreDoubles();
 setUpTabs((view) => views.open(view));
-store.held = () => (document.hasFocus() ? list.row?.line : undefined);
+store.inUse = () => (document.hasFocus() ? list.row?.line : undefined);
 store.onChange = (/** @type {import("./line.js").Line} */ line) => {
   list.update(line.name);
   renderSoon();
@@ -115,7 +133,8 @@ addEventListener("beforeunload", (event) => {
   if (store.unsaved.size) event.preventDefault();
 });
 
-await store.recover();
+const saved = await recover(store, outbox);
+if (saved) toast(`Saved ${counted(saved, "line")} that this browser had kept.`);
 await views.open(store.unsaved.size ? "unsaved" : "todo");
 palette.load();
 poll(async () => {
@@ -126,5 +145,5 @@ poll(async () => {
   takeState(state ?? folder.state);
   if (state) outbox.retry();
 });
-// Apart from the state, since the model may take long over its first lines.
+// This has a loop of its own, since the model can take seconds over its first lines.
 poll(() => store.load(list.near, true));

@@ -1,10 +1,19 @@
-// What is said under a line: a choice to make, another reading, hints.
+// The notes under a line: errors, a choice between texts, the model's reading, and hints.
 
 import { button, make } from "./dom.js";
 import { placesOf } from "./line.js";
 import { differing, direction } from "./text.js";
 
-/** @typedef {{ kind: string, content: (Node | string)[], offer?: string, take?: () => void }} Note */
+/**
+ * A note may have a button, with the label `offer`, that calls `take`. Ctrl+G presses the first
+ * such button that is not `keyless`.
+ * @typedef {object} Note
+ * @property {string} kind
+ * @property {(Node | string)[]} content
+ * @property {string} [offer]
+ * @property {() => void} [take]
+ * @property {boolean} [keyless]
+ */
 
 const ON_DISK = {
   draft: "Changed elsewhere. It is a draft again:",
@@ -22,11 +31,19 @@ export function notesOn(line, editor) {
   const { status, text, other } = line.data;
   /** @type {Note[]} */
   const notes = [];
-  if (line.error) notes.push({ kind: "problem", content: [line.error] });
+  const discard = () => editor.discard(line);
+  if (line.error) {
+    const offer = { offer: "Discard my change", take: discard, keyless: true };
+    notes.push({ kind: "problem", content: [line.error], ...offer });
+  }
+  for (const rival of line.rivals) {
+    const content = ["Another tab had:", quoted(rival)];
+    const take = () => editor.takeRival(line, rival);
+    notes.push({ kind: "problem", content, offer: "Take that", take });
+  }
   if (line.conflict) {
-    const theirs = make("bdi", { className: "text", dir: direction(text) }, text);
-    const take = () => editor.takeTheirs(line);
-    notes.push({ kind: "problem", content: [ON_DISK[status], theirs], offer: "Take that", take });
+    const content = [ON_DISK[status], quoted(text)];
+    notes.push({ kind: "problem", content, offer: "Take that", take: discard });
   } else if (other && !line.edited) {
     const take = () => editor.rewrite(line, other.map((pair) => pair[1]).join(""));
     const content = ["The model reads", differing(other, 1)];
@@ -40,9 +57,15 @@ export function notesOn(line, editor) {
   return notes;
 }
 
+/** @param {string} text */
+const quoted = (text) => make("bdi", { className: "text", dir: direction(text) }, text);
+
+/** The note whose button Ctrl+G presses. @param {Note[]} notes */
+export const firstOffer = (notes) => notes.find((note) => note.take && !note.keyless);
+
 /** @param {Note[]} notes */
 export function showNotes(notes) {
-  const first = notes.find((note) => note.take);
+  const first = firstOffer(notes);
   return notes.map((note) => {
     const keys = note === first ? "Mod+G" : undefined;
     const offer = note.offer && note.take && button(note.offer, note.take, keys);
@@ -51,5 +74,5 @@ export function showNotes(notes) {
   });
 }
 
-/** A combining mark needs something to sit on. @param {string} text */
+/** Puts a dotted circle under a combining mark that has no letter. @param {string} text */
 export const withBase = (text) => (/^\p{M}/u.test(text) ? `◌${text}` : text);

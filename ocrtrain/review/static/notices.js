@@ -1,26 +1,31 @@
-// What has gone wrong, above the lines, until it is mended.
+// The banners above the lines. Each stays for as long as its problem does.
 
 import { button, byId, counted, fill, make } from "./dom.js";
+import { restartCommand } from "./suggesting.js";
 
 /**
- * @param {Folder} folder
+ * @param {FolderData} folder
  * @param {boolean} serverGone
- * @param {import("./line.js").Line[]} unsaved
+ * @param {import("./store.js").Store} store
  * @param {() => void} showUnsaved
  */
-export function showNotices(folder, serverGone, unsaved, showUnsaved) {
-  const { leftOut, problems } = folder.state;
+export function showNotices(folder, serverGone, store, showUnsaved) {
+  const { left_out: leftOut, problems } = folder.state;
+  const unsaved = [...store.unsaved];
+  const kept = store.backup.refused.size
+    ? "This browser cannot store your work, so copy it before you close the tab."
+    : "Your work is kept in this browser.";
   const error = serverGone ? "" : unsaved.find((line) => line.error)?.error;
-  const conflicts = unsaved.filter((line) => line.conflict).length;
+  const conflicts = unsaved.filter((line) => line.needsChoice).length;
   const show = () => button("Show", showUnsaved, "Esc, 6");
-  fill(byId("notices"), [serverGone, error, conflicts, leftOut, problems], () => [
+  fill(byId("notices"), [serverGone, kept, error, conflicts, leftOut, problems], () => [
     serverGone &&
       notice(
         "The server has gone.",
-        "What you type is kept in this browser. To save it, open the address that this prints:",
-        make("code", {}, `ocrtrain review ${folder.path} --port ${location.port}`),
+        `${kept} To go on, open the address that this prints:`,
+        make("code", {}, restartCommand(folder)),
       ),
-    error && notice("Not saved.", `${error} Your text is kept, and saving is tried again.`, show()),
+    error && notice("Not saved.", `${error} ${kept} Saving is tried again.`, show()),
     conflicts > 0 &&
       notice(
         `${counted(conflicts, "line")} changed elsewhere.`,

@@ -1,4 +1,4 @@
-// Sends decisions to the disk one request at a time, so that nobody waits for it.
+// Saves decisions in the background, one request at a time, while the person goes on typing.
 
 import { call, ServerGone } from "./api.js";
 
@@ -14,19 +14,24 @@ export class Outbox {
   #sending = Promise.resolve();
   #onState;
 
-  /** @param {(state: State) => void} onState */
+  /** @param {(state: FolderState) => void} onState */
   constructor(onState) {
     this.#onState = onState;
   }
 
   /**
    * @param {Line} line
-   * @param {Entry} entry
+   * @param {Decision} entry
    */
   send(line, entry) {
-    Object.assign(line, { wanted: entry, error: "", conflict: false });
+    Object.assign(line, { wanted: entry, error: "", conflict: false, meantAside: false });
     this.#queue.add(line);
     this.flush();
+  }
+
+  /** Forgets a decision that could not be saved. @param {Line} line */
+  withdraw(line) {
+    Object.assign(line, { wanted: null, error: "", conflict: false, meantAside: false });
   }
 
   retry() {
@@ -50,6 +55,7 @@ export class Outbox {
       this.#queue.delete(line);
       if (line.wanted) batch.push({ line, entry: line.wanted, text: line.text });
     }
+    if (!batch.length) return;
     const changes = batch.map(({ line, entry }) => ({ name: line.name, entry, seen: line.seen }));
     const answer = await call("save", { changes }).catch((/** @type {Error} */ error) => error);
     batch.forEach(({ line, entry, text }, index) => {
@@ -60,10 +66,12 @@ export class Outbox {
         if (line.wanted === entry) line.wanted = null;
         line.accept(result.line, line.text !== text || text !== entry.text);
       } else if (result?.theirs) {
-        Object.assign(line, { wanted: null, conflict: true });
+        const meantAside = line.wanted?.status === "aside";
+        Object.assign(line, { wanted: null, conflict: true, meantAside });
         line.outsideChanges++;
         line.accept(result.theirs, true);
       } else {
+        if (!line.wanted) line.error = ""; // It was withdrawn while the request was on its way.
         this.#failed.add(line);
         line.changed();
       }

@@ -1,4 +1,4 @@
-// The current line in its page.
+// The panel that shows the current line in its page.
 
 import { call, latestOnly } from "./api.js";
 import { byId } from "./dom.js";

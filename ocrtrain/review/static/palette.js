@@ -9,9 +9,9 @@ const WITH_KEYS = 9;
 
 export class Palette {
   /** The strip is not sorted again while the page is open, or its keys would wander.
-   * @type {Character[]} */
+   * @type {PaletteEntry[]} */
   #strip = [];
-  /** @type {Character[]} */
+  /** @type {PaletteEntry[]} */
   #found = [];
   #chosen = 0;
   #close = () => {};
@@ -84,7 +84,7 @@ export class Palette {
   }
 
   /**
-   * @param {Character} character
+   * @param {PaletteEntry} character
    * @param {number} index
    */
   #option({ text, name, pinned, new: isNew }, index) {

@@ -4,15 +4,24 @@ import { button, fill, make } from "./dom.js";
 import { notesOn, showNotes } from "./notes.js";
 import { direction, runs, sharedEnds } from "./text.js";
 
-/** @typedef {{ zoom: number, vertical: boolean, sought?: RegExp }} Look */
+/**
+ * How all rows are shown. `sought` is what Find marks, and `slips` is set in the Slips view.
+ * @typedef {{ zoom: number, vertical: boolean, sought?: RegExp, slips?: boolean }} Look
+ */
 /** @typedef {{ confirm: () => void, toggleAside: () => void, select: (row: Row) => void }} Actions */
 
-// In pixels, before zooming.
+// The image's height and the text's font size, in pixels, before zooming.
 const [LEAST_HEIGHT, USUAL_HEIGHT, MOST_HEIGHT] = [40, 54, 90];
 const [SMALLEST_TYPE, USUAL_TYPE] = [17, 29];
-// The rest of the width is room for what is typed.
+// The image takes at most this share of the row's width, so that a longer text still fits.
 const IMAGE_SHARE = 0.95;
 const LABELS = { draft: "Draft", typed: "Saved", aligned: "Aligned", aside: "Set aside" };
+const ENTER_LABELS = {
+  confirm: "Confirm",
+  dismiss: "It is right",
+  "go on": "Next",
+  "set aside": "Keep it aside",
+};
 
 const ruler = /** @type {CanvasRenderingContext2D} */ (make("canvas").getContext("2d"));
 
@@ -21,7 +30,7 @@ export class Row {
   #badge = make("span", { className: "badge" });
   #buttons = make("span", { className: "actions" });
   #image = make("img", { draggable: false });
-  // Behind the field, which cannot mark its own text.
+  // A textarea cannot colour parts of its text, so the marks are drawn on a copy behind it.
   #marks = make("div", { className: "marks", ariaHidden: "true" });
   field = make("textarea", { rows: 1, spellcheck: false, enterKeyHint: "next" });
   #strip = make(
@@ -52,7 +61,8 @@ export class Row {
     this.element = make("li", { className: "row" }, heading, this.#strip, this.#notes);
     this.element.dataset.name = line.name;
     this.element.onclick = () => actions.select(this);
-    this.#buttons.onclick = (event) => event.stopPropagation(); // They lead to the next line.
+    // The buttons move on to the next line, so their click must not select this one again.
+    this.#buttons.onclick = (event) => event.stopPropagation();
     this.#setUpImage();
     this.#setUpField();
     this.update();
@@ -109,17 +119,17 @@ export class Row {
       marked.map(({ text, kind }) => (kind ? make("mark", { className: kind }, text) : text)),
     );
     this.#updateButtons();
-    const hasSay = this.isCurrent || line.status !== "draft" || line.unsaved;
-    const notes = hasSay ? notesOn(line, this.#editor) : [];
-    const key = [notes.map((note) => note.kind), line.hints, line.error, line.data];
+    const showsNotes = this.isCurrent || line.status !== "draft" || line.unsaved;
+    const notes = showsNotes ? notesOn(line, this.#editor) : [];
+    const key = [notes.map((note) => note.kind), line.hints, line.error, line.rivals, line.data];
     fill(this.#notes, key, () => showNotes(notes));
     if (isNewText) this.fit();
   }
 
   /** @returns {[string, string]} */
   #state() {
-    const { conflict, error, edited, wanted, status, text } = this.line;
-    if (conflict) return ["problem", "Your choice is needed"];
+    const { needsChoice, error, edited, wanted, status, text } = this.line;
+    if (needsChoice) return ["problem", "Your choice is needed"];
     if (error) return ["problem", "Not saved"];
     if (edited) return ["edited", "Edited, not saved"];
     if (wanted) return ["saving", "Saving…"];
@@ -128,7 +138,9 @@ export class Row {
 
   #updateButtons() {
     const aside = this.line.status === "aside" ? "Take back" : "Set aside";
-    const confirm = this.line.conflict ? "Keep mine" : "Confirm";
+    const meaning = this.line.meaningOfEnter(Boolean(this.#look.slips));
+    const confirm =
+      this.line.needsChoice && meaning === "confirm" ? "Keep mine" : ENTER_LABELS[meaning];
     fill(this.#buttons, [this.isCurrent, aside, confirm], () => [
       this.isCurrent && button(aside, this.#actions.toggleAside, "Mod+D"),
       this.isCurrent && button(confirm, this.#actions.confirm, "Enter"),
@@ -149,7 +161,7 @@ export class Row {
     if (next) this.field.setSelectionRange(next.start, next.start + next.text.length);
   }
 
-  /** Sizes the image, then the type so that each word stands about under its picture. */
+  /** Sizes the image, and then the text, so that each word is roughly under the same word in print. */
   fit() {
     const { naturalWidth, naturalHeight } = this.#image;
     if (!naturalWidth || !this.element.isConnected) return;
@@ -159,7 +171,8 @@ export class Row {
     const { text } = this.line;
     ruler.font = `100px ${getComputedStyle(this.field).fontFamily}`;
     const ems = ruler.measureText(text).width / 100;
-    // So the print of all lines looks about the same size, however tightly each was cut.
+    // The height follows from the text's length, so that print has about the same size in every
+    // row, however wide the margins of its image are.
     this.#height ||= ems ? (USUAL_TYPE * ems) / aspect + 2 : USUAL_HEIGHT;
     const wanted = Math.max(LEAST_HEIGHT, Math.min(this.#height, MOST_HEIGHT));
     const width = zoom * Math.min(room, wanted * aspect);

@@ -1,78 +1,55 @@
-// Finding text, and replacing it across lines after a preview.
+// The Find bar.
 
-import { call } from "./api.js";
-import { byId, counted, inputById, make, showDialog, toast } from "./dom.js";
-import { differing } from "./text.js";
+import { byId, inputById } from "./dom.js";
 
 const MILLISECONDS_BEFORE_SEARCH = 200;
-const MOST_PREVIEWED = 300;
 
 /**
  * Returns the function that opens the bar.
  * @param {object} parts
- * @param {import("./store.js").Store} parts.store
- * @param {import("./outbox.js").Outbox} parts.outbox
- * @param {import("./editor.js").Editor} parts.editor
  * @param {import("./list.js").List} parts.list
  * @param {import("./views.js").Views} parts.views
+ * @param {ReturnType<typeof import("./replace.js").setUpReplace>} parts.replacing
  */
-export function setUpSearch({ store, outbox, editor, list, views }) {
+export function setUpSearch({ list, views, replacing }) {
   const [text, words, replacement] = [
     inputById("search-text"),
     inputById("search-words"),
     inputById("search-new"),
   ];
-  const sought = () => ({ text: text.value, wholeWords: words.checked });
+  const query = () => ({ text: text.value, whole_words: words.checked });
+  const preview = () => replacing.replace(query(), replacement.value);
+  /** Not 0 while a search waits for a pause in the typing. */
   let timer = 0;
+  let searching = Promise.resolve();
 
-  async function search() {
+  function search() {
     clearTimeout(timer);
-    if (text.value) await views.open("search", sought());
+    timer = 0;
+    if (text.value) searching = views.open(query());
+  }
+
+  /** Whether the list must first be brought up to date with the bar. */
+  const isStale = () => timer !== 0 || views.current !== "search";
+
+  /** The focus stays in the bar, so Enter can never confirm a line. @param {number} step */
+  function goToMatch(step) {
+    const count = list.names.length;
+    if (isStale()) search();
+    else if (count) list.go((list.cursor + step + count) % count, false);
+  }
+
+  async function editMatch() {
+    if (isStale()) search();
+    await searching;
+    list.focus();
   }
 
   function close() {
     clearTimeout(timer);
+    timer = 0;
     byId("search").hidden = true;
-    if (views.current === "search") views.open("todo");
-    else list.focus();
-  }
-
-  async function preview() {
-    await outbox.flush();
-    const found = await call("preview", { ...sought(), new: replacement.value });
-    const changes = found.filter(({ line }) => !store.lines.get(line.name)?.unsaved);
-    const drafts = changes.filter(({ line }) => line.status === "draft").length;
-    const skipped = found.length - changes.length;
-    byId("preview-title").textContent = `Replace in ${counted(changes.length, "line")}`;
-    byId("preview-note").textContent = [
-      changes.length > MOST_PREVIEWED && `The first ${MOST_PREVIEWED} are shown.`,
-      drafts && `Drafts stay drafts (${counted(drafts, "line")}).`,
-      skipped && `Lines with unsaved text are left alone (${counted(skipped, "line")}).`,
-      changes.length ? "Undo takes it all back." : "No line would change.",
-    ]
-      .filter(Boolean)
-      .join(" ");
-    byId("preview-changes").replaceChildren(
-      ...changes.slice(0, MOST_PREVIEWED).map(({ line, pieces }) => {
-        const name = make("bdi", { className: "name" }, line.name);
-        return make("li", {}, name, differing(pieces, 0), differing(pieces, 1));
-      }),
-    );
-    const apply = /** @type {HTMLButtonElement} */ (byId("preview-apply"));
-    apply.disabled = !changes.length;
-    const closePreview = showDialog("preview");
-    apply.onclick = () => {
-      closePreview();
-      editor.replace(
-        changes.map(({ line, pieces }) => ({
-          line: store.take(line),
-          text: pieces.map((pair) => pair[1]).join(""),
-        })),
-      );
-      toast(`Replacing in ${counted(changes.length, "line")}.`);
-      list.focus();
-    };
-    apply.focus();
+    views.leaveSearch();
   }
 
   text.oninput = () => {
@@ -81,12 +58,15 @@ export function setUpSearch({ store, outbox, editor, list, views }) {
   };
   words.onchange = search;
   byId("search-preview").onclick = preview;
+  byId("search-undo").onclick = replacing.undoLast;
   byId("search-close").onclick = close;
   byId("search").onkeydown = (event) => {
+    const { key, target } = event;
     if (event.isComposing) return;
-    if (event.key === "Escape") close();
-    else if (event.key === "Enter" && event.target === text) search().then(() => list.focus());
-    else if (event.key === "Enter" && event.target === replacement) preview();
+    if (key === "Escape") close();
+    else if (key === "ArrowDown") editMatch();
+    else if (key === "Enter" && target === text) goToMatch(event.shiftKey ? -1 : 1);
+    else if (key === "Enter" && target === replacement) preview();
     else return;
     event.preventDefault();
   };

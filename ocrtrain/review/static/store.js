@@ -1,6 +1,7 @@
-// Every line that the page has met. Unsaved text is also kept in the browser, against a crash.
+// Holds every line that the page has loaded, and knows which of them have unsaved work.
 
 import { call } from "./api.js";
+import { Backup } from "./backup.js";
 import { Line } from "./line.js";
 
 export class Store {
@@ -10,32 +11,31 @@ export class Store {
   unsaved = new Set();
   /** @type {(line: Line) => void} */
   onChange = () => {};
-  /** The line whose text must not change under the person's eyes. @type {() => Line | undefined} */
-  held = () => undefined;
-  /** The lines that this tab has put into the browser's storage. @type {Set<Line>} */
-  #kept = new Set();
-  #prefix;
+  /** The line that the person is reading. Loading does not change its text.
+   * @type {() => Line | undefined} */
+  inUse = () => undefined;
 
   /** @param {string} folderId */
   constructor(folderId) {
-    this.#prefix = `ocrtrain ${folderId} `;
+    this.backup = new Backup(folderId);
   }
 
   /**
-   * Gets lines as the disk has them now, with the model's doubts if it is to `read` them.
+   * Gets the lines as they are on disk now. With `read`, the model marks their doubts first.
    * @param {string[]} names
    */
   async load(names, read = false) {
     const asked = performance.now();
     for (const data of await call("lines", { names, read })) {
       const line = this.lines.get(data.name);
-      const isHeld = line === this.held() && line?.data.text && line.data.text !== data.text;
-      if (!line || (line.savedAt < asked && !isHeld)) this.take(data);
+      const mustStay = line === this.inUse() && line?.data.text && line.data.text !== data.text;
+      if (!line || (line.savedAt < asked && !mustStay)) this.take(data);
     }
   }
 
   /**
-   * A line with unsaved work stays as the person saw it, so that saving notices the change.
+   * Adds or updates a line. One with unsaved work keeps the data that the person saw, so that the
+   * server can tell at the next save that the disk has changed.
    * @param {LineData} data
    */
   take(data) {
@@ -49,51 +49,11 @@ export class Store {
     return line;
   }
 
-  /** Brings back what an earlier visit typed and could not save. */
-  async recover() {
-    const keys = Object.keys(storage()).filter((key) => key.startsWith(this.#prefix));
-    const names = keys.map((key) => key.slice(this.#prefix.length));
-    if (names.length) await this.load(names);
-    for (const line of names.flatMap((name) => this.lines.get(name) ?? [])) {
-      const { text, seen } = JSON.parse(storage()[this.#prefix + line.name]);
-      this.#kept.add(line);
-      line.conflict = text !== line.text && JSON.stringify(seen) !== JSON.stringify(line.seen);
-      line.setText(text);
-    }
-  }
-
   /** @param {Line} line */
   #changed(line) {
     if (line.unsaved) this.unsaved.add(line);
     else this.unsaved.delete(line);
-    const key = this.#prefix + line.name;
-    if (line.edited || (line.unsaved && this.#kept.has(line))) {
-      this.#kept.add(line);
-      remember(key, JSON.stringify({ text: line.text, seen: line.seen }));
-    } else if (this.#kept.delete(line)) {
-      delete storage()[key];
-    }
+    this.backup.update(line);
     this.onChange(line);
-  }
-}
-
-/** The browser's settings may forbid it. @returns {Record<string, any>} */
-export function storage() {
-  try {
-    return localStorage;
-  } catch {
-    return {};
-  }
-}
-
-/**
- * @param {string} key
- * @param {string} value
- */
-export function remember(key, value) {
-  try {
-    storage()[key] = value;
-  } catch {
-    // It is full. The text stays in the page, which asks before it closes.
   }
 }

@@ -7,7 +7,7 @@ const RIGHT_TO_LEFT =
 const graphemes = new Intl.Segmenter();
 
 /**
- * By most letters, not the first one, as training decides it.
+ * The direction of most of the letters, not of the first one. Training uses the same rule.
  * @param {string} text
  */
 export function direction(text) {
@@ -26,7 +26,7 @@ export function patternFor(text, asWord) {
 }
 
 /**
- * How many units two texts share at their start, and then at their end.
+ * How many UTF-16 units two texts share at their start, and then at their end.
  * @param {string} first
  * @param {string} second
  */
@@ -40,7 +40,7 @@ export function sharedEnds(first, second) {
 }
 
 /**
- * Carries a flag for each unit of `old` over to `text`. What was changed has none.
+ * Given a flag for each unit of `old`, returns the flags for `text`. Changed units are not flagged.
  * @param {boolean[]} flags
  * @param {string} old
  * @param {string} text
@@ -52,9 +52,9 @@ export function carried(flags, old, text) {
 }
 
 /**
- * The text as runs, which never part a combining mark from its letter.
+ * Cuts the text into runs of one kind of mark. A combining character stays with its letter.
  * @param {string} text
- * @param {string[]} kinds for each unit, its mark's class or nothing
+ * @param {string[]} kinds for each unit, the CSS class of its mark, or an empty string
  */
 export function runs(text, kinds) {
   /** @type {{ start: number, text: string, kind: string }[]} */

@@ -2,14 +2,21 @@
 
 import { byId, fill, make } from "./dom.js";
 import { GOAL } from "./header.js";
+import { withModel } from "./suggesting.js";
 
-/** @param {State} state */
+/** @param {FolderState} state */
 export const isTraining = ({ training }) => ["running", "stopping"].includes(training.phase);
-/** @param {State} state */
+/** @param {FolderState} state */
 export const canTrain = (state) =>
   state.model !== null && !isTraining(state) && Object.values(state.counts).some(Boolean);
 
-/** @param {Folder} folder */
+/** @param {boolean} shown */
+export function showTrainingPanel(shown) {
+  byId("training").hidden = !shown;
+  byId("toggle-training").ariaPressed = String(shown);
+}
+
+/** @param {FolderData} folder */
 export function showTraining(folder) {
   const { state } = folder;
   const { phase, stage, rounds, summary } = state.training;
@@ -17,6 +24,7 @@ export function showTraining(folder) {
   const open = byId("open-training");
   open.textContent = busy ? "Training…" : "Train";
   open.classList.toggle("primary", canTrain(state) && state.counts.done >= GOAL);
+  byId("toggle-training").hidden = !(state.trained || summary.length);
   byId("training-start").hidden = !canTrain(state);
   byId("training-stop").hidden = phase !== "running";
   byId("training-download").hidden = !state.trained || busy;
@@ -28,7 +36,7 @@ export function showTraining(folder) {
     phase === "stopped" && make("p", {}, "Stopped. Training again goes on from here."),
     rounds.length > 0 && table(rounds),
     ...summary.map((row) => make("p", { className: phase === "failed" ? "notice" : "aside" }, row)),
-    !folder.tesseract &&
+    !folder.has_tesseract &&
       make(
         "p",
         { className: "notice mild" },
@@ -37,20 +45,16 @@ export function showTraining(folder) {
   ]);
 }
 
-/** @param {Folder} folder */
+/** @param {FolderData} folder */
 function withoutModel(folder) {
   return [
-    make(
-      "p",
-      {},
-      "Training needs a model to start from: a file, or one of Tesseract's languages. Start again with it:",
-    ),
-    make("pre", {}, `ocrtrain review ${folder.path} --model eng`),
+    make("p", {}, "Training needs a model to start from. Start the server again with one:"),
+    ...withModel(folder, `ocrtrain review ${folder.path}`),
   ];
 }
 
 /**
- * @param {State["training"]["stage"]} stage
+ * @param {FolderState["training"]["stage"]} stage
  * @param {string} phase
  */
 function progress(stage, phase) {
@@ -65,7 +69,7 @@ function progress(stage, phase) {
   );
 }
 
-/** @param {Round[]} rounds */
+/** @param {RoundDone[]} rounds */
 function table(rounds) {
   /** @param {number | null} rate */
   const percent = (rate) => (rate === null ? "–" : `${rate.toFixed(1)} %`);
