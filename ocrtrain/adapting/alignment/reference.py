@@ -1,5 +1,6 @@
 """The existing text of a book."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -14,6 +15,7 @@ from ocrtrain.adapting.alignment.seeds import SeedIndex
 from ocrtrain.adapting.alignment.spelling import Spelling
 from ocrtrain.data.pairs import is_junk
 from ocrtrain.errors import DataError
+from ocrtrain.formats.documents import DOCUMENT_SUFFIXES, FORMAT_NAMES, is_document, read_document
 from ocrtrain.runtime.files import PathLike, decode_text, reading
 
 MAX_TEXT_BYTES = 20_000_000
@@ -22,9 +24,12 @@ _LETTERS = rf"[\p{{L}}\p{{M}}\u200c\u200d--{UNSPACED}]+"
 _WORD = regex.compile(rf"(?V1){_LETTERS}(?:['’{regex.escape(HYPHENS)}]{_LETTERS})*")
 _OTHER_FORMATS = (
     (re.compile(rb"%PDF-"), "a PDF"),
-    (re.compile(rb"PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf"), "a document, e-book or archive"),
-    (re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|tei)"), "HTML or XML"),
+    (re.compile(rb"\xd0\xcf\x11\xe0|\{\\rtf"), "RTF, or an old or locked Word document"),
+    (re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype)"), "XML of an unknown kind"),
 )
+_ABOUT_THE_FILES = re.compile("readme|licen[cs]e", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 class Reference:
@@ -60,30 +65,52 @@ class Reference:
 
 
 def load_reference(path: PathLike) -> Reference:
-    """One text file, or a folder's `.txt` files in the order of their names and numbers."""
+    """One text or document, or those in a folder, in the order of their names and numbers."""
     path = Path(path)
     parts, size = [], 0
     for file in _text_files(path) if path.is_dir() else [path]:
-        with reading(file) as opened:
-            data = opened.read(MAX_TEXT_BYTES + 1)
-        for start, kind in _OTHER_FORMATS:
-            if start.match(data):
-                raise DataError(f"{file}: this is {kind}. Save the book as plain text, in UTF-8.")
-        size += len(data)
+        parts.append(read_document(file) if is_document(file) else _plain_text_of(file))
+        size += len(parts[-1].encode(errors="replace"))
         _require_size(size, str(path))
-        parts.append(decode_text(data, file, is_excerpt=True))
     return Reference(parts, str(path))
 
 
+def _plain_text_of(file: Path) -> str:
+    with reading(file) as opened:
+        data = opened.read(MAX_TEXT_BYTES + 1)
+    for start, kind in _OTHER_FORMATS:
+        if start.match(data):
+            raise DataError(f"{file}: this is {kind}. Save the book as {FORMAT_NAMES}.")
+    _require_size(len(data), str(file))
+    return decode_text(data, file, is_excerpt=True)
+
+
 def _text_files(folder: Path) -> list[Path]:
-    names = (file.relative_to(folder) for file in folder.rglob("*.[tT][xX][tT]"))
-    wanted = [name for name in names if not any(map(is_junk, name.parts))]
-    if not wanted:
+    """Its `.txt` files, or else its documents. Those beside plain texts may be anything."""
+    names = sorted((file.relative_to(folder) for file in folder.rglob("*.*")), key=_page_order)
+    files = [folder / name for name in names if not any(map(is_junk, name.parts))]
+    texts = [file for file in files if file.suffix.lower() == ".txt"]
+    documents = _documents_among(files)
+    if documents and all(_ABOUT_THE_FILES.match(file.name) for file in texts):
+        return documents
+    if not texts:
         raise DataError(
-            f"{folder}: it holds no .txt files. Give one text file, or a folder with one for each "
-            "page."
+            f"{folder}: it holds no .txt files and no documents. Give the book as {FORMAT_NAMES}, "
+            "or a folder with such a file for each page."
         )
-    return [folder / name for name in sorted(wanted, key=_page_order)]
+    if documents:
+        log.warning("Only the .txt files in %s are read, and not %s.", folder, documents[0])
+    return texts
+
+
+def _documents_among(files: list[Path]) -> list[Path]:
+    """An export may have each page as both ALTO and PAGE, in folders of those names."""
+    by_page: dict[tuple[str, ...], Path] = {}
+    for file in files:
+        if file.suffix.lower() in DOCUMENT_SUFFIXES and file.is_file() and is_document(file):
+            folders = (name for name in file.parent.parts if name.lower() not in ("alto", "page"))
+            by_page.setdefault((*folders, file.stem), file)
+    return list(by_page.values())
 
 
 def _page_order(name: Path) -> str:

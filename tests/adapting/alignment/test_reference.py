@@ -54,6 +54,33 @@ def test_a_folder_is_read_in_the_order_of_its_numbers(tmp_path):
     assert load_reference(tmp_path).text == "cold water"
 
 
+def test_a_document_gives_what_its_plain_text_would(tmp_path):
+    (tmp_path / "book.xml").write_text(
+        '<TEI><text><p>cold<note>Or icy.</note> wa<lb break="no"/>ter</p></text></TEI>'
+    )
+    text = load_reference(tmp_path / "book.xml")
+    assert (text.text, text.seams, text.breaks) == ("cold water Or icy.", [4, 7], {7: "-"})
+
+
+def test_a_folder_of_documents_gives_each_page_once(tmp_path, caplog):
+    alto = '<alto><TextBlock><TextLine><String CONTENT="{}"/></TextLine></TextBlock></alto>'
+    files = {
+        "alto/p10.xml": alto.format("ter"),
+        "alto/p2.xml": alto.format("cold wa¬"),
+        "page/p2.xml": "<PcGts><TextRegion><TextEquiv><Unicode>cold wa¬</Unicode></TextEquiv>"
+        "</TextRegion></PcGts>",
+        "mets.xml": "<mets>about</mets>",
+        "README.txt": "about",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    assert load_reference(tmp_path).text == "cold water"
+    (tmp_path / "README.txt").rename(tmp_path / "book.txt")
+    assert load_reference(tmp_path).text == "about"
+    assert "Only the .txt files" in caplog.text
+
+
 def test_words_keep_their_spelling_and_lose_their_punctuation():
     words = Reference.of_pages(
         {"b": "L’eau, ſoi-meſme (voͤr) 12 ſoi-meſme wa-", "a": "ter 山中"}
@@ -67,8 +94,8 @@ def test_words_keep_their_spelling_and_lose_their_punctuation():
         (b"", "no words"),
         (b" 12 \n", "no words"),
         (b"%PDF-1.7 text", "a PDF"),
-        (b"PK\x03\x04mimetype", "e-book"),
-        (b"\n<!DOCTYPE html><p>text", "HTML"),
+        (b"{\\rtf1 text}", "RTF"),
+        (b"\n<?xml version='1.0'?><mets>text</mets>", "XML of an unknown kind"),
         ("Мельница стоит у ручья и мелет муку".encode("cp1251"), "Save the file as UTF-8"),
     ],
 )
