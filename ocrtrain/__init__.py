@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from ocrtrain.jobs.recognize import recognize
     from ocrtrain.jobs.render import render
     from ocrtrain.network.model import Model
-    from ocrtrain.recognition.recogniser import Reading
+    from ocrtrain.recognition.decoding import Reading
     from ocrtrain.scoring.evaluation import Evaluation
     from ocrtrain.scoring.pages import PageEvaluation
     from ocrtrain.training.events import Evaluated, Progress
@@ -53,7 +53,7 @@ _HOMES = {
     "Model": "network.model",
     "PageEvaluation": "scoring.pages",
     "Progress": "training.events",
-    "Reading": "recognition.recogniser",
+    "Reading": "recognition.decoding",
     "Stage": "adapting.events",
     "TrainResult": "training.run",
     "adapt": "adapting.run",

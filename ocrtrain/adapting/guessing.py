@@ -19,7 +19,8 @@ from ocrtrain.arrays import Pixels
 from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.data.audit import input_form
 from ocrtrain.network.model import Model
-from ocrtrain.recognition.recogniser import Reading, Recogniser
+from ocrtrain.recognition.decoding import Reading
+from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 
 # A reading with no character below this confidence is not worth varying.

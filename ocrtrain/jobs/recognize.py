@@ -15,7 +15,8 @@ from ocrtrain.formats.tesseract.config import note_overruling_settings
 from ocrtrain.images.loading import decode, from_pillow, too_wide
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
-from ocrtrain.recognition.recogniser import Reading, Recogniser, runnable_model
+from ocrtrain.recognition.decoding import Reading
+from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.workers import Workers
 

@@ -1,8 +1,7 @@
-"""Reads line images as `tesseract --psm 13` does, but in batches and with no dictionary."""
+"""Runs a network on line images as `tesseract --psm 13` does, but in batches."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -17,36 +16,16 @@ from ocrtrain.images.preparation import normalise_contrast, scale_for
 from ocrtrain.network.layers import require_runnable, strides
 from ocrtrain.network.model import Model, quantise_pixels
 from ocrtrain.pages.installed import find_model
-from ocrtrain.recognition.decoding import Decoder
+from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
+from ocrtrain.recognition.outputs import LineOutputs
+from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
-from ocrtrain.text.normalise import normalise
-from ocrtrain.text.order import logical_positions
 
 # Below this mean confidence Tesseract tries the line again, inverted.
 _INVERT_BELOW = 0.7
 # Output probabilities that are held at once, which bounds memory with a large alphabet.
 _CHUNK_VALUES = 20_000_000
-
-
-class Character(NamedTuple):
-    text: str
-    # From 0 to 1.
-    confidence: float
-    # Where the network signalled it, in pixels of the image as given. This is within a letter's
-    # width of the ink, and usually narrower.
-    left: int
-    right: int
-
-
-@dataclass(frozen=True)
-class Reading:
-    # Both in logical order.
-    text: str
-    characters: list[Character]
-    confidence: float
-    # Internal: the unichar ids from left to right.
-    _symbols: list[int] = field(default_factory=list, repr=False)
 
 
 class _Scaled(NamedTuple):
@@ -72,30 +51,30 @@ class Recogniser:
         self._model, self._workers = model, workers
         self._engine = engine or cpu_engine(model, workers, minstd=minstd)
         self._form, self._strides = input_form(model.network), strides(model.network)
-        self._decoder = Decoder(model.alphabet)
+        self.decoder: Decoder = TesseractDecoder(model.alphabet)
 
     def read(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[Reading]:
-        return (reading for reading, _ in self.read_with_outputs(images))
+        """As `tesseract` reads them, but with no dictionary."""
+        for outputs in self._chunks(images):
+            yield from self._workers.map(lambda line: reading_of(line, self.decoder), outputs)
 
-    def read_with_outputs(
-        self, images: Iterable[Callable[[], Pixels]]
-    ) -> Iterator[tuple[Reading, Floats]]:
+    def outputs(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[LineOutputs]:
+        return itertools.chain.from_iterable(self._chunks(images))
+
+    def _chunks(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[list[LineOutputs]]:
         """Images are loaded by the workers, a little ahead of their turn."""
         size = max(
             1, min(48 * self._workers.count, _CHUNK_VALUES // (400 * self._model.alphabet.classes))
         )
         scaled = self._workers.ahead(self._load, images, depth=size)
         while chunk := list(itertools.islice(scaled, size)):
-            outputs = self._run([line.sample for line in chunk])
-            doubtful = [
-                i for i, output in enumerate(outputs) if self._confidence(output) < _INVERT_BELOW
-            ]
-            inverted = self._run([self._sample(255 - chunk[i].pixels) for i in doubtful])
-            for i, output in zip(doubtful, inverted, strict=True):
-                outputs[i] = max(outputs[i], output, key=self._confidence)
-            pairs = zip(chunk, outputs, strict=True)
-            readings = self._workers.map(lambda pair: self._reading(*pair), pairs)
-            yield from zip(readings, outputs, strict=True)
+            outputs = self._run(chunk, [line.sample for line in chunk])
+            doubtful = [i for i, line in enumerate(outputs) if _confidence(line) < _INVERT_BELOW]
+            again = [chunk[i] for i in doubtful]
+            inverted = self._run(again, [self._sample(255 - line.pixels) for line in again])
+            for i, other in zip(doubtful, inverted, strict=True):
+                outputs[i] = max(outputs[i], other, key=_confidence)
+            yield outputs
 
     def _load(self, image: Callable[[], Pixels]) -> _Scaled:
         pixels = image()
@@ -110,33 +89,19 @@ class Recogniser:
             quantise_pixels(image) if self._model.is_int else image, self._model.noise_seed
         )
 
-    def _run(self, samples: Sequence[Sample | None]) -> list[Floats]:
-        outputs = iter(self._engine.probabilities([sample for sample in samples if sample]))
+    def _run(self, lines: Sequence[_Scaled], samples: Sequence[Sample | None]) -> list[LineOutputs]:
+        found = iter(self._engine.probabilities([sample for sample in samples if sample]))
         nothing = np.zeros((0, self._model.alphabet.classes), np.float32)
-        return [next(outputs) if sample else nothing for sample in samples]
+        probabilities = [next(found) if sample else nothing for sample in samples]
+        return self._workers.map(self._kept, zip(lines, probabilities, strict=True))
 
-    def _confidence(self, output: Floats) -> float:
-        best = output.argmax(axis=1)
-        inked = np.flatnonzero(best != self._model.alphabet.null)
-        return float(np.floor(127 * output[inked, best[inked]]).mean() / 127) if len(inked) else 0
+    def _kept(self, pair: tuple[_Scaled, Floats]) -> LineOutputs:
+        line, probabilities = pair
+        step_width = self._strides[1] * line.original_width / line.pixels.shape[1]
+        return LineOutputs.of(probabilities, self._model.alphabet.null, step_width)
 
-    def _reading(self, line: _Scaled, output: Floats) -> Reading:
-        decoded, symbols = self._decoder.decode(output), self._model.alphabet.symbols
-        step = self._strides[1] * line.original_width / line.pixels.shape[1]
-        visual = [
-            Character(symbols[symbol], confidence, int(first * step), round((last + 1) * step))
-            for symbol, first, last, confidence in decoded
-        ]
-        characters: list[Character] = []
-        for position in logical_positions("".join(c.text[0] for c in visual)):
-            # Tesseract joins words with single spaces.
-            if visual[position].text != " " or (characters and characters[-1].text != " "):
-                characters.append(visual[position])
-        if characters and characters[-1].text == " ":
-            characters.pop()
-        return Reading(
-            normalise("".join(character.text for character in characters)),
-            characters,
-            sum(c.confidence for c in characters) / len(characters) if characters else 0.0,
-            [item.symbol for item in decoded],
-        )
+
+def _confidence(outputs: LineOutputs) -> float:
+    """Tesseract's measure: the mean over the steps at which something is read, in 127ths."""
+    best = outputs.chances[outputs.codes[:, 0] != outputs.codes[:, -1], 0]
+    return float(np.floor(127 * best).mean() / 127) if len(best) else 0

@@ -10,7 +10,8 @@ from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.data.line import LineRef, Rejection
-from ocrtrain.recognition.recogniser import Reading, Recogniser
+from ocrtrain.recognition.decoding import Reading
+from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.scoring.rates import bag_error, bag_word_error, differences, estimate_rate
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap, tesseract_normed

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrtrain.arrays import Floats
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.data.line import LineRef
-from ocrtrain.engines.choose import float_operations
 from ocrtrain.network.model import Model
-from ocrtrain.recognition.recogniser import Reading, Recogniser
+from ocrtrain.recognition.decoding import Reading, reading_of
+from ocrtrain.recognition.outputs import LineOutputs
+from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import as_truth_is_written
 from ocrtrain.scoring.rates import differences
-from ocrtrain.text.alphabet import Alphabet, steps_needed
+from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap, tesseract_normed
 from ocrtrain.text.order import to_visual
 
@@ -39,9 +39,10 @@ class Suspect(NamedTuple):
 def find_suspects(model: Model, corpus: Corpus, workers: Workers) -> list[Suspect]:
     """Likeliest wrong transcription first."""
     images = (functools.partial(corpus.pixels, index) for index in range(len(corpus)))
-    results = Recogniser(model, workers).read_with_outputs(images)
+    recogniser = Recogniser(model, workers)
     suspects = []
-    for index, (line, (reading, output)) in enumerate(zip(corpus, results, strict=True)):
+    for index, (line, output) in enumerate(zip(corpus, recogniser.outputs(images), strict=True)):
+        reading = reading_of(output, recogniser.decoder)
         text = as_truth_is_written(reading.text, line, corpus.character_map)
         if text != line.text:
             evidence = _evidence(line, reading, output, model.alphabet, corpus.character_map)
@@ -52,7 +53,7 @@ def find_suspects(model: Model, corpus: Corpus, workers: Workers) -> list[Suspec
 def _evidence(
     line: LineRef,
     reading: Reading,
-    output: Floats,
+    output: LineOutputs,
     alphabet: Alphabet,
     character_map: CharacterMap | None,
 ) -> float:
@@ -62,9 +63,7 @@ def _evidence(
         labels = alphabet.encode(to_visual(text, line.level))
         if labels is None:
             return None  # The model cannot contradict a character that it does not know.
-        if not len(output) or steps_needed(labels) > len(output):
-            return np.inf
-        return float_operations().ctc(output.copy(), np.array(labels, np.int64), alphabet.null)
+        return -output.log_likelihood(labels)
 
     unmapped = as_truth_is_written(reading.text, line, character_map=None)
     own, strongest = loss(unmapped), 0.0

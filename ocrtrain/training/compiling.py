@@ -49,7 +49,8 @@ def compile_last_kernels() -> None:
         importlib.import_module(f"ocrtrain.{module}")
     import numpy as np
 
-    from ocrtrain.recognition.decoding import Decoder
+    from ocrtrain.recognition.outputs import LineOutputs
+    from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
     from ocrtrain.text.recoding import alphabet_for
     from ocrtrain.training.optim import adam, muon, muon_kernel
 
@@ -59,7 +60,8 @@ def compile_last_kernels() -> None:
     adam_step = adam.Step(gradient_weight=1.0, momentum=0.5, beta=0.5, size=1.0, averaging=1.0)
     adam.update_compiled(adam.Block(current, average, first, second), gradient, adam_step)
     alphabet = alphabet_for("a")
-    Decoder(alphabet).decode(np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32))
+    even = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
+    TesseractDecoder(alphabet).decode(LineOutputs.of(even, alphabet.null, 1))
 
 
 if __name__ == "__main__":

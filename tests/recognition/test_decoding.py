@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from ocrtrain.recognition.decoding import Decoder
+from ocrtrain.recognition.outputs import LineOutputs
+from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
 from ocrtrain.text.recoding import alphabet_for
 
 ALPHABET = alphabet_for("ab")
@@ -14,7 +15,7 @@ def decoded(*steps):
         for letter, chance in chances.items():
             row[ALPHABET.codes[ALPHABET.symbols.index(letter)]] = chance
         row[ALPHABET.null] = 1 - row.sum()
-    return Decoder(ALPHABET).decode(probabilities)
+    return TesseractDecoder(ALPHABET).decode(LineOutputs.of(probabilities, ALPHABET.null, 1))
 
 
 def text(*steps):

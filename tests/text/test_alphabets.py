@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from ocrtrain.errors import DataError
-from ocrtrain.recognition.decoding import Decoder
+from ocrtrain.recognition.outputs import LineOutputs
+from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
 from ocrtrain.text.normalise import CharacterMap, normalise
 from ocrtrain.text.recoding import alphabet_for, extended
 
@@ -15,13 +16,21 @@ def test_a_large_alphabet_has_few_outputs_and_decodes_only_legal_codes(character
     alphabet = alphabet_for(characters)
     assert alphabet.classes < 150
     assert len({alphabet.codes[n] for n in alphabet.readable}) == len(characters) + 1
-    text, decoder = characters[7] * 2 + " " + characters[4321], Decoder(alphabet)
+    text, decoder = characters[7] * 2 + " " + characters[4321], TesseractDecoder(alphabet)
     path = [step for code in alphabet.encode(text) for step in (code, alphabet.null)]
     clear = np.eye(alphabet.classes, dtype=np.float32)[path]
-    assert "".join(alphabet.symbols[item.symbol] for item in decoder.decode(clear)) == text
+    assert (
+        "".join(
+            alphabet.symbols[item.symbol]
+            for item in decoder.decode(LineOutputs.of(clear, alphabet.null, 1))
+        )
+        == text
+    )
     # With the second code of the first character lost, that character must not be half read.
     clear[2] = clear[1]
-    assert {item.symbol for item in decoder.decode(clear)} <= alphabet.readable.keys()
+    assert {
+        item.symbol for item in decoder.decode(LineOutputs.of(clear, alphabet.null, 1))
+    } <= alphabet.readable.keys()
 
 
 def test_extending_keeps_every_old_id_and_code():

@@ -10,13 +10,13 @@ from ocrtrain.adapting.alignment.checks import word_pairs
 from ocrtrain.adapting.alignment.folding import (
     DASHES,
     DOUBLE_QUOTES,
-    HYPHENS,
     SINGLE_QUOTES,
     fold,
     letters,
 )
 from ocrtrain.adapting.alignment.misreading import slips
 from ocrtrain.adapting.alignment.result import Convention
+from ocrtrain.text.writing import HYPHENS
 
 _LEAST_COUNT = 5
 _MARKED = regex.compile(r".\p{Mn}+")

@@ -4,15 +4,11 @@ import unicodedata
 
 import regex
 
-HYPHENS = "-‐‑⸗⹀¬֊־゠"
+from ocrtrain.text.writing import HYPHENS, UNSPACED
+
 DASHES = "‒–—―−"
 SINGLE_QUOTES = "'’‘‚‛ʼ`´‹›"
 DOUBLE_QUOTES = '"“”„‟«»'
-# Scripts that put no spaces between words.
-UNSPACED = (
-    r"[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-    r"\p{Tibetan}\uff01-\uff65--\xb7\p{Inherited}]"
-)
 
 _FORMS = (
     dict.fromkeys(HYPHENS + DASHES, "-")

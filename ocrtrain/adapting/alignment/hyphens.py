@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.adapting.alignment.folding import HYPHENS
 from ocrtrain.adapting.alignment.reference import Reference
+from ocrtrain.text.writing import HYPHENS
 
 _INSIDE_WORD = re.compile(rf"(?<=[^\W\d_])[{HYPHENS}](?=[^\W\d_])")
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import regex
 
-from ocrtrain.adapting.alignment.folding import HYPHENS, UNSPACED
 from ocrtrain.text.normalise import normalise
+from ocrtrain.text.writing import HYPHENS, UNSPACED
 
 # `normalise` drops control characters, so these can mark places until their positions are known.
 _BREAK, _SEAM = "\x01", "\x02"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import regex
 
-from ocrtrain.adapting.alignment.folding import HYPHENS, UNSPACED, fold
+from ocrtrain.adapting.alignment.folding import fold
 from ocrtrain.adapting.alignment.markup import plain_text
 from ocrtrain.adapting.alignment.seeds import SeedIndex
 from ocrtrain.adapting.alignment.spelling import Spelling
@@ -17,6 +17,7 @@ from ocrtrain.data.pairs import is_junk
 from ocrtrain.errors import DataError
 from ocrtrain.formats.documents import DOCUMENT_SUFFIXES, FORMAT_NAMES, is_document, read_document
 from ocrtrain.runtime.files import PathLike, decode_text, reading
+from ocrtrain.text.writing import HYPHENS, UNSPACED
 
 MAX_TEXT_BYTES = 20_000_000
 

@@ -1,0 +1,1 @@
+"""Which characters follow which in a book, counted from its own text."""
