@@ -71,7 +71,7 @@ def count_pages(path: Path) -> int:
 
 
 def text_of(path: Path, number: int, source: str) -> str:
-    with _page(path, number, source) as page:
+    with opened_page(path, number, source) as page:
         text: str = page.get_textpage().get_text_range(errors="replace")
     # PDFium joins a word that is hyphenated across lines, and marks the place.
     return "\n".join(text.replace("\ufffe", "-\n").replace("\x02", "-\n").splitlines())
@@ -79,12 +79,12 @@ def text_of(path: Path, number: int, source: str) -> str:
 
 def render(path: Path, number: int, source: str) -> tuple[Pixels, float | None]:
     """The page, and its dots per inch unless they look made up."""
-    with _page(path, number, source) as page:
+    with opened_page(path, number, source) as page:
         left, bottom, right, top = page.get_bbox()
         points = np.array([right - left, top - bottom])
         if not points.min() > 0:
             raise pdfium.PdfiumError("it has no area")
-        pictures = _pictures(page)
+        pictures = pictures_on(page)
         for picture in pictures:
             _require_within_limit(np.array(picture.image.get_px_size()), source)
         density = _scan_density(page, pictures, points)
@@ -95,7 +95,7 @@ def render(path: Path, number: int, source: str) -> tuple[Pixels, float | None]:
         for picture in pictures:
             _snap_to_grid(picture, np.array([left, bottom]), density, size / points)
         width, height = size[::-1] if page.get_rotation() % 180 else size
-        pixels = _draw(page, int(width), int(height))
+        pixels = draw(page, int(width), int(height))
         if pictures and pixels.min() == pixels.max():
             _require_decodable(max(pictures, key=lambda picture: picture.area))
     dpi = float(density[1]) * _POINTS_PER_INCH
@@ -122,7 +122,7 @@ def _document(path: Path) -> Iterator[Any]:
 
 
 @contextlib.contextmanager
-def _page(path: Path, number: int, source: str) -> Iterator[Any]:
+def opened_page(path: Path, number: int, source: str) -> Iterator[Any]:
     with _document(path) as document:
         try:
             yield document[number]
@@ -148,7 +148,7 @@ def _require_decodable(picture: _Picture) -> None:
     raw.FPDFBitmap_Destroy(bitmap)
 
 
-def _pictures(page: Any) -> list[_Picture]:
+def pictures_on(page: Any) -> list[_Picture]:
     pictures = []
     for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
         form, form_to_page = image.container, np.eye(3)
@@ -209,7 +209,7 @@ def _snap_to_grid(picture: _Picture, origin: Floats, density: Floats, grid: Floa
     picture.image.set_matrix(pdfium.PdfMatrix(*moved[:, :2].ravel()))
 
 
-def _draw(page: Any, width: int, height: int) -> Pixels:
+def draw(page: Any, width: int, height: int) -> Pixels:
     """Without annotations, which are a reader's marks and no part of the print."""
     bitmap = pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR)
     with contextlib.closing(bitmap):

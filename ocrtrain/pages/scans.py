@@ -43,6 +43,8 @@ class PageRef:
     load: Callable[[], Page] = field(repr=False, compare=False)
     # The text that a PDF stores for the page. An image has none.
     text_layer: Callable[[], str] = field(default=str, repr=False, compare=False)
+    # Its place among the pages of its file, from 0.
+    number: int = 0
 
 
 def list_pages(
@@ -76,7 +78,7 @@ def frame_of(image: Path, frame: int) -> PageRef:
     """One page of an image file, which is not opened yet."""
     source = f"{image}, page {frame + 1}" if frame else str(image)
     load = functools.partial(_load_frame, image, frame, source)
-    return PageRef(_stem(image), source, image, load)
+    return PageRef(_stem(image), source, image, load, number=frame)
 
 
 def _files(path: Path) -> list[Path]:
@@ -103,7 +105,9 @@ def _pages_in(file: Path) -> list[PageRef]:
         if count > 1:
             name += f"_p{number + 1:0{max(3, len(str(count)))}}"
             source += f", page {number + 1}"
-        page = PageRef(name, source, file, functools.partial(load, file, number, source))
+        page = PageRef(
+            name, source, file, functools.partial(load, file, number, source), number=number
+        )
         if is_pdf:
             page = replace(page, text_layer=functools.partial(pdf.text_of, file, number, source))
         pages.append(page)
