@@ -26,4 +26,5 @@ class BookFormat(NamedTuple):
 
 FORMATS: Mapping[str, BookFormat] = {
     "txt": BookFormat("plain_text", "PlainTextWriter"),
+    "pdf": BookFormat("pdf.writer", "SearchablePdfWriter"),
 }
