@@ -10,7 +10,7 @@ import regex
 from ocrtrain.errors import ChangedOnDiskError, OcrtrainError, UsageError
 from ocrtrain.pages.folder import Entry, FolderLine, Status
 from ocrtrain.pages.program import find_program
-from ocrtrain.review import palette, replacing, suggesting, views
+from ocrtrain.review import character_names, palette, replacing, suggesting, views
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.describing import compared, describe, describe_place
 from ocrtrain.review.hints import hints_for
@@ -137,11 +137,12 @@ class Api:
         pinned, alphabet = palette.pinned(self._index), self._alphabet()
         found = list(dict.fromkeys(pinned + palette.in_use(self._catalogue.lines(), alphabet)))
         if query.strip():
-            found = palette.find(_well_formed(query), found)
+            found = character_names.find(_well_formed(query), found)
         return [
             {
                 "text": text,
                 "name": ", ".join(map(unicode_name, text)),
+                "plain_name": character_names.plain_name(text),
                 "pinned": text in pinned,
                 "new": bool(alphabet and alphabet.speller.missing(text)),
             }

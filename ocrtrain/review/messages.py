@@ -118,7 +118,9 @@ class Reversal(TypedDict):
 
 class PaletteEntry(TypedDict):
     text: str
+    # Its name in Unicode, and what transcribers call it, which may be empty.
     name: str
+    plain_name: str
     pinned: bool
     # The model's alphabet lacks it.
     new: bool

@@ -7,6 +7,9 @@ from playwright.sync_api import expect
 from tests.support import ROOT, absent
 
 VIEWS = ["To do", "Done", "Set aside", "Aligned", "Slips", "Not saved"]
+_TEXTS_UNDER_12_PIXELS = """[...document.querySelectorAll("body *")]
+    .filter(it => it.checkVisibility() && parseFloat(getComputedStyle(it).fontSize) < 12)
+    .map(it => it.outerHTML)"""
 
 
 class Tab:
@@ -77,6 +80,7 @@ class Tab:
         }
 
     def assert_accessible(self):
+        assert self.page.evaluate(_TEXTS_UNDER_12_PIXELS) == []
         script = ROOT / "node_modules/axe-core/axe.min.js"
         if not script.exists():
             absent("axe-core, from `npm ci`")

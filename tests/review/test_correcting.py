@@ -1,5 +1,8 @@
 """Typing, moving and undoing, the palette, and the hints."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from ocrtrain.review.next_lines import next_lines
@@ -111,24 +114,42 @@ def test_vertical_lines_stand_upright_from_right_to_left(folder, visit):
     assert tab.texts() == {tab.name: "春!夏秋冬東西南北"}
 
 
-def test_the_palette_is_reached_by_key_and_what_is_added_stays_with_the_folder(folder, visit):
-    add_page(folder, ["é"])
+@pytest.mark.parametrize("draft, start", [("فتح الملف الآن", "PDF "), ("", "فتح ")])
+def test_an_arabic_line_keeps_its_direction_while_latin_words_are_typed(
+    folder, visit, draft, start
+):
+    add_page(folder, [draft])
     tab = visit()
-    palette = tab.page.get_by_role("toolbar").locator("span")
-    expect(palette).to_have_text(["é"])
-    tab.press("Alt+1")
-    for query, shown in (("long s", ["ſ", "é"]), ("u+364", ["ſ", "◌\u0364", "é"])):
-        tab.press("Mod+k")
-        tab.page.keyboard.insert_text(query)
-        tab.press("Enter")
-        expect(palette).to_have_text(shown)
-    tab.press("Alt+1", "Enter", "Mod+k")
-    assert tab.texts() == {"p1_001": "éſ\u0364ſé"}
-    expect(tab.page.get_by_role("option").first).to_contain_text("LONG S")
-    tab.assert_accessible()
-    tab.press("Shift+Enter")
-    expect(palette.first).to_have_text("◌\u0364")
-    assert (folder / ".index/palette.txt").read_text("utf-8") == "\u0364\n"
+    tab.retype(start)
+    for word in ("Microsoft ", "Windows ", "في"):
+        expect(tab.field).to_have_css("direction", "rtl")
+        tab.page.keyboard.insert_text(word)
+    expect(tab.field).to_have_css("direction", "rtl")
+
+
+def test_the_page_gets_room_and_zooms_around_the_line(folder, visit):
+    add_page(folder, [f"line {number}" for number in range(18)])
+    tab = visit()
+    tab.go_to("p1_012")
+    tab.press("Mod+p")
+    image, frame = tab.page.locator("#page-image"), tab.page.locator("#page-box")
+    expect(frame).to_have_attribute("style", re.compile("top: 60%"))
+    fitted = image.bounding_box()["width"]
+    assert fitted > 480
+    tab.press(*["Mod+Shift+ArrowUp"] * 3)
+    tab.page.get_by_role("button", name="Zoom in").dblclick()
+    assert image.bounding_box()["width"] == pytest.approx(fitted * 1.25**5, rel=0.04)
+    expect(frame).to_be_in_viewport(ratio=0.99)
+
+    before, mouse = frame.bounding_box(), tab.page.mouse
+    mouse.move(900, 400)
+    mouse.down()
+    mouse.move(900, 300, steps=2)
+    mouse.up()
+    assert frame.bounding_box()["y"] == pytest.approx(before["y"] - 100, abs=2)
+    tab.page.get_by_title("Fit the width").click()
+    assert image.bounding_box()["width"] == fitted
+    expect(tab.field).to_be_focused()
 
 
 def test_a_look_alike_and_an_odd_spelling_are_pointed_out_and_mended_by_key(folder, visit):

@@ -1,6 +1,5 @@
 import pytest
 
-from ocrtrain.review import palette
 from ocrtrain.review.hints import hints_for
 from ocrtrain.review.spellings import SpellingCounts
 from ocrtrain.text.recoding import alphabet_for
@@ -40,16 +39,3 @@ def test_a_line_does_not_vouch_for_itself_or_contradict_its_own_correction():
 def test_a_character_is_new_until_enough_lines_have_it():
     assert advice("aſ ’", known="a's") == [("new", "ſ", ""), ("new", "’", "'")]
     assert advice("aſ", ["ſ"] * 10, known="as") == []
-
-
-@pytest.mark.parametrize(
-    "query, first",
-    [("long s", "ſ"), ("U+A75B", "ꝛ"), ("e8bf", "\ue8bf"), ("r rotunda", "ꝛ"), ("e\u0301", "é")],
-)
-def test_a_character_is_found_by_name_by_code_or_as_pasted(query, first):
-    assert palette.find(query, ["ꝛ"])[0] == first
-
-
-@pytest.mark.parametrize("query", ["U+D800", "U+110000", "U+0009", "no such thing"])
-def test_what_cannot_be_typed_is_not_offered(query):
-    assert palette.find(query, []) == []

@@ -128,6 +128,20 @@ def test_a_replacement_is_undone_after_a_restart_except_where_a_line_has_changed
     expect(tab.page.locator("#toast")).to_contain_text("nothing to undo")
 
 
+def test_closing_find_returns_to_the_view_the_line_and_the_caret(folder, visit):
+    add_page(folder, "abc")
+    for number in (1, 2, 3):
+        (folder / f"p1_00{number}.gt.txt").write_text(f"line {number}")
+    tab = visit()
+    tab.open("Done")
+    tab.press("ArrowDown", "ArrowRight", "ArrowRight", "Mod+f")
+    tab.page.keyboard.insert_text("3")
+    expect(tab.page.locator("#caption")).to_have_text("1 line found.")
+    tab.press("Escape", "!")
+    expect(tab.field).to_have_value("li!ne 2")
+    expect(tab.tab("Done")).to_have_attribute("aria-current", "page")
+
+
 def test_only_enter_in_slips_dismisses_a_slip(folder, visit):
     lines = add_page(folder, ["a", "b"])
     (folder / "p1_001.gt.txt").write_text("Hаus", "utf-8")

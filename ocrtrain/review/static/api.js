@@ -1,7 +1,11 @@
 // Calls to the server. Their addresses are relative to the page's address, which has the token.
 
+export const UNREACHABLE = "The server cannot be reached.";
+
 /** The server has ended, or another has taken its port. */
-export class ServerGone extends Error {}
+export class ServerGone extends Error {
+  message = UNREACHABLE;
+}
 
 /**
  * @template {keyof Calls} Name

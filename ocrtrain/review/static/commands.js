@@ -5,7 +5,8 @@ import { TABS } from "./header.js";
 import { setUpHistory } from "./history.js";
 import { setUpKeys } from "./keys.js";
 import { firstOffer, notesOn } from "./notes.js";
-import { showPage } from "./page.js";
+import { PAGE_ZOOM_STEP, showPage, zoomPage } from "./page.js";
+import { Picker } from "./picker.js";
 import { remember } from "./storage.js";
 
 const ZOOM_STEP = 1.2;
@@ -70,6 +71,7 @@ export function setUpCommands({
 
   const move = setUpHistory(editor, list, undoReplacement);
   const takeOffer = () => list.row && firstOffer(notesOn(list.row.line, editor))?.take?.();
+  const picker = new Picker(palette);
   const help = () => showDialog("help");
 
   /** @param {number} factor */
@@ -133,15 +135,22 @@ export function setUpCommands({
             keys: digits.map((digit) => `Alt+${digit}`),
             shown: ["Alt+1 … 9"],
             does: "Type from the palette",
-            run: (index) => palette.insertNumber(index),
+            run: (index) => palette.typeKey(index),
           },
-          { keys: ["Mod+K"], does: "Find any character", run: () => palette.open() },
+          { keys: ["Mod+K"], does: "Find any character", run: () => picker.open() },
           { keys: ["Mod+F"], does: "Find and replace", run: search },
           { keys: ["Mod+P"], does: "Show the line in its page", run: togglePage },
           {
             keys: ["Mod+↑", "Mod+↓"],
-            does: "Zoom in and out",
+            does: "Zoom the lines",
             run: (index) => zoom(index ? 1 / ZOOM_STEP : ZOOM_STEP),
+            repeats: true,
+          },
+          {
+            keys: ["Mod+Shift+↑", "Mod+Shift+↓"],
+            shown: ["Mod+Shift+↑ ↓"],
+            does: "Zoom the page",
+            run: (index) => zoomPage(index ? 1 / PAGE_ZOOM_STEP : PAGE_ZOOM_STEP),
             repeats: true,
           },
           { keys: ["F1"], does: "These keys", run: help },
@@ -170,7 +179,7 @@ export function setUpCommands({
   byId("open-search").onclick = search;
   byId("toggle-page").onclick = togglePage;
   byId("open-help").onclick = help;
-  byId("open-picker").onclick = () => palette.open();
+  byId("open-picker").onclick = () => picker.open();
   byId("open-picker").append(" ", keyCap("Mod+K"));
   byId("undo").onclick = () => move("undo");
   byId("undo").append(" ", keyCap("Mod+Z"));

@@ -1,7 +1,7 @@
 // One line's state: its data on disk, the text in its field, and any decision that is being saved.
 
 import { call } from "./api.js";
-import { carried, patternFor } from "./text.js";
+import { carried, direction, hasRightToLeft, patternFor } from "./text.js";
 
 const MILLISECONDS_BEFORE_HINTS = 200;
 
@@ -33,6 +33,7 @@ export class Line {
     this.data = data;
     this.text = data.text;
     this.hints = data.hints;
+    this.direction = direction(data.text);
     this.changed = () => notify(this);
   }
 
@@ -97,6 +98,7 @@ export class Line {
   setText(text) {
     this.#edits = text === this.data.text ? [] : [...this.#edits, this.text];
     this.text = text;
+    this.#updateDirection();
     clearTimeout(this.#hintTimer);
     if (this.edited) {
       this.#hintTimer = setTimeout(() => this.#askForHints(), MILLISECONDS_BEFORE_HINTS);
@@ -114,7 +116,19 @@ export class Line {
     this.data = data;
     if (!keepText) this.text = data.text;
     if (this.text === data.text) this.hints = data.hints;
+    this.#updateDirection();
     this.changed();
+  }
+
+  /**
+   * A line keeps its direction while it is edited, or it would jump to the other side whenever a
+   * Latin word outweighed the Arabic ones. The exception is a line that had no right-to-left letter
+   * to begin with, such as an empty one: it turns once, when such letters become the majority.
+   */
+  #updateDirection() {
+    const { text, data } = this;
+    const mayTurn = this.direction === "ltr" && !hasRightToLeft(data.text);
+    if (text === data.text || mayTurn) this.direction = direction(text);
   }
 
   async #askForHints() {

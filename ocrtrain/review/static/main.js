@@ -9,7 +9,7 @@ import { setUpTabs, showProgress, showSaving, showTabs } from "./header.js";
 import { List } from "./list.js";
 import { showNotices } from "./notices.js";
 import { Outbox } from "./outbox.js";
-import { showPage } from "./page.js";
+import { setUpPage, showPage } from "./page.js";
 import { Palette } from "./palette.js";
 import { recover } from "./recovery.js";
 import { setUpReplace } from "./replace.js";
@@ -23,9 +23,8 @@ import { Views } from "./views.js";
 const MILLISECONDS_BETWEEN_POLLS = 1000;
 
 addEventListener("unhandledrejection", (event) => {
-  const isGone = event.reason instanceof ServerGone;
-  toast(isGone ? "The server cannot be reached." : event.reason.message);
-  if (isGone) event.preventDefault();
+  toast(event.reason.message);
+  if (event.reason instanceof ServerGone) event.preventDefault();
 });
 
 const folder = await call("folder", {});
@@ -37,7 +36,7 @@ const editor = new Editor(outbox);
 /** @type {List} */
 const list = new List(store, (line) => new Row(line, editor, rowActions, look));
 const views = new Views({ folder, store, outbox, list, look, onOpen: render });
-const palette = new Palette(() => list.row?.field);
+const palette = new Palette(folder.id, () => list.row?.field);
 const replacing = setUpReplace({ store, outbox, editor });
 const search = setUpSearch({ list, views, replacing });
 const rowActions = {
@@ -118,6 +117,7 @@ for (const id of ["toggle-training", "training-close"]) {
   };
 }
 showTrainingPanel(folder.state.training.phase !== "idle");
+setUpPage();
 ignoreDoubles();
 setUpTabs((view) => views.open(view));
 store.inUse = () => (document.hasFocus() ? list.row?.line : undefined);

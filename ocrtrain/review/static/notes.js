@@ -1,5 +1,6 @@
 // The notes under a line: errors, a choice between texts, the model's reading, and hints.
 
+import { UNREACHABLE } from "./api.js";
 import { button, make } from "./dom.js";
 import { placesOf } from "./line.js";
 import { differing, direction } from "./text.js";
@@ -33,8 +34,13 @@ export function notesOn(line, editor) {
   const notes = [];
   const discard = () => editor.discard(line);
   if (line.error) {
+    // Some errors never go away, as when the line's image has been deleted.
     const offer = { offer: "Discard my change", take: discard, keyless: true };
-    notes.push({ kind: "problem", content: [line.error], ...offer });
+    notes.push({
+      kind: "problem",
+      content: [line.error],
+      ...(line.error === UNREACHABLE ? {} : offer),
+    });
   }
   for (const rival of line.rivals) {
     const content = ["Another tab had:", quoted(rival)];

@@ -1,6 +1,6 @@
 // Saves decisions in the background, one request at a time, while the person goes on typing.
 
-import { call, ServerGone } from "./api.js";
+import { call } from "./api.js";
 
 /** @typedef {import("./line.js").Line} Line */
 
@@ -59,7 +59,7 @@ export class Outbox {
     const changes = batch.map(({ line, entry }) => ({ name: line.name, entry, seen: line.seen }));
     const answer = await call("save", { changes }).catch((/** @type {Error} */ error) => error);
     batch.forEach(({ line, entry, text }, index) => {
-      const result = answer instanceof Error ? { error: reasonOf(answer) } : answer.results[index];
+      const result = answer instanceof Error ? { error: answer.message } : answer.results[index];
       line.savedAt = performance.now();
       line.error = result?.error ?? "";
       if (result?.line) {
@@ -79,7 +79,3 @@ export class Outbox {
     if (!(answer instanceof Error)) this.#onState(answer.state);
   }
 }
-
-/** @param {Error} error */
-const reasonOf = (error) =>
-  error instanceof ServerGone ? "The server cannot be reached." : error.message;

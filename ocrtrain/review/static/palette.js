@@ -1,135 +1,112 @@
-// Characters that keyboards lack: a strip of the likeliest, and a dialog that finds any.
+// The palette: a strip of characters that keyboards lack. The first nine have keys.
 
-import { call, latestOnly } from "./api.js";
-import { byId, inputById, keyCap, make, showDialog } from "./dom.js";
+import { call } from "./api.js";
+import { byId, keyCap, make } from "./dom.js";
 import { withBase } from "./notes.js";
+import { remember, storage } from "./storage.js";
 
 const IN_STRIP = 30;
 const WITH_KEYS = 9;
 
 export class Palette {
-  /** The strip is not sorted again while the page is open, or its keys would wander.
-   * @type {PaletteEntry[]} */
-  #strip = [];
-  /** @type {PaletteEntry[]} */
-  #found = [];
-  #chosen = 0;
-  #close = () => {};
-  #searching = Promise.resolve();
-  #ask = latestOnly((/** @type {string} */ query) => call("characters", { query }));
-  /** @type {HTMLInputElement | HTMLTextAreaElement | undefined} */
-  #target;
+  /**
+   * The characters on Alt+1, Alt+2 and so on. Fingers learn them, so they are stored and never
+   * sorted again. `used` says that the person has typed the character from the palette.
+   * @type {{ character: PaletteEntry, used: boolean }[]}
+   */
+  #keys;
+  #storageKey;
   #currentField;
 
-  /** @param {() => HTMLTextAreaElement | undefined} currentField */
-  constructor(currentField) {
+  /**
+   * @param {string} folderId
+   * @param {() => HTMLTextAreaElement | undefined} currentField
+   */
+  constructor(folderId, currentField) {
+    this.#storageKey = `ocrtrain keys ${folderId}`;
+    this.#keys = JSON.parse(storage()[this.#storageKey] ?? "[]");
     this.#currentField = currentField;
-    const query = inputById("picker-query");
-    query.oninput = () => this.#search();
-    query.onkeydown = (event) => {
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (event.isComposing || !(step || event.key === "Enter")) return;
-      event.preventDefault();
-      if (step) this.#choose(this.#chosen + step);
-      else this.#finish(!event.shiftKey);
-    };
-    byId("picker-insert").onclick = () => this.#finish(true);
-    byId("picker-unpin").onclick = () => this.#finish(false);
     // A click must not take the caret out of the field.
-    for (const id of ["palette", "open-picker"]) byId(id).onmousedown = (e) => e.preventDefault();
+    byId("palette").onmousedown = (event) => event.preventDefault();
   }
 
-  async load() {
-    this.#strip = (await call("characters", { query: "" })).slice(0, IN_STRIP);
-    byId("palette").replaceChildren(
-      ...this.#strip.map((character, index) => {
-        const properties = {
-          className: `${character.pinned ? "pinned" : ""} ${character.new ? "new" : ""}`,
-          title: character.name + (character.new ? ", new to the model" : ""),
-          onclick: () => this.insertNumber(index),
-        };
-        const key = index < WITH_KEYS && keyCap(`Alt+${index + 1}`);
-        return make("button", properties, make("span", {}, withBase(character.text)), key);
-      }),
-    );
-  }
-
-  /** @param {number} index */
-  insertNumber(index) {
-    insert(this.#field(), this.#strip[index]?.text);
-  }
-
-  open() {
-    this.#target = this.#field();
-    inputById("picker-query").value = "";
-    this.#close = showDialog("picker");
-    this.#search();
-  }
-
-  #field() {
+  /** The field that a character goes into: one of the Find bar, or else the current line's. */
+  get field() {
     const active = document.activeElement;
     return active instanceof HTMLInputElement && active.type === "text"
       ? active
       : this.#currentField();
   }
 
-  #search() {
-    this.#searching = this.#ask(inputById("picker-query").value).then((found) => {
-      this.#found = found;
-      byId("picker-found").replaceChildren(...found.map((it, index) => this.#option(it, index)));
-      byId("picker-none").hidden = found.length > 0 || !inputById("picker-query").value;
-      byId("picker-found").hidden = !found.length;
-      this.#choose(0);
-    });
+  async load() {
+    const characters = await call("characters", { query: "" });
+    this.#assignKeys(characters);
+    const keyed = this.#keys.map(({ character }) => character);
+    const others = characters.filter(({ text }) => !keyed.some((it) => it.text === text));
+    const strip = [...keyed, ...others].slice(0, IN_STRIP);
+    byId("palette").replaceChildren(...strip.map((it, index) => this.#button(it, index)));
+  }
+
+  /** Types the character of a key, counted from 0. @param {number} index */
+  typeKey(index) {
+    const key = this.#keys[index];
+    if (!key) return;
+    key.used = true;
+    this.#store();
+    insert(this.field, key.character.text);
+  }
+
+  /**
+   * Characters get the free keys in turn. If none is free, a pinned character takes the last key
+   * whose character is neither pinned nor used. No other key changes.
+   * @param {PaletteEntry[]} characters
+   */
+  #assignKeys(characters) {
+    for (const key of this.#keys) {
+      const now = characters.find(({ text }) => text === key.character.text);
+      key.character = now ?? { ...key.character, pinned: false };
+    }
+    for (const character of characters) {
+      if (this.#keys.some((key) => key.character.text === character.text)) continue;
+      const idle = this.#keys.map((key) => key.used || key.character.pinned).lastIndexOf(false);
+      if (this.#keys.length < WITH_KEYS) this.#keys.push({ character, used: false });
+      else if (character.pinned && idle >= 0) this.#keys[idle] = { character, used: false };
+    }
+    if (this.#keys.length) this.#store();
+  }
+
+  /** Lets a character's key be given to the next one that is pinned. @param {string} text */
+  release(text) {
+    for (const key of this.#keys) if (key.character.text === text) key.used = false;
+  }
+
+  #store() {
+    remember(this.#storageKey, JSON.stringify(this.#keys));
   }
 
   /**
    * @param {PaletteEntry} character
    * @param {number} index
    */
-  #option({ text, name, pinned, new: isNew }, index) {
-    const onclick = () => {
-      this.#choose(index);
-      this.#finish(true);
+  #button(character, index) {
+    const hasKey = index < this.#keys.length;
+    const properties = {
+      className: `${character.pinned ? "pinned" : ""} ${character.new ? "new" : ""}`,
+      title: character.name + (character.new ? ", new to the model" : ""),
+      onclick: () => (hasKey ? this.typeKey(index) : insert(this.field, character.text)),
     };
-    return make(
-      "div",
-      { id: `found-${index}`, role: "option", onclick },
-      make("span", { className: "text" }, withBase(text)),
-      make("span", {}, name),
-      pinned && make("small", {}, "pinned"),
-      isNew && make("small", {}, "new to the model"),
-    );
-  }
-
-  /** @param {number} index */
-  #choose(index) {
-    this.#chosen = Math.max(0, Math.min(index, this.#found.length - 1));
-    const options = [...byId("picker-found").children];
-    for (const [at, option] of options.entries()) option.ariaSelected = String(at === this.#chosen);
-    options[this.#chosen]?.scrollIntoView({ block: "nearest" });
-    byId("picker-query").setAttribute("aria-activedescendant", options[this.#chosen]?.id ?? "");
-    byId("picker-unpin").hidden = !this.#found[this.#chosen]?.pinned;
-  }
-
-  /** Inserts and pins the chosen character, or unpins it. @param {boolean} wanted */
-  async #finish(wanted) {
-    await this.#searching;
-    const text = this.#found[this.#chosen]?.text;
-    if (!text || !byId("picker").hasAttribute("open")) return;
-    this.#close();
-    if (wanted) insert(this.#target, text);
-    await call("pin", { text, wanted });
-    await this.load();
+    const key = hasKey && keyCap(`Alt+${index + 1}`);
+    return make("button", properties, make("span", {}, withBase(character.text)), key);
   }
 }
 
 /**
+ * Types a text at the field's caret.
  * @param {HTMLInputElement | HTMLTextAreaElement | undefined} field
- * @param {string | undefined} text
+ * @param {string} text
  */
-function insert(field, text) {
-  if (!field || !text) return;
+export function insert(field, text) {
+  if (!field) return;
   field.focus({ preventScroll: true });
   field.setRangeText(text, field.selectionStart ?? 0, field.selectionEnd ?? 0, "end");
   field.dispatchEvent(new InputEvent("input"));

@@ -2,7 +2,7 @@
 
 import { button, fill, make } from "./dom.js";
 import { notesOn, showNotes } from "./notes.js";
-import { direction, runs, sharedEnds } from "./text.js";
+import { runs, sharedEnds } from "./text.js";
 
 /**
  * How all rows are shown. `sought` is what Find marks, and `slips` is set in the Slips view.
@@ -109,7 +109,7 @@ export class Row {
       field.setSelectionRange(caret, caret);
     }
     field.tabIndex = this.isCurrent ? 0 : -1;
-    if (line.text) this.#strip.dir = direction(line.text);
+    this.#strip.dir = line.direction;
     const [state, label] = this.#state();
     this.element.dataset.state = state;
     this.element.ariaCurrent = this.isCurrent ? "true" : null;

@@ -6,6 +6,9 @@ const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
 const graphemes = new Intl.Segmenter();
 
+/** @param {string} text */
+export const hasRightToLeft = (text) => RIGHT_TO_LEFT.test(text);
+
 /**
  * The direction of most of the letters, not of the first one. Training uses the same rule.
  * @param {string} text

@@ -142,6 +142,7 @@ type Reversal = {
 type PaletteEntry = {
   text: string;
   name: string;
+  plain_name: string;
   pinned: boolean;
   new: boolean;
 };
