@@ -27,10 +27,9 @@ def copied(path):
     return [" ".join(text.split()) for text in (poppler_text(path), *pdfium_texts(path))]
 
 
-def right_to_left(text, top, places=None):
-    """`places` has the words' numbers, from the right."""
+def right_to_left(text, top):
     texts, right, boxes = text.split(), 1100, {}
-    for number in places or range(len(texts)):
+    for number in range(len(texts)):
         boxes[number] = Box(right - 20 * len(texts[number]), top, right, top + 36)
         right = boxes[number].left - 20
     words = tuple(Word(t, boxes[n], 1, n < len(texts) - 1) for n, t in enumerate(texts))
@@ -54,7 +53,14 @@ def test_the_layer_has_the_letters_that_people_type(printed, typed):
 
 
 @pytest.mark.parametrize(
-    "text", ["Die Mühle steht still.", "ἐν ἀρχῇ ἦν ὁ λόγος", "नमस्ते दुनिया", r"(a) \b ) Tj <c> %d"]
+    "text",
+    [
+        "Die Mühle steht still.",
+        "ἐν ἀρχῇ ἦν ὁ λόγος",
+        "नमस्ते दुनिया",
+        "the word שלום is peace",
+        r"(a) \b ) Tj <c> %d",
+    ],
 )
 def test_a_line_is_copied_as_it_was_read(pdf_of, text):
     assert copied(pdf_of(line_at(text, 100, 100))) == [text, text]
@@ -67,15 +73,19 @@ def test_control_characters_and_characters_beyond_the_basic_plane(pdf_of):
 
 
 def test_right_to_left_text_is_copied_in_logical_order(pdf_of):
-    texts = ["ذهب الولد إلى المدرسة صباحا", "كَتَبَ الدرس في البيت", "בראשית ברא אלהים"]
+    texts = [
+        "ذهب الولد، إلى المدرسة صباحاً. ثم عاد",
+        "كَتَبَ (الدرس 4). في «البيت»",
+        "בראשית, ברא אלהים",
+    ]
     lines = [right_to_left(text, 100 + 50 * row) for row, text in enumerate(texts)]
     assert copied(pdf_of(*lines)) == [" ".join(texts)] * 2
 
 
 def test_numbers_and_latin_words_are_found_in_right_to_left_text(pdf_of):
-    line = right_to_left("طبع سنة 1923 في New York بمطبعة الشرق", 100, [0, 1, 2, 3, 5, 4, 6, 7])
+    line = right_to_left("طبع سنة 1923 في London بمطبعة الشرق", 100)
     path = pdf_of(line)
-    assert all(word.text in text for text in copied(path) for word in line.words)
+    assert copied(path) == [line.text] * 2
     for word in line.words:
         assert overlap(selection(path, word.text, SIZE), word.box) > 0.9
 

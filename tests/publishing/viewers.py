@@ -12,6 +12,8 @@ from ocrtrain.pages.scans import list_pages
 from tests.publishing.books import publish
 from tests.support import stock
 
+DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e]")
+
 
 def searchable(folder, inputs, pages, page_range=None):
     path = publish("pdf", folder / "out.pdf", pages, list_pages(inputs, page_range))
@@ -20,13 +22,13 @@ def searchable(folder, inputs, pages, page_range=None):
 
 
 def poppler_text(path):
-    """Without the marks that it puts around right-to-left text."""
-    return re.sub("[\u202a-\u202e]", "", stock("pdftotext", "-enc", "UTF-8", path, "-").stdout)
+    return DIRECTION_MARKS.sub("", stock("pdftotext", "-enc", "UTF-8", path, "-").stdout)
 
 
 def pdfium_texts(path):
     with pdfium.PdfDocument(path) as document:
-        return [page.get_textpage().get_text_range().strip() for page in document]
+        texts = [page.get_textpage().get_text_range() for page in document]
+    return [DIRECTION_MARKS.sub("", text).strip() for text in texts]
 
 
 def selection(path, word, size, number=0):

@@ -8,6 +8,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pikepdf import Dictionary, Name, Object, Pdf
 
 from ocrtrain.errors import DataError
+from ocrtrain.publishing.pdf.drawing_order import LEFT_TO_RIGHT_MARK, RIGHT_TO_LEFT_MARK
 from ocrtrain.publishing.pdf.streams import compressed_stream
 
 # A character's box, as shares of the font's size.
@@ -16,10 +17,11 @@ WIDTH, ASCENT, DESCENT = 0.5, 0.8, 0.2
 _NAME = "OcrtrainInvisible"
 _UNITS = 1000
 _WIDTH, _ASCENT, _DESCENT = (round(share * _UNITS) for share in (WIDTH, ASCENT, DESCENT))
+_CODES_WITHOUT_WIDTH = {LEFT_TO_RIGHT_MARK: 1, RIGHT_TO_LEFT_MARK: 2}
 _LAST_CODE = 0xFFFF
 # The most that one section of a character map may have.
 _ENTRIES_IN_A_SECTION = 100
-_SYMBOLIC_AND_FIXED_PITCH = 0b101
+_SYMBOLIC = 0b100
 _UNICODE_MAP = """/CIDInit /ProcSet findresource begin
 12 dict begin
 begincmap
@@ -36,11 +38,16 @@ end
 """
 
 
+def width_of(text: str) -> float:
+    """As a share of the font's size."""
+    return WIDTH * sum(character not in _CODES_WITHOUT_WIDTH for character in text)
+
+
 class InvisibleFont:
     """Characters get two-byte codes as they are met, so those beyond U+FFFF have one too."""
 
     def __init__(self) -> None:
-        self._codes: dict[str, int] = {}
+        self._codes = dict(_CODES_WITHOUT_WIDTH)
 
     def string(self, text: str) -> str:
         """`text` as a string in a content stream. In hexadecimal, no character has a meaning."""
@@ -60,7 +67,7 @@ class InvisibleFont:
         descriptor = Dictionary(
             Type=Name.FontDescriptor,
             FontName=Name(f"/{_NAME}"),
-            Flags=_SYMBOLIC_AND_FIXED_PITCH,
+            Flags=_SYMBOLIC,
             FontBBox=[0, -_DESCENT, _WIDTH, _ASCENT],
             ItalicAngle=0,
             Ascent=_ASCENT,
@@ -76,8 +83,8 @@ class InvisibleFont:
             CIDSystemInfo=Dictionary(Registry="Adobe", Ordering="Identity", Supplement=0),
             FontDescriptor=document.make_indirect(descriptor),
             DW=_WIDTH,
-            # Every code has glyph 1.
-            CIDToGIDMap=compressed_stream(document, b"\0\0" + b"\0\1" * len(self._codes)),
+            W=[1, [0] * len(_CODES_WITHOUT_WIDTH)],
+            CIDToGIDMap=compressed_stream(document, self._glyph_map()),
         )
         font = Dictionary(
             Type=Name.Font,
@@ -88,6 +95,11 @@ class InvisibleFont:
             ToUnicode=compressed_stream(document, self._unicode_map().encode()),
         )
         return document.make_indirect(font)
+
+    def _glyph_map(self) -> bytes:
+        """For each code from 0, the number of its glyph: 1 is the box, and 2 has no width."""
+        glyphs = (b"\0\2" if each in _CODES_WITHOUT_WIDTH else b"\0\1" for each in self._codes)
+        return b"\0\0" + b"".join(glyphs)
 
     def _unicode_map(self) -> str:
         entries = (
@@ -107,12 +119,16 @@ def _truetype_program() -> bytes:
         pen.moveTo((x, y))
         pen.lineTo((x + inwards, y))
         pen.closePath()
-    glyphs = {".notdef": TTGlyphPen(None).glyph(), "box": pen.glyph()}
+    glyphs = {
+        ".notdef": TTGlyphPen(None).glyph(),
+        "box": pen.glyph(),
+        "mark": TTGlyphPen(None).glyph(),
+    }
     builder = FontBuilder(_UNITS, isTTF=True)
     builder.setupGlyphOrder(list(glyphs))
     builder.setupCharacterMap({})
     builder.setupGlyf(glyphs)
-    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (_WIDTH, 0)))
+    builder.setupHorizontalMetrics(dict.fromkeys(glyphs, (_WIDTH, 0)) | {"mark": (0, 0)})
     builder.setupHorizontalHeader(ascent=_ASCENT, descent=-_DESCENT)
     builder.setupNameTable({"familyName": _NAME, "styleName": "Regular", "psName": _NAME})
     builder.setupPost(keepGlyphNames=False)

@@ -9,7 +9,7 @@ from pikepdf import Dictionary, Name, Pdf, Stream
 from PIL import ExifTags, Image, TiffImagePlugin
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.images.loading import opened_image
+from ocrtrain.images.loading import opened_image, read_header
 from ocrtrain.pages.scans import PageRef
 from ocrtrain.runtime.files import read_bytes, reading
 
@@ -42,8 +42,7 @@ def image_page(scan: PageRef) -> ImagePage:
     with reading(scan.path) as file, opened_image(file, scan.source) as image:
         if scan.number:
             image.seek(scan.number)
-        stated = image.getexif().get(_Tag.Orientation)
-        orientation = stated if isinstance(stated, int) and 1 <= stated <= 8 else 1
+        orientation = _orientation(image, scan)
         is_sideways = orientation >= _FIRST_SIDEWAYS
         across, down = map(float, image.info.get("dpi", (0, 0)))
         resolution = (down, across) if is_sideways else (across, down)
@@ -70,6 +69,13 @@ def page_of_pixels(pixels: Pixels) -> ImagePage:
         Image.fromarray(pixels).save(file, "PNG")
         pdf = _converted(file.getvalue())
     return ImagePage(pdf, 1, (pixels.shape[1], pixels.shape[0]), None)
+
+
+def _orientation(image: Image.Image, scan: PageRef) -> int:
+    if image.format == "PNG":  # Asked for its EXIF, Pillow would decode all of it.
+        return read_header(read_bytes(scan.path), scan.source, 0).orientation
+    stated = image.getexif().get(_Tag.Orientation)
+    return stated if isinstance(stated, int) and 1 <= stated <= 8 else 1
 
 
 def _copied(image: Image.Image, file: BinaryIO, scan: PageRef) -> bytes | None:

@@ -8,9 +8,8 @@ import numpy as np
 from ocrtrain.layout.page import TextLine
 from ocrtrain.publishing.characters import search_form
 from ocrtrain.publishing.lines import LineAxes, is_right_to_left
-from ocrtrain.publishing.pdf.font import DESCENT, WIDTH, InvisibleFont
-from ocrtrain.text.bidi import visual_order
-from ocrtrain.text.order import line_levels
+from ocrtrain.publishing.pdf.drawing_order import drawn_texts
+from ocrtrain.publishing.pdf.font import DESCENT, InvisibleFont, width_of
 
 # The font's name among a page's resources.
 FONT_KEY = "/OcrtrainText"
@@ -55,7 +54,7 @@ def _line_operators(line: TextLine, font: InvisibleFont) -> Iterator[str]:
     # Each word is level, even in a skewed line. Poppler cuts a word wherever its baseline moves.
     x = y = 0
     for word, baseline in zip(words, baselines, strict=True):
-        stretch = 100 * (word.right - word.left) / (WIDTH * size * len(word.text))
+        stretch = 100 * (word.right - word.left) / (size * width_of(word.text))
         string = font.string(word.text + " " * word.space_after)
         yield f"{word.left - x} {y - baseline} Td {max(1, round(stretch))} Tz {string}Tj"
         x, y = word.left, baseline
@@ -67,12 +66,7 @@ def _line_operators(line: TextLine, font: InvisibleFont) -> Iterator[str]:
 
 def _words_from_the_left(line: TextLine, axes: LineAxes) -> list[_PlacedWord]:
     words = [word._replace(text=text) for word in line.words if (text := search_form(word.text))]
-    whole = "".join(word.text + " " * word.space_after for word in words)
-    levels = iter(line_levels(whole, int(is_right_to_left(line))))
-    texts = []
-    for word in words:
-        own: list[int | None] = [next(levels) for _ in word.text + " " * word.space_after]
-        texts.append("".join(word.text[place] for place in visual_order(own[: len(word.text)])))
+    texts = drawn_texts(words, is_right_to_left=is_right_to_left(line))
     boxes = [axes.upright(word.box) for word in words]
     order = sorted(range(len(words)), key=lambda place: boxes[place].left + boxes[place].right)
     placed = []
