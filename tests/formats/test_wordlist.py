@@ -20,11 +20,24 @@ WORDS = ["harbour", "l'été", "Zelmira", "B52"]
         "rank,word,kind,count\n1,harbour,noun,9\n2,l'été,noun,3\n3,Zelmira,name,2\n4,B52,name,1\n",
         "harbour 120\nl'été\nZelmira 2\nB52 1\n",
         "word,count,remark\nharbour,9,old\nl'été,3,\nZelmira,2,a name\nB52,1,\n",
+        'word,count\nharbour,1200\nl\'été,30\nZelmira,2\nB52,1\nTotal,"1,233"\n',
+        "harbour 9\nl'été 3\nZelmira 2\nB52 1\n-----\nSumme: 15\n",
+        "harbour\nl'été\nZelmira\nB52\n\nTotal: 4\n",
+        "```text\nharbour\nl'été\nZelmira\nB52\n```\n",
+        "# Names\n\n- harbour\n- l'été\n- Zelmira\n- B52\n",
+        "Words of the book\n\nharbour\nl'été\nZelmira\nB52\n",
+        "Names:\nharbour\nl'été\nZelmira\nB52\n",
+        "Names\n=====\nharbour\nl'été\nZelmira\nB52\n",
         "harbour;;\nl'été;;\nZelmira;;\nB52;;\n",
     ],
 )
 def test_every_form_gives_the_same_words(text):
     assert parse_words(text, "words.txt") == WORDS
+
+
+@pytest.mark.parametrize("text", ["oak 9\nelm 5\ntotal 2\n", "oak\n\nelm\ntotal\n"])
+def test_total_is_a_word_where_it_adds_nothing_up(text):
+    assert parse_words(text, "words.txt") == ["oak", "elm", "total"]
 
 
 def test_hunspells_flags_are_not_part_of_a_word():

@@ -29,9 +29,44 @@ def test_commas_and_semicolons_can_be_replaced_themselves(tmp_path):
     assert replacements("q;\n", tmp_path) == {"q;": ""}
 
 
-def test_a_title_that_reads_as_a_rule_is_named(tmp_path, caplog):
-    replacements("Fraktur folding\nſ s\n", tmp_path)
-    assert "'Fraktur' is replaced too" in caplog.text
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Fraktur folding",
+        "Replacements",
+        "My map",
+        "Table 1",
+        "von;nach",
+        "Zeichen:",
+        '"Old types",,',
+    ],
+)
+def test_a_row_that_may_be_a_title_is_refused(title, tmp_path):
+    with pytest.raises(DataError, match=r"row 1: .* may be a title"):
+        replacements(f"{title}\nſ s\n", tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Map for old prints\n\nſ s\n",
+        "A map of old letters\n====\nſ s\n",
+        "Fraktur folding\nFROM TO\nſ s\n",
+        "Fraktur,\n,\nold,new\nſ,s\n",
+        "## Folding\n```\nſ s\n```\n",
+    ],
+)
+def test_a_sure_title_changes_nothing(text, tmp_path):
+    assert replacements(text, tmp_path) == {"ſ": "s"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["vnd und", "rn m", "ae ä", "&amp; &", "ﬁ fi", "etc -> usw", "FROM TO\netc usw", "ct U+F4F9"],
+)
+def test_a_rule_with_several_letters_is_no_title(text, tmp_path):
+    old = text.splitlines()[-1].split()[0]
+    assert list(replacements(f"{text}\nſ s\n", tmp_path)) == [old, "ſ"]
 
 
 @pytest.mark.parametrize("text", ["ſ s\nſ f\n", "a b\nſ s long\n"])
