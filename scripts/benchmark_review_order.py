@@ -48,7 +48,7 @@ def text_within(box: Box, layout: Layout, size: tuple[int, int]) -> str:
     """Of the true lines that the box holds side by side, if they are whole and fill it."""
     scale, height = size[0] / (layout.size[0] or size[0]), box.bottom - box.top
     held = []
-    for line in (line for line in layout.lines if len(line.outline)):
+    for line in (line for line in layout.lines if len(line.outline) and not line.is_region):
         (left, top), (right, bottom) = line.outline.min(0) * scale, line.outline.max(0) * scale
         shared = min(right, box.right) - max(left, box.left)
         if shared > height / 2 and abs((top + bottom) - (box.top + box.bottom)) < 0.8 * height:

@@ -142,6 +142,7 @@ _LEGACY = (
 legacy_flags = without_effect(dict.fromkeys(_LEGACY, "it belongs to Tesseract's legacy tools"))
 threads = declared(TrainOptions, "threads")
 char_map = declared(TrainOptions, "char_map")
+accept_engine_output = declared(TrainOptions, "accept_engine_output")
 max_image_mb = declared(TrainOptions, "max_image_mb")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 as_tesseract = click.option(

@@ -43,6 +43,9 @@ class StageDisplay:
         if event.done >= event.total:
             self._close_bar()
 
+    def on_page_cut(self, done: int, total: int) -> None:
+        self(Stage("Cutting lines", done, total, "pages"))
+
     def _start(self, stage: Stage) -> None:
         self._close_bar()
         self._first, self._started_at = stage, self._clock()

@@ -4,9 +4,9 @@ import hashlib
 import logging
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.several_rows import is_high_for_text, rejection_for_rows
 from ocrtrain.data.sources import Intake, Source
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import ImageFacts, facts_of, too_wide
@@ -109,9 +110,17 @@ def load_corpus(
     workers: Workers,
     character_map: CharacterMap | None = None,
     cache: ImageCache | None = None,
+    *,
+    accept_engine_output: bool = False,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> Corpus:
-    """Clean every text and decode every image that no index vouches for."""
-    intake, cache = source if isinstance(source, Intake) else Intake(source), cache or ImageCache()
+    """Clean every text, and decode every image whose facts are not known yet."""
+    intake = (
+        source
+        if isinstance(source, Intake)
+        else Intake(source, workers, accept_engine_output=accept_engine_output, on_page=on_page)
+    )
+    cache = cache or ImageCache()
     rejected, characters, changes = list(intake.rejected), Counter[str](), Counter[str]()
     table, count, blank = np.empty(len(intake), _ROW), 0, []
     pages, directions = _PageHashes(intake), _Directions()
@@ -160,16 +169,28 @@ def _inspected(
     def inspect(item: tuple[int, LineRef]) -> ImageFacts | Rejection:
         number, line = item
         try:
-            return facts_of(cache.pixels((intake, number), line))
+            pixels = cache.pixels((intake, number), line)
         except OcrtrainError as error:
             return Rejection.because(error, line.source, "unreadable image")
+        # If the text has several rows too, that is what the user is told.
+        is_one_row = "\n" not in line.text.strip()
+        rejection = rejection_for_rows(pixels, line.text, line.source) if is_one_row else None
+        return rejection or line.facts or facts_of(pixels)
 
     for start in range(0, len(intake), _CHUNK):
         numbers = range(start, min(start + _CHUNK, len(intake)))
         lines = [(number, intake[number]) for number in numbers]
-        unknown = [item for item in lines if not item[1].facts]
+        unknown = [item for item in lines if _needs_inspection(item[1])]
         inspected = dict(zip(dict(unknown), workers.map(inspect, unknown), strict=True))
-        yield [(number, line, line.facts or inspected[number]) for number, line in lines]
+        yield [
+            (number, line, inspected.get(number) or cast(ImageFacts, line.facts))
+            for number, line in lines
+        ]
+
+
+def _needs_inspection(line: LineRef) -> bool:
+    """The facts in a records file are trusted, unless its image may be a block of lines."""
+    return not line.facts or is_high_for_text(line.facts, line.text)
 
 
 class _PageHashes:

@@ -5,20 +5,45 @@ import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
+from ocrtrain.data import engine_output
+from ocrtrain.data.documents import (
+    Discovered,
+    Document,
+    TextRank,
+    Transcribed,
+    rank_of,
+    with_image,
+    with_page_image,
+    with_table_image,
+)
 from ocrtrain.data.line import Line, LineRef, Rejection
 from ocrtrain.data.locator import Locator
 from ocrtrain.data.notices import Notice, Notices
-from ocrtrain.data.pairs import ASIDE_SUFFIX, DRAFT_SUFFIX, TEXT_SUFFIX, Siblings, split_name
+from ocrtrain.data.pairs import (
+    ASIDE_SUFFIX,
+    DRAFT_SUFFIX,
+    PLAIN_TEXT_SUFFIX,
+    TEXT_SUFFIX,
+    Siblings,
+    split_name,
+)
 from ocrtrain.data.readers import PRECEDENCE, READERS, kind_in_folder, kind_of_named
-from ocrtrain.data.readers.interface import BoxPage, Candidate, Label, Listed, PageFiles
+from ocrtrain.data.readers.interface import (
+    XML_SUFFIXES,
+    BoxPage,
+    Candidate,
+    Label,
+    Listed,
+    PageFiles,
+)
 from ocrtrain.data.unpacked import Unpacked, shown
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.formats.identify import FileKind
 from ocrtrain.formats.layout import Layout, parse_xml
-from ocrtrain.formats.records import Records
 from ocrtrain.runtime.files import PathLike, read_bytes
+
+__all__ = ["Discovered", "Discovery", "Source", "Transcribed"]
 
 Source = PathLike | Iterable[PathLike | Line]
 
@@ -29,61 +54,28 @@ _STEM_SUFFIXES = _OWN_TEXT_SUFFIXES | {".records", DRAFT_SUFFIX}
 
 _NO_LINES = "These files hold no lines"
 _OUTRANKED = "Passed over, as another file gives the text of the same image"
-_TWO_TEXTS = f"These images have a {TEXT_SUFFIX} too. The text in the table is used"
+_PLAIN_TEXTS = f"These images have no {TEXT_SUFFIX}, so the .txt file of their name is their text"
+_REMARK = "These rows name no file, and are taken for titles or comments"
 _ZIP_UNREAD = "A zip file beside other lines is read only if you name it"
-
-
-class Transcribed(NamedTuple):
-    """An image, and what a file says is written in it."""
-
-    file: Path
-    image: Path
-    content: Label | Layout | BoxPage
-    # In a multi-page TIFF.
-    frame: int = 0
-
-
-Discovered = Transcribed | LineRef | Records | Rejection
-
-
-class _Document(NamedTuple):
-    """A file to be read, and what is known of it beforehand."""
-
-    path: Path
-    kind: str
-    # The image of its stem, or those that a METS file gives for its page.
-    images: tuple[Path, ...] = ()
-    # Among the texts that a METS file gives for its page. 0 is the best.
-    preference: int = 0
-    # A file that was only met in a folder does not stop the others when an image is missing.
-    was_named: bool = False
-    # The lists that led here.
-    lists: tuple[Path, ...] = ()
-
-
-class _Rank(NamedTuple):
-    """Of the files that give one image's text, those with the lowest are used."""
-
-    is_empty: bool
-    preference: int
-    precedence: int
 
 
 class Discovery:
     """One walk through a source. Iterate over it inside `reporting`."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, *, accept_engine_output: bool = False) -> None:
+        self._accepts_engine_output = accept_engine_output
         self._items = [source] if isinstance(source, str | os.PathLike) else list(source)
         paths = (str(item) for item in self._items if not isinstance(item, Line))
         self.name = ", ".join(paths) or "the given lines"
         self.notices = Notices()
         self._locator = Locator(self.notices)
-        # The images of a zip file last as long as its entry here.
+        # An unpacked zip file is deleted once nothing refers to its entry here.
         self.archives = self._locator.archives
         # The folders that were named, and every file that gave lines, in the order of reading.
         self.inputs: dict[Path, None] = {}
-        # The images that were rejected for having no text yet, by the source of the rejection.
-        self.untranscribed: dict[str, Path] = {}
+        # What was rejected for having no true text yet, by the source of the rejection. Its texts
+        # are empty here.
+        self.untranscribed: dict[str, Transcribed] = {}
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
@@ -103,7 +95,20 @@ class Discovery:
             if isinstance(item, Line):
                 yield LineRef.of(item)
             else:
-                yield from self._named(Path(item), lists=())
+                yield from map(self._screened, self._named(Path(item), lists=()))
+
+    def _screened(self, found: Discovered) -> Discovered:
+        """An engine's readings are no truth, unless the user has accepted them."""
+        if not isinstance(found, Transcribed):
+            return found
+        self.inputs[found.image] = None
+        if self._accepts_engine_output:
+            return found._replace(content=engine_output.accepted(found.content))
+        if not (rejection := engine_output.rejection_of(found.content, found.file)):
+            return found
+        without_text = engine_output.without_text(found.content)
+        self.untranscribed[rejection.source] = found._replace(content=without_text)
+        return rejection
 
     def _named(self, path: Path, lists: tuple[Path, ...]) -> Iterator[Discovered]:
         self.inputs[path] = None
@@ -112,14 +117,23 @@ class Discovery:
             yield from self._folder(path)
         elif file.file_kind == FileKind.IMAGE:
             yield from self._stem(Siblings([path], self._locator.folders.siblings(path).others))
-        elif file.suffix in (TEXT_SUFFIX, ".box"):
+        elif file.is_pdf:
+            others = self._locator.folders.siblings(path).others
+            if TEXT_SUFFIX not in others:
+                raise DataError(
+                    f"{path}: a PDF has pages, but no true text. To score a model on it, put its "
+                    f"text beside it as {path.stem}{TEXT_SUFFIX}. To train on it, use "
+                    "`ocrtrain adapt` or `ocrtrain draft`."
+                )
+            yield from self._stem(Siblings([path], others))
+        elif file.suffix in (TEXT_SUFFIX, ".box") or self._is_plain_text_of_image(file):
             images, others = self._locator.folders.siblings(path)
-            aside = {suffix: others[suffix] for suffix in others if suffix == ASIDE_SUFFIX}
-            yield from self._stem(Siblings(images[:1], {file.suffix: path} | aside))
+            rest = {s: others[s] for s in others.keys() - (_OWN_TEXT_SUFFIXES - {ASIDE_SUFFIX})}
+            yield from self._stem(Siblings(images[:1], rest | {file.suffix: path}))
         elif (kind := kind_of_named(file)) == "METS":
             yield from self._workspace(path)
         elif kind:
-            yield from self._read(_Document(path, kind, was_named=True, lists=lists))
+            yield from self._read(Document(path, kind, was_named=True, lists=lists))
         else:
             _require_sound_xml(file)
             found = f"<{file.xml_root}>" if file.xml_root else f"a file of kind '{file.file_kind}'"
@@ -127,6 +141,15 @@ class Discovery:
                 f"{path}: expected lines, found {found}. Give a folder of images with .gt.txt "
                 f"files, or a file of one of these kinds: {', '.join(READERS)}."
             )
+
+    def _is_plain_text_of_image(self, file: Candidate) -> bool:
+        """A .txt file that the user names may be a list or a table instead."""
+        if file.suffix != PLAIN_TEXT_SUFFIX or not self._locator.folders.siblings(file.path).images:
+            return False
+        if kind_in_folder(file):
+            return False
+        rows = file.start.decode(errors="replace").lstrip("\ufeff").strip().splitlines()
+        return not any(self._files([row], file.path) for row in rows[:1])
 
     def _folder(self, top: Path) -> Iterator[Discovered]:
         stems = list(self._locator.folders.walk(top))
@@ -144,23 +167,25 @@ class Discovery:
             else:
                 yield from self._read(document)
 
-    def _documents_among(self, stems: list[Siblings]) -> Iterator[_Document]:
+    def _documents_among(self, stems: list[Siblings]) -> Iterator[Document]:
         for siblings in stems:
             for suffix, path in siblings.others.items():
                 if suffix in _STEM_SUFFIXES:
                     continue
                 if kind := kind_in_folder(file := Candidate(path)):
-                    yield _Document(path, kind)
+                    yield Document(path, kind)
                     continue
-                if suffix == ".xml":
+                if suffix in XML_SUFFIXES:
                     _require_sound_xml(file)
+                if _belongs_to_pair(suffix, siblings):
+                    continue
                 self.notices.add(Notice(str(path), _NO_LINES, logging.INFO))
 
     def _folder_lines(
-        self, stems: list[Siblings], documents: list[_Document]
+        self, stems: list[Siblings], documents: list[Document]
     ) -> Iterator[Discovered]:
         """First what pages and tables give, then the files of each stem, in order of name."""
-        listed: dict[str, _Document | None] = {}
+        listed: dict[str, Document | None] = {}
         for path in (document.path for document in documents if document.kind == "METS"):
             listed |= self._listed_in_mets(path)
         documents = [
@@ -168,7 +193,7 @@ class Discovery:
             for document in documents
             if document.kind != "METS" and (known := listed.get(_real(document.path), document))
         ]
-        own_text = _Rank(is_empty=False, preference=0, precedence=PRECEDENCE["pair"])
+        own_text = TextRank(precedence=PRECEDENCE["pair"])
         rivals = {
             _real(image): own_text
             for images, others in (stems if documents else ())
@@ -193,23 +218,29 @@ class Discovery:
             )
         yield from self._best(documents, rivals={})
 
-    def _listed_in_mets(self, mets: Path) -> dict[str, _Document | None]:
+    def _listed_in_mets(self, mets: Path) -> dict[str, Document | None]:
         """Its text files by their real paths. None is for one that is not to be used."""
         self.inputs[mets] = None
-        listed: dict[str, _Document | None] = {}
+        listed: dict[str, Document | None] = {}
         for entry in READERS["METS"].read(mets):
             if isinstance(entry, Notice):
                 self.notices.add(entry)
             elif isinstance(entry, PageFiles):
                 images = tuple(self._files(entry.images, mets))
                 listed |= {_real(path): None for path in self._files(entry.passed_over, mets)}
-                texts = self._files(entry.texts, mets)
+                texts = {
+                    path: entry.engine_groups.get(name)
+                    for name in entry.texts
+                    for path in self._files([name], mets)
+                }
                 if entry.texts and not texts:
                     absent = "A METS file lists these, and they are not here"
                     self.notices.add(Notice(f"{mets}: {entry.texts[0]}", absent))
-                for preference, path in enumerate(texts):
+                for preference, (path, group) in enumerate(texts.items()):
                     if (kind := kind_in_folder(Candidate(path))) not in (None, "METS", "zip"):
-                        listed[_real(path)] = _Document(path, str(kind), images, preference)
+                        sign = f"{mets.name} lists it in the group {group}" if group else ""
+                        document = Document(path, str(kind), images, preference, engine_sign=sign)
+                        listed[_real(path)] = document
         return listed
 
     def _files(self, names: Iterable[str], named_in: Path) -> list[Path]:
@@ -217,7 +248,7 @@ class Discovery:
         return [path for path in paths if path and path.is_file()]
 
     def _best(
-        self, documents: list[_Document], rivals: Mapping[str, _Rank]
+        self, documents: list[Document], rivals: Mapping[str, TextRank]
     ) -> Iterator[Discovered]:
         """Exports often hold one page in several formats, and its lines must count once.
 
@@ -227,15 +258,18 @@ class Discovery:
         candidates = [(found, document) for document in documents for found in self._try(document)]
         for found, document in candidates:
             if isinstance(found, Transcribed):
-                rank, image = _rank(found, document), _real(found.image)
+                rank, image = rank_of(found, document), _real(found.image)
                 best[image] = min(rank, best.get(image, rank))
         for found, document in candidates:
-            if isinstance(found, Transcribed) and _rank(found, document) > best[_real(found.image)]:
+            if (
+                isinstance(found, Transcribed)
+                and rank_of(found, document) > best[_real(found.image)]
+            ):
                 self.notices.add(Notice(str(found.file), _OUTRANKED, logging.INFO))
             else:
                 yield found
 
-    def _try(self, document: _Document) -> list[Discovered]:
+    def _try(self, document: Document) -> list[Discovered]:
         """A broken table or engine's output may be a stray file, and does not stop its folder."""
         try:
             return list(self._read(document))
@@ -250,19 +284,21 @@ class Discovery:
         if covered:
             images = [image for image in images if _real(image) not in covered]
         if records := others.get(".records"):
-            yield from self._read(_Document(records, "records"))
+            yield from self._read(Document(records, "records"))
         if siblings.images and not images:
-            for suffix in _OWN_TEXT_SUFFIXES.intersection(others):
+            for suffix in sorted(others.keys() & {*_OWN_TEXT_SUFFIXES, PLAIN_TEXT_SUFFIX}):
                 self.notices.add(Notice(str(others[suffix]), _OUTRANKED, logging.INFO))
         # tesstrain leaves a .box and an .lstmf beside each pair. They are the same line.
         elif ".lstmf" in others and not (images and TEXT_SUFFIX in others) and not _aside(others):
-            yield from self._read(_Document(others[".lstmf"], "lstmf"))
+            yield from self._read(Document(others[".lstmf"], "lstmf"))
         else:
             yield from self._stem(Siblings(images, others))
 
     def _stem(self, siblings: Siblings) -> Iterator[Discovered]:
         images, others = siblings
         text, boxes = others.get(TEXT_SUFFIX), others.get(".box")
+        if text and not images and ".pdf" in others:
+            images = [others[".pdf"]]
         for second in images[1:]:
             yield Rejection(str(second), "second image of a line", f"{images[0].name} is used")
         if aside := _aside(others):
@@ -270,101 +306,94 @@ class Discovery:
         elif images and text:
             yield from self._pair(images[0], others)
         elif images and boxes:
-            yield from self._read(_Document(boxes, "box", images=(images[0],)))
+            yield from self._read(Document(boxes, "box", images=(images[0],)))
+        elif images and (plain := others.get(PLAIN_TEXT_SUFFIX)):
+            self.notices.add(Notice(str(images[0]), _PLAIN_TEXTS, logging.INFO))
+            keeps_readings = self._locator.folders.keeps_readings(plain.parent)
+            sign = engine_output.sign_around_plain_text(others, keeps_readings)
+            yield from self._read(Document(plain, "pair", images=(images[0],), engine_sign=sign))
         elif draft := others.get(DRAFT_SUFFIX):
             fix = f"correct it, then rename it to end in {TEXT_SUFFIX}"
             if images:
-                self.untranscribed[str(draft)] = images[0]
+                self.untranscribed[str(draft)] = _without_text(images[0])
             yield Rejection(str(draft), "uncorrected draft", fix)
         elif images:
             expected = split_name(images[0].name)[0] + TEXT_SUFFIX
-            self.untranscribed[str(images[0])] = images[0]
+            self.untranscribed[str(images[0])] = _without_text(images[0])
             yield Rejection(str(images[0]), "image without text", f"expected {expected}")
         elif text or boxes:
             yield Rejection(str(text or boxes), "text without image")
 
     def _pair(self, image: Path, others: Mapping[str, Path]) -> list[Discovered]:
         """A page's text says nothing of where its lines are. A file beside it may."""
-        pair = list(self._read(_Document(others[TEXT_SUFFIX], "pair", images=(image,))))
+        pair = list(self._read(Document(others[TEXT_SUFFIX], "pair", images=(image,))))
         for suffix, kind in ((".box", "box"), (".lstmf", "lstmf")):
             if suffix in others and _line_count(pair) > 1:
-                lines = self._try(_Document(others[suffix], kind, images=(image,)))
+                lines = self._try(Document(others[suffix], kind, images=(image,)))
                 if _line_count(lines) > 1:
                     return lines
         return pair
 
-    def _read(self, document: _Document) -> Iterator[Discovered]:
-        self.inputs[document.path] = None
-        for entry in READERS[document.kind].read(document.path):
-            if isinstance(entry, Label | Layout | BoxPage):
-                yield self._with_image(entry, document)
-            elif isinstance(entry, Listed):
-                yield from self._listed(entry, document)
+    def _read(self, document: Document) -> Iterator[Discovered]:
+        file = document.path
+        self.inputs[file] = None
+        entries = list(READERS[document.kind].read(file))
+        if listed := [entry for entry in entries if isinstance(entry, Listed)]:
+            yield from self._listed(listed, document)
+        names = [e.image_name for e in entries if isinstance(e, Label) and e.image_name]
+        table_images = self._locator.table_images(names, file) if names else {}
+        for entry in entries:
+            if isinstance(entry, Layout):
+                yield with_page_image(entry, document, self._locator)
+            elif isinstance(entry, Label) and entry.image_name:
+                yield with_table_image(entry, table_images.get(entry.image_name), document)
+            elif isinstance(entry, Label | BoxPage):
+                frame = entry.frame if isinstance(entry, BoxPage) else 0
+                yield with_image(entry, document, document.images[0], frame)
             elif isinstance(entry, Unpacked):
                 self.archives.append(entry)
                 yield from self._folder(entry.folder)
             elif isinstance(entry, Notice):
                 self.notices.add(entry)
-            elif not isinstance(entry, PageFiles):
+            elif not isinstance(entry, Listed | PageFiles):
                 yield entry
 
-    def _listed(self, entry: Listed, document: _Document) -> Iterator[Discovered]:
+    def _listed(self, entries: list[Listed], document: Document) -> Iterator[Discovered]:
         file, lists = document.path, document.lists
         if (real := file.resolve()) in lists or len(lists) > _MAX_LIST_DEPTH:
             raise DataError(
                 f"{file}: the list includes itself, or lists nest too deeply. Remove that row."
             )
-        if path := self._locator.listed(entry.name, file, entry.row):
-            yield from self._named(path, (*lists, real))
-        elif not entry.name.startswith("#"):
-            raise DataError(
-                f"{file}, row {entry.row}: {entry.name[:200]!r} does not exist, neither beside "
-                "the list nor in the current folder. Correct or remove the row."
-            )
-
-    def _with_image(
-        self, entry: Label | Layout | BoxPage, document: _Document
-    ) -> Transcribed | Rejection:
-        file, frame = document.path, 0
-        image: Path | None
-        if isinstance(entry, Layout):
-            place = f"{file}, page {entry.number + 1}" if entry.pages_in_file > 1 else str(file)
-            name, found = entry.image_name, self._locator.page_image(entry, file, document.images)
-            image, frame = found or (None, 0)
-        elif isinstance(entry, Label) and entry.image_name:
-            place, name = f"{file}, row {entry.row}", entry.image_name
-            image = self._locator.line_image(name, file, entry.row)
-            # A list with a column of remarks looks just like a table.
-            if image and document.was_named and image.with_suffix(TEXT_SUFFIX).exists():
-                self.notices.add(Notice(f"{image}: {entry.text[:60]}", _TWO_TEXTS))
-        else:
-            place, name, image = str(file), "", document.images[0]
-            frame = entry.frame if isinstance(entry, BoxPage) else 0
-        if image:
-            self.inputs[image] = None
-            return Transcribed(file, image, entry, frame)
-        problem = (
-            f"its image {name[:200]!r} was not found. Put it beside this file."
-            if name
-            else "it names no image, and none has its name. Put the image beside it, so named."
-        )
-        if document.was_named:
-            raise DataError(f"{place}: {problem}")
-        return Rejection(place, "image not found", problem)
+        root = self._locator.root_of([e.name for e in entries if not e.may_be_remark], file)
+        for name, row, may_be_remark in entries:
+            if path := self._locator.listed(name, file, root):
+                yield from self._named(path, (*lists, real))
+            elif not may_be_remark:
+                raise DataError(
+                    f"{file}, row {row}: {name[:200]!r} does not exist. The list's paths are taken "
+                    f"to start in {root.folder.absolute()}. Correct or remove the row."
+                )
+            elif not name.startswith("#"):
+                self.notices.add(Notice(f"{file}, row {row}: {name[:60]}", _REMARK, logging.INFO))
 
 
 def _real(path: Path) -> str:
     return os.path.realpath(path)
 
 
+def _without_text(image: Path) -> Transcribed:
+    return Transcribed(image, image, Label(""))
+
+
+def _belongs_to_pair(suffix: str, siblings: Siblings) -> bool:
+    """Whether a file is one half of a pair, although its ending does not say so."""
+    if suffix == PLAIN_TEXT_SUFFIX:
+        return bool(siblings.images) and _OWN_TEXT_SUFFIXES.isdisjoint(siblings.others)
+    return suffix == ".pdf" and TEXT_SUFFIX in siblings.others and not siblings.images
+
+
 def _aside(others: Mapping[str, Path]) -> Path | None:
     return others.get(ASIDE_SUFFIX)
-
-
-def _rank(found: Transcribed, document: _Document) -> _Rank:
-    content = found.content
-    is_empty = isinstance(content, Layout) and not any(line.text for line in content.lines)
-    return _Rank(is_empty, document.preference, PRECEDENCE[document.kind])
 
 
 def _line_count(found: Iterable[Discovered]) -> int:

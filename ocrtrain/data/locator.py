@@ -2,21 +2,22 @@
 
 import contextlib
 import logging
-import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path, PureWindowsPath
 
+from ocrtrain.data.listed_paths import ListRoot, find_root
 from ocrtrain.data.notices import Notice, Notices
-from ocrtrain.data.pairs import split_name
+from ocrtrain.data.pairs import image_stems, split_name
 from ocrtrain.data.paths import Folders, moved_places, stated_places
 from ocrtrain.data.unpacked import Unpacked
-from ocrtrain.errors import DataError
+from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.formats.layout import Layout
 from ocrtrain.images.loading import count_pages
-from ocrtrain.runtime.files import read_bytes
+from ocrtrain.runtime.files import reading
 
-_REDIRECTED = "These paths do not exist. Files of the same name, near their list, are used"
+_MOVED = "The paths in these files do not exist. Each set has moved as a whole, and is followed"
+_IN_SUBFOLDER = "These tables' images are in folders beside them"
 _ELSEWHERE = "These pages' images were not where stated, and were found nearby"
 
 
@@ -26,8 +27,7 @@ class Locator:
         # A file from one of these can name only files in the same.
         self.archives: list[Unpacked] = []
         self._notices = notices
-        # For each listed file: the path that first led to it, and whether it was redirected.
-        self._listed: dict[str, tuple[str, bool]] = {}
+        self._frame_counts: dict[Path, int] = {}
 
     def archive_of(self, file: Path) -> Unpacked | None:
         return next((archive for archive in self.archives if archive.holds(file)), None)
@@ -38,33 +38,31 @@ class Locator:
             moved_places(name, file), file
         )
 
-    def listed(self, name: str, file: Path, row: int) -> Path | None:
-        """As `named`, for the row of a list or table. Two paths must not come to one file."""
-        stated = self._first(stated_places(name, file), file)
-        path = stated or self._first(moved_places(name, file), file)
-        if not path:
-            return None
-        key = os.path.abspath(path)  # noqa: PTH100
-        first, redirected = self._listed.setdefault(key, (name, not stated))
-        if (redirected or not stated) and _parts(first) != _parts(name):
-            raise DataError(
-                f"{file}, row {row}: {name!r} and {first!r} both come to {path}, because one of "
-                "them does not exist. Correct the paths."
-            )
-        if not stated:
-            self._notices.add(Notice(f"{name} -> {path}", _REDIRECTED))
-        return path
+    def root_of(self, names: Sequence[str], file: Path) -> ListRoot:
+        """Where the paths in a list or table start."""
+        root = find_root(names, file, lambda places: self._first(places, file))
+        if root.old_start is not None:
+            old = PureWindowsPath(*root.old_start).as_posix()
+            self._notices.add(Notice(f"{file}: {old} -> {root.folder}", _MOVED))
+        return root
 
-    def line_image(self, name: str, file: Path, row: int) -> Path | None:
-        if (image := self.listed(name, file, row)) and image.is_file():
-            return image
-        # A table with bare names often lies beside the folder of its images.
-        if len(_parts(name)) != 1:
-            return None
-        below = self.folders.image_folders(file.parent)
-        found = [image for folder in below if (image := self._first([folder / name], file))]
-        if len(found) == 1:
-            self._notices.add(Notice(f"{name} -> {found[0]}", _REDIRECTED))
+    def listed(self, name: str, file: Path, root: ListRoot) -> Path | None:
+        return self._first(root.places(name), file)
+
+    def table_images(self, names: Sequence[str], file: Path) -> dict[str, Path]:
+        """By name, those that are found."""
+        root = self.root_of(names, file)
+        images = {name: self.listed(name, file, root) for name in names}
+        if not any(images.values()):
+            # A table with bare names often lies beside the folders of its images.
+            images = {name: self._in_one_subfolder(name, file) for name in names}
+            for folder in {image.parent for image in images.values() if image}:
+                self._notices.add(Notice(f"{file}: {folder}", _IN_SUBFOLDER, logging.INFO))
+        return {name: image for name, image in images.items() if image and image.is_file()}
+
+    def _in_one_subfolder(self, name: str, file: Path) -> Path | None:
+        folders = self.folders.image_folders(file.parent) if len(_parts(name)) == 1 else []
+        found = [image for folder in folders if (image := self._first([folder / name], file))]
         return found[0] if len(found) == 1 else None
 
     def page_image(
@@ -72,40 +70,79 @@ class Locator:
     ) -> tuple[Path, int] | None:
         """The image, and the frame in it. `hints` are what a METS file gives for the page."""
         name = page.image_name
-        if name and (image := self.named(name, file)) and image.is_file():
+        image = self.named(name, file) if name else None
+        if image and image.is_file():
             if image not in stated_places(name, file):
                 self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE, logging.INFO))
-            return image, page.number if page.number and _frames(image) > 1 else 0
-        stem = split_name(file.name)[0]
-        if page.pages_in_file > 1:
-            return self._one_of_many(page, file, stem)
+        elif page.pages_in_file > 1:
+            return self._one_of_many(page, file)
+        else:
+            image = self._by_other_name(name, file, hints)
+        return self._in_image(page, file, image) if image else None
+
+    def _by_other_name(self, name: str, file: Path, hints: Sequence[Path]) -> Path | None:
+        stems = image_stems(file.name)
         # Transkribus and eScriptorium put the XML in a folder below the images.
-        above = file.parent / ".."
-        image = self._with_stem(stem, file.parent) or self._with_stem(stem, above)
+        image = self._with_stem(stems, file.parent) or self._with_stem(stems, file.parent / "..")
         if hints and not image:
-            return max(hints, key=lambda hint: hint.stat().st_size), 0
+            return max(hints, key=lambda hint: hint.stat().st_size)
         expected = image and (not name or image.name == PureWindowsPath(name).name)
-        image = image or self._nearby(name, file, stem)
+        image = image or self._nearby(name, file, stems)
         if image and not expected:
             self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE))
-        return (image, 0) if image else None
+        return image
 
-    def _one_of_many(self, page: Layout, file: Path, stem: str) -> tuple[Path, int] | None:
+    def _in_image(self, page: Layout, file: Path, image: Path) -> tuple[Path, int] | None:
+        """For a page whose file leads to `image`."""
+        count = self._frames(image)
+        if page.shares_image_name and count < page.pages_in_file:
+            return self._in_series(page, image) or self._one_of_many(
+                page._replace(image_name=""), file
+            )
+        if count == 1:
+            return image, 0
+        if page.frame is None and split_name(image.name)[0] not in image_stems(file.name):
+            raise DataError(
+                f"it does not say which of the {count} pages of {image} it describes. Save each "
+                "page as an image of its own, with the name of its layout file."
+            )
+        frame = page.frame or 0
+        return (image, frame) if frame < count else None
+
+    def _in_series(self, page: Layout, first: Path) -> tuple[Path, int] | None:
+        """Given a list of images, Tesseract writes one ALTO file and names only the first image."""
+        stem = re.sub(r"[0-9]+\Z", "", split_name(first.name)[0])
+        series = self.folders.numbered_images(first.parent, stem)
+        series = series[series.index(first) :] if first in series else []
+        return (series[page.number], 0) if len(series) == page.pages_in_file else None
+
+    def _one_of_many(self, page: Layout, file: Path) -> tuple[Path, int] | None:
         """A file's pages are the frames of one TIFF, or as many numbered images."""
-        image = self._with_stem(stem, file.parent)
-        if image and _frames(image) >= page.pages_in_file:
+        stems = image_stems(file.name)
+        image = self._with_stem(stems, file.parent)
+        if image and self._frames(image) >= page.pages_in_file:
             return image, page.number
-        if page.image_name:
-            image = self._nearby(page.image_name, file, stem="")
-            return (image, page.number if _frames(image) > 1 else 0) if image else None
+        if page.image_name and (image := self._nearby(page.image_name, file, stems=[])):
+            return self._in_image(page, file, image)
+        if page.image_name and not page.shares_image_name:
+            return None
         for folder in (file.parent, *self.folders.image_folders(file.parent)):
-            numbered = self.folders.numbered_images(folder, re.sub(r"[_.]abbyy$", "", stem))
-            if len(numbered) == page.pages_in_file > page.number:
-                return numbered[page.number], 0
+            for stem in stems:
+                numbered = self.folders.numbered_images(folder, stem)
+                if len(numbered) == page.pages_in_file > page.number:
+                    return numbered[page.number], 0
         return None
 
-    def _nearby(self, name: str, file: Path, stem: str) -> Path | None:
-        """By the stated name, whatever its ending, or by `stem`. The match must be the only one."""
+    def _frames(self, image: Path) -> int:
+        """An image that cannot be opened counts as one page. Cutting its lines names the fault."""
+        if image not in self._frame_counts:
+            self._frame_counts[image] = 1
+            with contextlib.suppress(OcrtrainError), reading(image) as file:
+                self._frame_counts[image] = count_pages(file, image)
+        return self._frame_counts[image]
+
+    def _nearby(self, name: str, file: Path, stems: Sequence[str]) -> Path | None:
+        """By the stated name with any ending, or by one of `stems`. It must be the only match."""
         above = file.parent / ".."
         tiers = [
             [file.parent],
@@ -115,7 +152,7 @@ class Locator:
         ]
         if (archive := self.archive_of(file)) and len(_parts(name)) <= 1:
             tiers.append([archive.archive.parent])  # Exports often leave the images out.
-        for wanted in filter(None, [split_name(PureWindowsPath(name).name)[0], stem]):
+        for wanted in filter(None, [split_name(PureWindowsPath(name).name)[0], *stems]):
             for folders in tiers:
                 matches = [self.folders.with_stem(wanted, folder) for folder in folders]
                 # An image with a transcription of its own is another book's page.
@@ -124,10 +161,11 @@ class Locator:
                     return found[0] if len(found) == 1 else None
         return None
 
-    def _with_stem(self, stem: str, folder: Path) -> Path | None:
-        return next(iter(self.folders.with_stem(stem, folder).images), None)
+    def _with_stem(self, stems: Sequence[str], folder: Path) -> Path | None:
+        images = (image for stem in stems for image in self.folders.with_stem(stem, folder).images)
+        return next(images, None)
 
-    def _first(self, places: Iterator[Path] | list[Path], file: Path) -> Path | None:
+    def _first(self, places: Iterable[Path], file: Path) -> Path | None:
         archive = self.archive_of(file)
         for place in places:
             with contextlib.suppress(OSError, ValueError):  # too long, or no path at all
@@ -138,7 +176,3 @@ class Locator:
 
 def _parts(name: str) -> tuple[str, ...]:
     return PureWindowsPath(name).parts
-
-
-def _frames(image: Path) -> int:
-    return count_pages(read_bytes(image), image)

@@ -1,122 +1,233 @@
-"""Works out which pixels a page's coordinates mean: at what scale, and turned by EXIF or not."""
+"""Works out which pixels a page's coordinates mean.
 
+A file leaves much unsaid: its unit, whether y runs down or up, and whether it obeys the image's
+EXIF orientation. Each possible answer is a `Frame`, and the page's ink decides among them.
+"""
+
+import functools
+import itertools
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.data.line import Rejection
 from ocrtrain.data.notices import Notice
+from ocrtrain.data.page_fit import Fit, InkMap, PlacedText
 from ocrtrain.data.readers.interface import BoxPage
 from ocrtrain.errors import DataError
-from ocrtrain.formats.layout import Layout, rectangle
-from ocrtrain.images.cutting import ink_of, patch_of
+from ocrtrain.formats.layout import Layout, LayoutLine, rectangle
+from ocrtrain.images.cutting import as_polygon, has_direction
 from ocrtrain.images.loading import Header, as_stored, decode, read_header
 from ocrtrain.runtime.files import read_bytes
+from ocrtrain.text.order import to_logical
 
 _AS_STORED = "The coordinates fit the pixels as they are stored, so the EXIF orientation is ignored"
-_DOUBT = (
-    "The image has an EXIF orientation, and nothing tells whether the coordinates obey it. They "
-    "are taken to. Look at the lines that `ocrtrain pack` writes, and remove the tag if it is wrong"
-)
+_TURNED = "The coordinates fit these pages as the engine turned them, so the images are turned too"
+_OTHER_WAY_UP = "These files count y from the other edge of the page than their format does"
+_SCALED = "Coordinates are scaled to the image's size"
 # By EXIF orientation: how far the picture lies turned counterclockwise in its stored pixels.
 _SIDEWAYS = {6: 90, 8: -90}
+_TURNS = (3, 6, 8)
+
+# Differences in `Fit.score`: one that is clear, and one that overrules what a format prescribes.
+_CLEAR, _OVERWHELMING = 2, 8
+# Outlines that cut more ink than this may belong elsewhere. Whole real pages reach 0.01.
+_HIGH_CUT_SHARE = 0.03
+# Evidence from the spaces that leaves no doubt. Real pages reach -4, and mostly have over 10.
+_SURELY_RIGHT, _SURELY_WRONG = 8, -15
 
 
 class Frame(NamedTuple):
     pixels: Pixels
+    # The EXIF orientation by which `pixels` would be turned into the image as it is displayed.
+    orientation: int = 1
     # From coordinates to pixels, across and down.
     scale: tuple[float, float] = (1, 1)
+    # Whether y counts from the foot of the page.
+    counts_upwards: bool = False
     # The angle of writing that runs up or down the frame, where EXIF gives it.
     sideways: int = 0
+    # By how much it must fit better than a frame that nothing speaks against.
+    handicap: float = 0
     notices: tuple[Notice, ...] = ()
 
+    def place(self, points: Floats) -> Floats:
+        """The pixels that these coordinates mean."""
+        scaled: Floats = points * self.scale
+        return scaled * (1, -1) + (0, len(self.pixels)) if self.counts_upwards else scaled
 
-def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Frame:
-    header, frames = _frames(image, number, file)
-    width, height = layout.size
-    if min(width, height) >= 1:
-        found = "{1} x {0}".format(*frames[0].pixels.shape)
-        frames = [fitted for frame in frames if (fitted := _fitted(frame, layout, file))]
-        if not frames:
-            raise DataError(
-                f"{file}: it describes a page of {width:g} x {height:g}, but {image} is {found}. "
-                "Supply the image that was transcribed."
-            )
-    elif layout.units_per_inch:
-        if not header.resolution:
-            raise DataError(
-                f"{file}: its unit is not pixels, it gives no page size, and {image} gives no "
-                "resolution. Export it in pixels, or save the image with its resolution."
-            )
-        across, down = (dpi / layout.units_per_inch for dpi in header.resolution)
-        frames = [frame._replace(scale=(across, down)) for frame in frames]
-    return _choose(
-        frames, lambda frame: [line.outline * frame.scale for line in layout.lines], file
-    )
+    def place_line(self, line: LayoutLine) -> LayoutLine:
+        return line._replace(
+            outline=self.place(as_polygon(line.outline)),
+            baseline=self.place(line.baseline),
+            words=[self.place(word) for word in line.words],
+        )
+
+    def noting(self, source: object, message: str) -> "Frame":
+        return self._replace(notices=(*self.notices, Notice(str(source), message, logging.INFO)))
 
 
-def frame_of_boxes(boxes: BoxPage, file: Path, image: Path) -> Frame:
-    def outlines(frame: Frame) -> list[Floats]:
-        height = len(frame.pixels)
-        return [
-            rectangle(box.left, height - box.top, box.right, height - box.bottom)
-            for box in boxes.lines.values()
-        ]
+def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Frame | Rejection:
+    place = layout.place_in(file)
+    header, frames = _orientations(image, number, place)
+    if layout.was_turned:
+        turned = (Frame(as_stored(frames[0].pixels, turn), turn) for turn in _TURNS)
+        frames = [frames[0], *(frame.noting(place, _TURNED) for frame in turned)]
+    if min(layout.size) >= 1:
+        frames = _scaled_to_size(frames, layout, place, image)
+    frames = [scaled for frame in frames for scaled in _in_each_unit(frame, layout, header)]
+    if not frames:
+        raise DataError(
+            f"{place}: its unit is not pixels, it gives no page size, and {image} gives no "
+            "resolution. Export it in pixels, or save the image with its resolution."
+        )
+    guesses_unit = not layout.states_unit and min(layout.size) < 1
+    lines = [placed for line in layout.lines if not line.is_region and (placed := _placed(line))]
+    has_outlines = all(len(line.outline) for line in layout.lines if len(line.baseline))
+    worst_evidence = _SURELY_RIGHT if guesses_unit else _SURELY_WRONG if has_outlines else -np.inf
+    return _choose(frames, lines, place, worst_evidence)
 
-    return _choose(_frames(image, boxes.frame, file)[1], outlines, file)
+
+def frame_of_boxes(boxes: BoxPage, file: Path, image: Path) -> Frame | Rejection:
+    frames = _orientations(image, boxes.frame, file)[1]
+    lines = [
+        PlacedText(rectangle(box.left, box.bottom, box.right, box.top), to_logical(box.text))
+        for box in boxes.lines.values()
+    ]
+    frames = [frame._replace(counts_upwards=True) for frame in frames]
+    return _choose(frames, [line for line in lines if len(line.outline)], str(file), -np.inf)
 
 
-def _frames(image: Path, number: int, file: Path) -> tuple[Header, list[Frame]]:
+def _orientations(image: Path, number: int, place: object) -> tuple[Header, list[Frame]]:
     """The image as it is displayed, and then as it is stored, if that differs."""
     data, name = read_bytes(image), f"{image}, page {number + 1}" if number else image
     displayed = decode(data, name, page=number)
     header = read_header(data, name, page=number)
-    if header.orientation == 1:
+    if (orientation := header.orientation) == 1:
         return header, [Frame(displayed)]
     stored = Frame(
-        pixels=as_stored(displayed, header.orientation),
-        sideways=_SIDEWAYS.get(header.orientation, 0),
-        notices=(Notice(str(file), _AS_STORED, logging.INFO),),
+        as_stored(displayed, orientation), orientation, sideways=_SIDEWAYS.get(orientation, 0)
     )
-    return header, [Frame(displayed), stored]
+    return header, [Frame(displayed), stored.noting(place, _AS_STORED)]
 
 
-def _fitted(frame: Frame, layout: Layout, file: Path) -> Frame | None:
-    """Scaled to the size that the layout states, or None if that has another shape."""
-    (height, width), (stated_width, stated_height) = frame.pixels.shape[:2], layout.size
-    across, down = width / stated_width, height / stated_height
-    if abs(across / down - 1) > 0.02:
-        return None
-    notices = frame.notices
-    if not layout.units_per_inch and abs(across - 1) > 0.002:
-        source = f"{file}: from {stated_width:g} x {stated_height:g} to {width} x {height}"
-        notices += (Notice(source, "Coordinates are scaled to the image's size"),)
-    return frame._replace(scale=(across, down), notices=notices)
+def _scaled_to_size(frames: list[Frame], layout: Layout, place: str, image: Path) -> list[Frame]:
+    """Those that have the shape of the page that the layout describes."""
+    fitting, (stated_width, stated_height) = [], layout.size
+    for frame in frames:
+        height, width = frame.pixels.shape[:2]
+        across, down = width / stated_width, height / stated_height
+        if abs(across / down - 1) > 0.02:
+            continue
+        if not layout.units_per_inch and abs(across - 1) > 0.002:
+            sizes = f"from {stated_width:g} x {stated_height:g} to {width} x {height}"
+            frame = frame.noting(f"{place}: {sizes}", _SCALED)
+        fitting.append(frame._replace(scale=(across, down)))
+    if not fitting:
+        height, width = frames[0].pixels.shape[:2]
+        raise DataError(
+            f"{place}: it describes a page of {stated_width:g} x {stated_height:g}, but {image} is "
+            f"{width} x {height}. Supply the image that was transcribed."
+        )
+    return fitting
 
 
-def _choose(frames: list[Frame], outlines: Callable[[Frame], list[Floats]], file: Path) -> Frame:
-    if len(frames) == 1:
+def _in_each_unit(frame: Frame, layout: Layout, header: Header) -> Iterator[Frame]:
+    """The frame at each scale that the layout's unit may mean."""
+    has_size = min(layout.size) >= 1
+    if has_size or not layout.units_per_inch:
+        yield frame
+    if layout.units_per_inch and header.resolution:
+        across, down = (dpi / layout.units_per_inch for dpi in header.resolution)
+        if not has_size:
+            yield frame._replace(scale=(across, down))
+        elif frame.scale == (1, 1):
+            # Some programs give the page's size in pixels, and all else in the unit.
+            yield frame._replace(scale=(across, down), handicap=_OVERWHELMING)
+    if layout.units_per_inch and not layout.states_unit and not has_size:
+        # Many programs that state no unit mean pixels.
+        yield frame._replace(handicap=_CLEAR if header.resolution else 0)
+
+
+def _placed(line: LayoutLine) -> PlacedText | None:
+    """Where the line roughly is. Only an upright line's text says where its gaps should be."""
+    outline, baseline = as_polygon(line.outline), line.baseline
+    is_upright = not 45 < line.angle % 360 < 315
+    if has_direction(baseline):
+        chord = baseline[-1] - baseline[0]
+        is_upright &= chord[0] > abs(chord[1])
+        if len(outline) < 3:
+            # Letters reach about one and a half times their width above the baseline.
+            reach = np.array([-chord[1], chord[0]]) * 1.5 / max(len(line.text), 10)
+            outline = np.concatenate([baseline - reach, baseline[::-1] + reach * 0.3])
+    return PlacedText(outline, line.text if is_upright else "") if len(outline) > 2 else None
+
+
+def _choose(
+    frames: list[Frame], lines: Sequence[PlacedText], place: str, worst_evidence: float
+) -> Frame | Rejection:
+    """The frame in which the lines fit the ink best, or a rejection if it cannot be trusted."""
+    if not lines:
         return frames[0]
-    displayed, stored = frames
-    as_displayed, as_it_is = (_misfit(frame.pixels, outlines(frame)) for frame in frames)
-    if as_it_is < 0.7 * as_displayed:
-        return stored
-    if as_displayed < 0.7 * as_it_is:
-        return displayed
-    return displayed._replace(notices=(*displayed.notices, Notice(str(file), _DOUBT)))
+    fit_of = _fitter(frames, lines)
+    frames = [*frames, *(_other_way_up(frame, lines, place) for frame in frames)]
+    first, has_rival = fit_of(frames[0]), any(not frame.handicap for frame in frames[1:])
+    if first.spaces_evidence > _SURELY_RIGHT and not has_rival:
+        return frames[0]
+    fitted = list(zip(frames, [first, *map(fit_of, frames[1:])], strict=True))
+    (best, fit), (second, second_fit) = sorted(fitted, key=_rank, reverse=True)[:2]
+    if fit.cut_share > _HIGH_CUT_SHARE and fit.spaces_evidence <= worst_evidence:
+        fix = "check that it describes this very image, in the unit that it states"
+        return Rejection(place, "lines that do not fit their page", fix)
+    if best.handicap or second.handicap or fit.score - second_fit.score >= _CLEAR:
+        return best
+    return Rejection(place, "coordinates that fit in two ways", _doubt(best, second))
 
 
-def _misfit(page: Pixels, outlines: list[Floats]) -> float:
-    """Ink just outside the outlines, per pixel of it inside. Wrong ones cut through letters."""
-    ink = ink_of(page, np.median(page[::8, ::8], axis=(0, 1)).astype(np.uint8))
-    covered = np.zeros(ink.shape, bool)
-    for patch in filter(None, (patch_of(page, outline) for outline in outlines)):
-        (left, top), (height, width) = patch.origin, patch.inside.shape
-        covered[top : top + height, left : left + width] |= patch.inside
-    near = covered.copy()
-    for shift in (-3, 3):
-        near |= np.roll(covered, shift, axis=0) | np.roll(covered, shift, axis=1)
-    return (np.count_nonzero(ink & near & ~covered) + 1) / (np.count_nonzero(ink & covered) + 1)
+def _rank(fitted: tuple[Frame, Fit]) -> float:
+    """An unlikely frame cannot win by its outlines alone, against the evidence of the spaces."""
+    frame, fit = fitted
+    is_refuted = frame.handicap >= _OVERWHELMING and fit.spaces_evidence < -_CLEAR
+    return -np.inf if is_refuted else fit.score - frame.handicap
+
+
+def _fitter(frames: list[Frame], lines: Sequence[PlacedText]) -> Callable[[Frame], Fit]:
+    pixels = {frame.orientation: frame.pixels for frame in frames}
+    ink = functools.cache(lambda orientation: InkMap(pixels[orientation]))
+
+    def fit_of(frame: Frame) -> Fit:
+        placed = [line._replace(outline=frame.place(line.outline)) for line in lines]
+        return ink(frame.orientation).fit(placed)
+
+    return fit_of
+
+
+def _other_way_up(frame: Frame, lines: Sequence[PlacedText], place: str) -> Frame:
+    """With y counted from the other edge. That is likely if the lines are stored bottom to top."""
+    upwards = downwards = 0
+    outlines = [frame.place(line.outline) for line in lines if line.text]
+    for before, after in itertools.pairwise(outlines):
+        if before[:, 0].min() < after[:, 0].max() and after[:, 0].min() < before[:, 0].max():
+            rise = before[:, 1].mean() - after[:, 1].mean()
+            upwards, downwards = upwards + (rise > 0), downwards + (rise < 0)
+    handicap = frame.handicap + (0 if upwards > 3 * downwards else _OVERWHELMING)
+    other = frame._replace(counts_upwards=not frame.counts_upwards, handicap=handicap)
+    return other.noting(place, _OTHER_WAY_UP)
+
+
+def _doubt(first: Frame, second: Frame) -> str:
+    if first.orientation != second.orientation:
+        return (
+            "the image has an EXIF orientation or was turned by the engine, and nothing tells "
+            "whether the coordinates obey that. Save the image as the transcriber saw it, without "
+            "an EXIF orientation"
+        )
+    return (
+        "its lines are stored from the bottom up, and nothing tells whether its y counts from the "
+        "top of the page or from the foot. Export it with the origin where its format has it, and "
+        "the lines from the top down"
+    )

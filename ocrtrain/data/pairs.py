@@ -1,6 +1,7 @@
 """Which files in a folder belong together."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from ocrtrain.images.loading import IMAGE_SUFFIXES
 
 TEXT_SUFFIX = ".gt.txt"
+# Some published sets name the texts so. It serves only where nothing else gives the image's text.
+PLAIN_TEXT_SUFFIX = ".txt"
 # `ocrtrain draft` writes these. They count as ground truth once a person has renamed them.
 DRAFT_SUFFIX = ".draft.txt"
 # A person has set the line aside in the review. It holds the text that the line had.
@@ -17,6 +20,12 @@ ASIDE_SUFFIX = ".aside.txt"
 _TEXT_SUFFIXES = (TEXT_SUFFIX, DRAFT_SUFFIX, ASIDE_SUFFIX)
 # ocropy's variants of one line, in order of preference.
 _VARIANTS = (".nrm", ".raw", ".bin")
+# What programs put after an image's name to name the file that describes it.
+_FORMAT_TAGS = re.compile(
+    r"([._-](abbyy|finereader|alto|hocr|page|pagexml|xml|ocr|gt)"
+    rf"|{'|'.join(map(re.escape, IMAGE_SUFFIXES))})\Z",
+    re.IGNORECASE,
+)
 _JUNK = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
 
 
@@ -40,6 +49,14 @@ def split_name(name: str) -> tuple[str, str]:
     if suffix in IMAGE_SUFFIXES and stem.lower().endswith(_VARIANTS):
         stem = stem[:-4]
     return unicodedata.normalize("NFC", stem), suffix
+
+
+def image_stems(layout_name: str) -> list[str]:
+    """The stems that its image may have, likeliest first: b.abbyy and b for b.abbyy.xml."""
+    stems = [split_name(layout_name)[0]]
+    while (shorter := _FORMAT_TAGS.sub("", stems[-1])) not in (stems[-1], ""):
+        stems.append(shorter)
+    return stems
 
 
 def group_files(files: Iterable[Path]) -> dict[str, Siblings]:

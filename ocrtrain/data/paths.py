@@ -8,11 +8,19 @@ import urllib.parse
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
-from ocrtrain.data.pairs import TEXT_SUFFIX, Siblings, group_files, is_junk, split_name
+from ocrtrain.data.pairs import (
+    PLAIN_TEXT_SUFFIX,
+    TEXT_SUFFIX,
+    Siblings,
+    group_files,
+    is_junk,
+    split_name,
+)
+from ocrtrain.data.readers.interface import XML_SUFFIXES
 from ocrtrain.errors import FileAccessError
 
 _LONGEST_TAIL = 32
-_TRANSCRIPTION_SUFFIXES = (".xml", ".hocr", ".box", TEXT_SUFFIX)
+_TRANSCRIPTION_SUFFIXES = (*XML_SUFFIXES, ".hocr", ".box", TEXT_SUFFIX)
 
 
 class Folders:
@@ -22,6 +30,7 @@ class Folders:
         self._stems: dict[Path, dict[str, Siblings]] = {}
         self._image_folders: dict[Path, list[Path]] = {}
         self._numbered: dict[tuple[Path, str], list[Path]] = {}
+        self._keeps_readings: dict[Path, bool] = {}
 
     def siblings(self, file: Path) -> Siblings:
         return self._by_stem(file.parent).get(split_name(file.name)[0], Siblings([], {}))
@@ -44,7 +53,7 @@ class Folders:
     def numbered_images(self, folder: Path, stem: str) -> list[Path]:
         """Such as book_1.png and book_2.png for the stem `book`, in order of number."""
         if (folder, stem) not in self._numbered:
-            pattern = re.compile(rf"{re.escape(stem)}[-_. ]+(?:p|page)?[-_ ]?([0-9]+)")
+            pattern = re.compile(rf"{re.escape(stem)}[-_. ]*(?:p|page)?[-_ ]?([0-9]+)")
             images = {
                 int(match[1]): siblings.images[0]
                 for name, siblings in self._by_stem(folder).items()
@@ -52,6 +61,15 @@ class Folders:
             }
             self._numbered[folder, stem] = [images[number] for number in sorted(images)]
         return self._numbered[folder, stem]
+
+    def keeps_readings(self, folder: Path) -> bool:
+        """Whether some image has both a NAME.gt.txt and a NAME.txt, as ocropy leaves them."""
+        if folder not in self._keeps_readings:
+            self._keeps_readings[folder] = any(
+                TEXT_SUFFIX in others and PLAIN_TEXT_SUFFIX in others
+                for _, others in self._by_stem(folder).values()
+            )
+        return self._keeps_readings[folder]
 
     def walk(self, top: Path) -> Iterator[Siblings]:
         for folder in _folders_below(top, seen=set()):
@@ -105,7 +123,7 @@ def _folders_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 def stated_places(name: str, named_in: Path) -> Iterator[Path]:
     """Where `name` itself leads: from beside `named_in`, or from the current folder."""
-    for spelling in _spellings(name):
+    for spelling in spellings(name):
         yield named_in.parent / spelling
         yield Path(spelling)
         path = PureWindowsPath(spelling)  # which splits at both kinds of slash
@@ -117,7 +135,7 @@ def stated_places(name: str, named_in: Path) -> Iterator[Path]:
 def moved_places(name: str, named_in: Path) -> Iterator[Path]:
     """Ever shorter tails of the path, beside `named_in` and in the folder above."""
     folder = named_in.parent
-    for spelling in _spellings(name):
+    for spelling in spellings(name):
         path = PureWindowsPath(spelling)
         parts = path.parts[bool(path.anchor) :]
         for start in range(max(0, len(parts) - _LONGEST_TAIL), len(parts)):
@@ -126,7 +144,7 @@ def moved_places(name: str, named_in: Path) -> Iterator[Path]:
                 yield folder.absolute().parent.joinpath(*parts[start:])
 
 
-def _spellings(name: str) -> list[str]:
+def spellings(name: str) -> list[str]:
     """XML files give URLs, and macOS decomposes accents."""
     names = [name, urllib.parse.unquote(re.sub(r"^file:(//)?", "", name))]
     forms = (unicodedata.normalize(form, given) for given in names for form in ("NFC", "NFD"))

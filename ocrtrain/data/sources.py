@@ -3,28 +3,46 @@
 import bisect
 import functools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import cast
 
-from ocrtrain.data.discovery import Discovery, Source, Transcribed
+from ocrtrain.data.discovery import Discovered, Discovery, Source, Transcribed
 from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.pages import PageImage, box_lines, layout_lines
 from ocrtrain.data.readers.interface import BoxPage, Label
 from ocrtrain.data.spool import Spool
 from ocrtrain.data.unpacked import shown
+from ocrtrain.formats.layout import Layout
 from ocrtrain.formats.records import Records
 from ocrtrain.runtime.files import read_bytes
+from ocrtrain.runtime.workers import Workers
 
 __all__ = ["Intake", "Source"]
+
+# Each page that is being cut is in memory whole.
+_MOST_PAGES_AT_ONCE = 8
 
 
 class Intake:
     """The lines of some sources, by number. Their text is as found and their images are unread."""
 
-    def __init__(self, source: Source, *, with_untranscribed: bool = False) -> None:
-        """Images that have no text yet become lines with an empty one, or else rejections."""
-        discovery = Discovery(source)
+    def __init__(
+        self,
+        source: Source,
+        workers: Workers | None = None,
+        *,
+        accept_engine_output: bool = False,
+        with_untranscribed: bool = False,
+        on_page: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`workers` cut pages side by side, and `on_page` is told how many of how many are cut.
+
+        With `with_untranscribed`, images that have no true text become lines with an empty one.
+        Otherwise they are rejected.
+        """
+        discovery = Discovery(source, accept_engine_output=accept_engine_output)
         self.name = discovery.name
         self.rejected: list[Rejection] = []
         self._stores: list[list[LineRef] | Records] = []
@@ -36,16 +54,20 @@ class Intake:
         # The real path of the image, by the file and name of a page that was cut from it.
         self._page_images: dict[tuple[str, str], str] = {}
         with discovery.reporting():
-            for found in discovery:
-                if with_untranscribed and isinstance(found, Rejection):
-                    found = _without_text(found, discovery)
-                for item in self._lines(found) if isinstance(found, Transcribed) else [found]:
-                    if isinstance(item, Notice):
-                        discovery.notices.add(item)
-                    else:
-                        self._add(item)
+            found = [
+                discovery.untranscribed.get(item.source, item)
+                if with_untranscribed and isinstance(item, Rejection)
+                else item
+                for item in discovery
+            ]
+            for item in self._lines(found, workers, on_page or (lambda *_: None)):
+                if isinstance(item, Notice):
+                    discovery.notices.add(item)
+                else:
+                    self._add(item)
+        images = (item.image for item in found if isinstance(item, Transcribed))
         # The folders that were named, and every file that was read for lines.
-        self.inputs: list[Path] = list(discovery.inputs)
+        self.inputs: list[Path] = list(discovery.inputs | dict.fromkeys(images))
 
     def __len__(self) -> int:
         return self._count
@@ -69,22 +91,28 @@ class Intake:
             return position, file
         return self._page_images.get((file, line.page))
 
-    def _lines(self, found: Transcribed) -> Iterator[LineRef | Rejection | Notice]:
-        file, image, content, frame = found
-        if isinstance(content, Label):
-            picture = functools.partial(read_bytes, image)
-            yield LineRef(picture, content.text, source=str(image), group=image.parent.name)
-            return
-        page = PageImage(file, image, frame)
-        if isinstance(content, BoxPage):
-            items = box_lines(content, page, self._spool)
-        else:
-            items = layout_lines(content, page, self._spool)
-        name, origin = shown(str(file), self._archives), os.path.realpath(image)
-        for item in items:
-            if isinstance(item, LineRef):
-                self._page_images[name, item.page] = origin
-            yield item
+    def _lines(
+        self, found: list[Discovered], workers: Workers | None, on_page: Callable[[int, int], None]
+    ) -> Iterator[LineRef | Records | Rejection | Notice]:
+        pages = [
+            x for x in found if isinstance(x, Transcribed) and not isinstance(x.content, Label)
+        ]
+        cut, done = _cut_side_by_side(pages, workers), 0
+        if pages:
+            on_page(done, len(pages))
+        for item in found:
+            if not isinstance(item, Transcribed):
+                yield item
+            elif isinstance(item.content, Label):
+                picture, source = functools.partial(read_bytes, item.image), str(item.image)
+                yield LineRef(picture, item.content.text, source, group=item.image.parent.name)
+            else:
+                name, origin = shown(str(item.file), self._archives), os.path.realpath(item.image)
+                for line in next(cut):
+                    if isinstance(line, LineRef):
+                        self._page_images[name, line.page] = origin
+                    yield line
+                on_page(done := done + 1, len(pages))
 
     def _add(self, item: LineRef | Records | Rejection) -> None:
         if isinstance(item, Records):
@@ -105,13 +133,16 @@ class Intake:
         self._starts.append(self._count)
         self._count += len(store)
 
-    @functools.cached_property
-    def _spool(self) -> Spool:
-        return Spool()
 
+def _cut_side_by_side(
+    pages: list[Transcribed], workers: Workers | None
+) -> Iterator[list[LineRef | Rejection | Notice]]:
+    spool = Spool()
 
-def _without_text(rejection: Rejection, discovery: Discovery) -> Transcribed | Rejection:
-    if not (image := discovery.untranscribed.get(rejection.source)):
-        return rejection
-    discovery.inputs[image] = None
-    return Transcribed(image, image, Label(""))
+    def cut(found: Transcribed) -> list[LineRef | Rejection | Notice]:
+        page = PageImage(found.file, found.image, found.frame)
+        if isinstance(found.content, BoxPage):
+            return list(box_lines(found.content, page, spool))
+        return list(layout_lines(cast(Layout, found.content), page, spool))
+
+    yield from workers.ahead(cut, pages, _MOST_PAGES_AT_ONCE - 1) if workers else map(cut, pages)

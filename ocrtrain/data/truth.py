@@ -9,6 +9,7 @@ from ocrtrain.data.line import Rejection
 from ocrtrain.data.readers.interface import BoxPage, Label
 from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.errors import DataError
+from ocrtrain.formats.layout import Layout
 from ocrtrain.text.normalise import normalise
 from ocrtrain.text.order import to_logical
 
@@ -23,6 +24,8 @@ class TruePage(NamedTuple):
     lines: list[str]
     # How many more lines the page has, whose text is missing or uncorrected.
     untranscribed: int
+    # As its file gives it. A `Label` is the text of all the pages that `image` has.
+    content: Label | Layout | BoxPage
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,14 @@ class TruePages:
     _archives: list[Unpacked] = field(repr=False)
 
 
-def true_pages(source: Source) -> TruePages:
+def true_pages(source: Source, *, accept_engine_output: bool = False) -> TruePages:
     """Of layout files, box files, and images with a NAME.gt.txt. No image is decoded."""
-    discovery, pages, rejected = Discovery(source), [], []
+    discovery = Discovery(source, accept_engine_output=accept_engine_output)
+    pages, rejected = [], []
     with discovery.reporting():
         for found in discovery:
             if isinstance(found, Rejection):
-                rejected.append(found._replace(source=discovery.shown(found.source)))
+                rejected.append(Rejection(*map(discovery.shown, found)))
             elif isinstance(found, Transcribed):
                 page = _true_page(found)
                 pages.append(page._replace(file=Path(discovery.shown(str(page.file)))))
@@ -61,8 +65,7 @@ def _true_page(found: Transcribed) -> TruePage:
         texts = [to_logical(box.text) for box in content.lines.values()]
     else:
         ordered = [content.lines[i] for i in content.reading_order] or content.lines
-        texts = ["" if line.is_draft else line.text for line in ordered]
+        given = ("" if line.is_draft else line.text for line in ordered)
+        texts = [row for text in given for row in text.strip().splitlines() or [""]]
     lines = [line for line in map(normalise, texts) if line]
-    return TruePage(
-        found.file, found.image, found.frame, lines, untranscribed=len(texts) - len(lines)
-    )
+    return TruePage(found.file, found.image, found.frame, lines, len(texts) - len(lines), content)

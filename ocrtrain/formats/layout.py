@@ -1,7 +1,6 @@
-"""What every description of a page comes to, and the XML reading that their parsers share."""
+"""A page as PAGE, ALTO, hOCR and ABBYY files describe it, and what their parsers share."""
 
 import enum
-import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from ocrtrain.errors import FormatError
 from ocrtrain.runtime.files import text_encoding
 from ocrtrain.text.spacing import Piece
 
-# Rows of x and y. There are none where they are missing or malformed.
+# Rows of x and y. Coordinates that are missing or malformed give no rows.
 Points = Floats
 
 NO_POINTS: Points = np.empty((0, 2))
@@ -41,6 +40,11 @@ class LayoutLine(NamedTuple):
     flow: Flow | None = None
     # Whether the text is an engine's reading that nobody has corrected.
     is_draft: bool = False
+    # The outlines of its words or characters, where the file has them.
+    words: Sequence[Points] = ()
+    # Whether it stands for a whole region that has no lines, or whose text does not fit its lines.
+    # Its text may then have several rows. It can score a page, but it cannot be trained on.
+    is_region: bool = False
 
 
 class Layout(NamedTuple):
@@ -55,6 +59,30 @@ class Layout(NamedTuple):
     pages_in_file: int = 1
     # Positions in `lines`, if the file gives an order apart from that in which it stores them.
     reading_order: Sequence[int] = ()
+    # Its place in a multi-page TIFF, from 0, if the file says.
+    frame: int | None = None
+    # Whether `image_name` is given once for all the pages of the file.
+    shares_image_name: bool = False
+    # False if `units_per_inch` is only the format's default, which many programs disregard.
+    states_unit: bool = True
+    # Whether the coordinates are those of the scan after an engine has turned it upright.
+    was_turned: bool = False
+    # What shows that the drafts are an engine's readings, such as "its words have confidences".
+    engine_sign: str = ""
+    # Whether the file shows that it was saved from a program in which people correct text.
+    was_edited: bool = False
+
+    def place_in(self, file: object) -> str:
+        """What messages call this page."""
+        return f"{file}, page {self.number + 1}" if self.pages_in_file > 1 else str(file)
+
+    def is_all_drafts(self) -> bool:
+        drafts = [line.is_draft for line in self.lines if line.text.strip()]
+        return bool(drafts) and all(drafts)
+
+    def with_drafts(self, is_draft: bool) -> "Layout":
+        """The same page with all its lines marked as drafts, or all as truth."""
+        return self._replace(lines=[line._replace(is_draft=is_draft) for line in self.lines])
 
 
 class _Builder(ElementTree.TreeBuilder):
@@ -121,10 +149,11 @@ def parse_number(text: str | None, otherwise: float = 0) -> float:
 
 
 def parse_points(text: str) -> Points:
-    numbers = [parse_number(word, math.nan) for word in text.replace(",", " ").split()]
-    if len(numbers) % 2 or any(map(math.isnan, numbers)):
+    try:
+        points = np.array(list(map(float, text.replace(",", " ").split()))).reshape(-1, 2)
+    except ValueError:
         return NO_POINTS
-    return np.array(numbers, np.float64).reshape(-1, 2)
+    return points if (np.abs(points) <= _MAX_COORDINATE).all() else NO_POINTS
 
 
 def rectangle(left: float, top: float, right: float, bottom: float) -> Points:

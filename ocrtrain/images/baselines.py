@@ -5,12 +5,14 @@ from collections.abc import Iterable
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
-from ocrtrain.images.cutting import Patch, Ruler, ink_of
+from ocrtrain.images.cutting import Patch, Ruler, has_direction, ink_of
 from ocrtrain.images.loading import to_grey
 
 # How far from its baseline a line's ink is sought, in pixels.
 _LEAST_REACH, _MOST_REACH = 60, 400
-_MOST_SAMPLED_COLUMNS = 2000
+_MOST_SAMPLED_COLUMNS, _CHECKED_COLUMNS = 2000, 500
+# A step between two points of a baseline may stray by this many pixels without bending anything.
+_JITTER = 4
 # Of the distance to the next baseline, how much a line's body and its tails can take.
 _BODY_SHARE, _TAIL_SHARE = 0.85, 0.4
 
@@ -19,6 +21,64 @@ def direction_of(angle: float) -> Floats:
     """The unit vector of writing that is turned counterclockwise by `angle` degrees."""
     radians = np.radians(angle)
     return np.round([np.cos(radians), -np.sin(radians)], 9)
+
+
+def single_pass(baseline: Floats) -> Floats:
+    """The baseline without any part that doubles back or hooks away, which would bend the line.
+
+    Annotators leave such parts by a stray click, or by drawing back to where they began.
+    """
+    if len(baseline) < 3:
+        return baseline
+    start = baseline[np.hypot(*(baseline - baseline.mean(axis=0)).T).argmax()]
+    axis = baseline[np.hypot(*(baseline - start).T).argmax()] - start
+    if not (length := float(np.hypot(*axis))):
+        return baseline
+    steps = np.diff(baseline, axis=0)
+    forward, sideways = steps @ axis / length, np.abs(steps @ (-axis[1], axis[0])) / length
+    passes: list[tuple[float, int, int]] = []  # The length, first point and last point of each.
+    for sign in (1, -1):
+        breaks = np.flatnonzero(sign * forward < sideways - _JITTER)
+        for first, last in zip([0, *(breaks + 1)], [*breaks, len(steps)], strict=True):
+            passes.append((float(sign * forward[first:last].sum()), first, last))
+    # The first pass that is about as long as any was drawn on purpose.
+    longest = max(covered for covered, _, _ in passes)
+    first, last = min((a, b) for covered, a, b in passes if covered >= 0.9 * longest)
+    chosen: Floats = baseline[first : last + 1]
+    if len(chosen) == len(baseline):
+        return baseline
+    if longest < 0.5 * length or not has_direction(chosen):
+        chosen = baseline[np.sort([(baseline @ axis).argmin(), (baseline @ axis).argmax()])]
+    # It is continued straight on, as far as the whole baseline reached.
+    ruler = Ruler(chosen)
+    positions = baseline @ ruler.along
+    before, after = ruler.positions[0] - positions.min(), positions.max() - ruler.positions[-1]
+    return np.vstack([chosen[0] - before * ruler.along, chosen, chosen[-1] + after * ruler.along])
+
+
+def misses_outline(page: Pixels, patch: Patch, baseline: Floats) -> bool:
+    """Whether letters stand on the baseline, along more than a word, outside the outline."""
+    ruler = Ruler(baseline)
+    positions, depths = patch.corners @ ruler.along, ruler.depths(patch.corners)
+    height, (start, end) = float(np.ptp(depths)), ruler.positions[[0, -1]]
+    enough = min(1.5 * height, 0.7 * (end - start))
+    overhang = max(0, positions.min() - start) + max(0, end - positions.max())
+    if depths.min() < -0.3 * height and depths.max() > -0.2 * height and overhang < enough:
+        return False
+    # The lower part of the letters, in columns along the baseline.
+    along = np.linspace(start, end, _CHECKED_COLUMNS)
+    x, y = (each.astype(int) for each in ruler.points(along, np.linspace(-0.3 * height, 0, 12)))
+    grey = to_grey(page[y.clip(0, len(page) - 1), x.clip(0, page.shape[1] - 1)])
+    x, y = x - patch.origin[0], y - patch.origin[1]
+    rows, columns = patch.inside.shape
+    covered = patch.inside[y.clip(0, rows - 1), x.clip(0, columns - 1)]
+    covered &= (x >= 0) & (x < columns) & (y >= 0) & (y < rows)
+    outside = covered.mean(axis=0) < 0.3
+    if outside.mean() * (end - start) < max(enough, 1):
+        return False
+    inside = to_grey(patch.pixels)[patch.inside]
+    paper = np.median(inside)
+    return bool(np.abs(grey[:, outside] - paper).mean() > 0.8 * np.abs(inside - paper).mean())
 
 
 def share_above(patch: Patch, baseline: Floats) -> float:

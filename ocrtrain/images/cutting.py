@@ -1,5 +1,6 @@
 """Cuts a line out of a page, and frames it as Tesseract's page recognition would."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.images.loading import MAX_LINE_PIXELS, to_grey
+from ocrtrain.images.straightening import resample_along
 
 # Tesseract adds this much on each side of a line's ink, at any resolution.
 PADDING = 4
@@ -20,7 +22,7 @@ class Patch(NamedTuple):
 
     pixels: Pixels
     inside: Mask
-    # On the page, as (x, y): its first pixel, and the outline.
+    # Where its first pixel and the corners of its outline are on the page, as (x, y).
     origin: Integers
     corners: Floats
     # The colour of most of what is inside, which is nearly always the paper.
@@ -35,36 +37,64 @@ def cut_box(page: Pixels, left: int, top: int, right: int, bottom: int) -> Pixel
     return page[rows, max(0, left - PADDING) : max(0, right + PADDING)]
 
 
-def patch_of(page: Pixels, outline: Floats) -> Patch | None:
-    """None if the outline is off the page, has no area, or is far too large for a line."""
-    corners = outline
-    if len(corners) == 2:
-        (left, top), (right, bottom) = corners
-        corners = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
-    if len(corners) < 3:
+def patch_of(page: Pixels, *outlines: Floats) -> Patch | None:
+    """What the outlines cover together.
+
+    None if that is off the page, has no area, or is far too large for a line.
+    """
+    polygons = [polygon for polygon in map(as_polygon, outlines) if len(polygon) > 2]
+    if not polygons:
         return None
+    corners = np.concatenate(polygons)
     low = np.maximum(np.floor(corners.min(axis=0)), 0).astype(int)
     high = np.minimum(np.ceil(corners.max(axis=0)) + 1, page.shape[1::-1]).astype(int)
     if (high - low).min() < 2 or (high - low).prod() > MAX_LINE_PIXELS:
         return None
     pixels = page[low[1] : high[1], low[0] : high[0]]
-    stencil = Image.new("1", (pixels.shape[1], pixels.shape[0]))
-    ImageDraw.Draw(stencil).polygon((corners - low).ravel().tolist(), fill=1, outline=1)
-    inside = np.asarray(stencil)
+    inside = mask_of([polygon - low for polygon in polygons], pixels.shape)
     if not inside.any():
         return None
-    median = np.median(pixels[inside], axis=0).astype(np.uint8)
+    median = median_colour(pixels[inside])
     return Patch(pixels=pixels, inside=inside, origin=low, corners=corners, median=median)
 
 
+def as_polygon(outline: Floats) -> Floats:
+    """Two points are the opposite corners of a box."""
+    if len(outline) != 2:
+        return outline
+    (left, top), (right, bottom) = outline
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
+
+
+def mask_of(polygons: Sequence[Floats], shape: Sequence[int]) -> Mask:
+    """Which pixels of an image of this shape lie in any of the polygons."""
+    stencil = Image.new("L", (shape[1], shape[0]))
+    drawing = ImageDraw.Draw(stencil)
+    for polygon in polygons:
+        if len(polygon) > 2:
+            drawing.polygon(polygon.ravel().tolist(), fill=1, outline=1)
+    return np.asarray(stencil).view(bool)
+
+
+def median_colour(colours: Pixels) -> Pixels:
+    """Of a row of greys or colours, rounded down. Counting levels is quicker than sorting."""
+    if colours.ndim == 2:
+        return np.array([median_colour(channel) for channel in colours.T], np.uint8)
+    counts = np.cumsum(Image.fromarray(np.ascontiguousarray(colours)[None]).histogram())
+    middles = np.searchsorted(counts, [(len(colours) - 1) // 2, len(colours) // 2], side="right")
+    return np.array(middles.sum() // 2, np.uint8)
+
+
 def ink_of(pixels: Pixels, paper: Pixels) -> Mask:
-    contrast = np.abs(to_grey(pixels).astype(int) - _grey_level(paper))
-    result: Mask = contrast > 0.45 * contrast.max()
+    """What differs from the paper by nearly half as much as anything does."""
+    grey, level = to_grey(pixels), _grey_level(paper)
+    reach = int(0.45 * max(level - int(grey.min()), int(grey.max()) - level))
+    result: Mask = (grey < max(0, level - reach)) | (grey > min(255, level + reach))
     return result
 
 
 def _grey_level(colour: Pixels) -> int:
-    return int(to_grey(np.broadcast_to(colour, (1, 1, *np.shape(colour))))[0, 0])
+    return int(to_grey(np.asarray(colour)[None, None])[0, 0])
 
 
 def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
@@ -73,7 +103,7 @@ def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
     height, width = patch.inside.shape
     surroundings = cut_box(page, left, top, left + width, top + height)
     edges = surroundings[0], surroundings[-1], surroundings[:, 0], surroundings[:, -1]
-    paper: Pixels = np.median(np.concatenate(edges), axis=0).astype(np.uint8)
+    paper = median_colour(np.concatenate(edges))
     around, median = _grey_level(paper), _grey_level(patch.median)
     if around <= median:
         return None
@@ -119,18 +149,19 @@ class Ruler:
         self._levels = (baseline @ self.down)[order]
 
     def depths(self, points: Floats) -> Floats:
-        result: Floats = points @ self.down - self._level(points @ self.along)
+        result: Floats = points @ self.down - self.level(points @ self.along)
         return result
 
     def points(self, positions: Floats, depths: Floats) -> tuple[Floats, Floats]:
         """x and y, each with a row for every depth and a column for every position."""
-        down = depths[:, None] + self._level(positions)
+        down = depths[:, None] + self.level(positions)
         return (
             positions * self.along[0] + down * self.down[0],
             positions * self.along[1] + down * self.down[1],
         )
 
-    def _level(self, positions: Floats) -> Floats:
+    def level(self, positions: Floats) -> Floats:
+        """How far down the baseline lies at these positions."""
         result: Floats = np.interp(positions, self.positions, self._levels)
         return result
 
@@ -140,19 +171,18 @@ def _straighten(line: Pixels, ruler: Ruler, corners: Floats, paper: Pixels) -> P
     positions, depths = corners @ ruler.along, ruler.depths(corners)
     # A baseline that strays far from its outline must not ask for a huge image.
     deepest = min(depths.max(), depths.min() + sum(line.shape[:2]))
-    x, y = ruler.points(
-        positions=np.arange(np.floor(positions.min()), positions.max() + 1),
-        depths=np.arange(np.floor(depths.min()), deepest + 1),
-    )
+    positions = np.arange(np.floor(positions.min()), positions.max() + 1)
+    depths = np.arange(np.floor(depths.min()), deepest + 1)
     framed = np.empty((line.shape[0] + 3, line.shape[1] + 3, *line.shape[2:]), np.uint8)
     framed[:], framed[1:-2, 1:-2] = paper, line
-    x, y = np.clip(x + 1, 0, line.shape[1] + 1), np.clip(y + 1, 0, line.shape[0] + 1)
-    column, row = x.astype(int), y.astype(int)
-    across, below = (s if line.ndim == 2 else s[..., None] for s in (x - column, y - row))
-    upper = (1 - across) * framed[row, column] + across * framed[row, column + 1]
-    lower = (1 - across) * framed[row + 1, column] + across * framed[row + 1, column + 1]
-    result: Pixels = ((1 - below) * upper + below * lower + 0.5).astype(np.uint8)
-    return result
+    levels = ruler.level(positions)
+
+    def resampled(channel: Pixels) -> Pixels:
+        return resample_along(np.ascontiguousarray(channel), ruler.along, positions, levels, depths)
+
+    if line.ndim == 2:
+        return resampled(framed)
+    return np.dstack([resampled(framed[..., channel]) for channel in range(3)])
 
 
 def _frame(line: Pixels, paper: Pixels) -> Pixels:

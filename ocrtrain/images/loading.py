@@ -41,6 +41,7 @@ _SIGNATURES = (
     b"\xff\x4f\xff\x51",
 )
 _TIFF_SAMPLE_FORMAT, _TIFF_SIGNED = 339, 2
+_TIFF_SUBFILE_TYPE, _TIFF_REDUCED = 254, 1
 _TIFF_PHOTOMETRIC, _TIFF_WHITE_IS_ZERO = 262, 0
 
 # Our own limits apply instead, with a message that names the file.
@@ -99,7 +100,7 @@ def decode(picture: Picture, name: object, page: int | None = None) -> Pixels:
     with opened_image(io.BytesIO(picture), name) as image:
         if page:
             image.seek(page)
-        elif page is None and _frames(image) > 1:
+        elif page is None and has_several_pages(image):
             raise DataError(f"{name}: a line image has several pages. Save one file per line.")
         if image.width * image.height > limit:
             raise DataError(
@@ -135,13 +136,27 @@ def as_stored(pixels: Pixels, orientation: int) -> Pixels:
     return np.rot90(pixels, {3: 2, 4: 2, 5: 1, 6: 1, 7: 3, 8: 3}.get(orientation, 0))
 
 
-def count_pages(data: bytes, name: object) -> int:
-    with opened_image(io.BytesIO(data), name) as image:
-        return _frames(image)
+def as_displayed(pixels: Pixels, orientation: int) -> Pixels:
+    """Undoes `as_stored`."""
+    return as_stored(pixels, {6: 8, 8: 6}.get(orientation, orientation))
 
 
-def _frames(image: Image.Image) -> int:
-    return int(getattr(image, "n_frames", 1)) if image.format == "TIFF" else 1
+def count_pages(file: BinaryIO, name: object) -> int:
+    with opened_image(file, name) as image:
+        return int(getattr(image, "n_frames", 1)) if has_several_pages(image) else 1
+
+
+def has_several_pages(image: Image.Image) -> bool:
+    """Scanners and image servers store smaller copies of a page after it. Those are no pages."""
+    if not isinstance(image, TiffImagePlugin.TiffImageFile) or not image.is_animated:
+        return False
+    is_copy = False
+    # A damaged second page is reported when it is loaded.
+    with contextlib.suppress(Exception):
+        image.seek(1)
+        is_copy = image.tag_v2.get(_TIFF_SUBFILE_TYPE) == _TIFF_REDUCED
+    image.seek(0)
+    return not is_copy
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """Audits data as a run would, and looks for wrong transcriptions."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
 from ocrtrain.data.audit import Audit, audit, trainable
@@ -27,17 +29,25 @@ def check(
     model: PathLike | None = None,
     net_spec: str | None = None,
     char_map: PathLike | None = None,
+    accept_engine_output: bool = False,
     report: PathLike | None = None,
     threads: int | None = None,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> tuple[Audit, list[Suspect]]:
     model = model and find_model(model)
     loaded = runnable_model(model) if model else None
     character_map, cache = CharacterMap.read(char_map), ImageCache()
     with Workers(threads) as workers:
-        corpus = load_corpus(source, workers, character_map, cache)
-        evaluation = (
-            load_corpus(eval_listfile, workers, character_map, cache) if eval_listfile else None
+        load = functools.partial(
+            load_corpus,
+            workers=workers,
+            character_map=character_map,
+            cache=cache,
+            accept_engine_output=accept_engine_output,
+            on_page=on_page,
         )
+        corpus = load(source)
+        evaluation = load(eval_listfile) if eval_listfile else None
         if report:
             lines = corpus.intake.inputs + (evaluation.intake.inputs if evaluation else [])
             require_not_input(Path(report), [*filter(None, [model, char_map]), *lines])

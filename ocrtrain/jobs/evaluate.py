@@ -30,12 +30,18 @@ def evaluate(
     eval_listfile: Source,
     *,
     char_map: PathLike | None = None,
+    accept_engine_output: bool = False,
     report: PathLike | None = None,
     threads: int | None = None,
 ) -> Evaluation:
     """Score a model on lines with known text, and write an HTML `report` if one is named."""
     [result] = evaluate_all(
-        [model], eval_listfile, char_map=char_map, report=report, threads=threads
+        [model],
+        eval_listfile,
+        char_map=char_map,
+        accept_engine_output=accept_engine_output,
+        report=report,
+        threads=threads,
     )
     return result
 
@@ -46,6 +52,7 @@ def evaluate_all(
     *,
     traineddata: PathLike | None = None,
     char_map: PathLike | None = None,
+    accept_engine_output: bool = False,
     report: PathLike | None = None,
     threads: int | None = None,
     max_image_mb: float | None = None,
@@ -55,7 +62,13 @@ def evaluate_all(
     minstd = uses_minstd(as_tesseract)
     loaded = [runnable_model(model, traineddata) for model in models]
     with Workers(threads) as workers:
-        corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(max_image_mb))
+        corpus = load_corpus(
+            source,
+            workers,
+            CharacterMap.read(char_map),
+            ImageCache(max_image_mb),
+            accept_engine_output=accept_engine_output,
+        )
         require_lines(corpus)
         if report:
             files = [find_model(model) for model in models if not isinstance(model, Model)]

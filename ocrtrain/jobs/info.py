@@ -129,7 +129,8 @@ def _layout(path: Path) -> Facts:
     if not (pages := [entry for entry in entries if isinstance(entry, Layout)]):
         root = parse_xml(read_bytes(path), path)
         raise FormatError(f"{path}: expected a page's lines, found <{root.tag}>. Check the path.")
-    return {"image": pages[0].image_name, "lines": sum(len(page.lines) for page in pages)}
+    lines = [line for page in pages for line in page.lines if not line.is_region]
+    return {"image": pages[0].image_name, "lines": len(lines)}
 
 
 _DESCRIBERS = {

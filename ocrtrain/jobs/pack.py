@@ -1,6 +1,7 @@
 """Converts lines from any source to records, .lstmf or a folder of pairs."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 from ocrtrain.data.audit import describe_cleaning, describe_rejections, require_lines
@@ -22,11 +23,23 @@ def pack(
     output: PathLike,
     *,
     char_map: PathLike | None = None,
+    accept_engine_output: bool = False,
     threads: int | None = None,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> int:
-    """Write X.records, X.lstmf, or else a new folder of pairs. Returns the number of lines."""
+    """Write X.records, X.lstmf, or else a new folder of pairs. Returns the number of lines.
+
+    `on_page` is told how many of how many pages are cut into lines.
+    """
     with Workers(threads) as workers:
-        corpus = load_corpus(source, workers, CharacterMap.read(char_map), ImageCache(0))
+        corpus = load_corpus(
+            source,
+            workers,
+            CharacterMap.read(char_map),
+            ImageCache(0),
+            accept_engine_output=accept_engine_output,
+            on_page=on_page,
+        )
         require_lines(corpus)
         require_not_input(Path(output), [*filter(None, [char_map]), *corpus.intake.inputs])
         if corpus.rejected:

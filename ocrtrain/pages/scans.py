@@ -14,7 +14,7 @@ from PIL import Image, ImageOps
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.pairs import is_junk, split_name
 from ocrtrain.errors import DataError, OcrtrainError, UsageError
-from ocrtrain.images.loading import IMAGE_SUFFIXES, from_pillow, opened_image
+from ocrtrain.images.loading import IMAGE_SUFFIXES, from_pillow, has_several_pages, opened_image
 from ocrtrain.pages import pdf
 from ocrtrain.pages.limits import beyond_limits
 from ocrtrain.pages.ranges import parse_page_range
@@ -143,7 +143,7 @@ def _load_pdf_page(file: Path, number: int, source: str) -> Page:
 
 def _count_frames(file: Path) -> int:
     with _opened(file, file) as image:
-        if image.format != "TIFF":
+        if not has_several_pages(image):
             return 1
         count = 1
         try:

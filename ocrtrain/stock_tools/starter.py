@@ -55,7 +55,7 @@ def _texts(path: Path, kind: FileKind | None) -> Iterator[str]:
     if kind not in (FileKind.TEXT, FileKind.EMPTY):
         from ocrtrain.data.sources import Intake
 
-        intake = Intake(path)
+        intake = Intake(path, accept_engine_output=True)  # Only its characters are wanted.
         for rejection in intake.rejected:
             log.warning("Left out: %s: %s", rejection.source, rejection.explanation())
         yield from (intake[number].text for number in range(len(intake)))

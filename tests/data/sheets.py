@@ -53,9 +53,9 @@ class Loaded(NamedTuple):
     reasons: list[str]
 
 
-def load(source):
+def load(source, **options):
     with Workers(1) as workers:
-        corpus = load_corpus(source, workers)
+        corpus = load_corpus(source, workers, **options)
     images = [corpus.pixels(index) for index in range(len(corpus))]
     return Loaded(corpus, [x.text for x in corpus], images, [r.reason for r in corpus.rejected])
 

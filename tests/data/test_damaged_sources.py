@@ -25,9 +25,9 @@ SOUND = {
     "p.bin.xml": sheets.abbyy_xml(sheets.abbyy_page()),
     "p.box": box_rows(["a, b", "c"], r"\S"),
     "mets.xml": mets_xml({"IMG": "p.png", "GT": "sound.xml", "OCR": "o.xml"}),
-    "a.csv": 'Title\nid,file,text\n1,p.png,"a, ""b"""\n',
-    "a.txt": 'p.png\ta\n["p.png"]\t"b"\n',
-    "a.jsonl": '{"file_name": "p.png", "text": "a", "n": [1]}\n',
+    "a.csv": 'Title\nid,file,text\n1,l.png,"a, ""b"""\n',
+    "a.txt": 'l.png\ta\n["l.png"]\t"b"\n',
+    "a.jsonl": '{"file_name": "l.png", "text": "a", "n": [1]}\n',
 }
 ODD = [
     "",
@@ -61,6 +61,7 @@ def damaged(text, chance):
 def test_a_damaged_description_gives_lines_or_a_clear_error(name, tmp_path):
     save(sheet(), tmp_path / "p.png")
     save(sheet(), tmp_path / "p.bin.bin.png")
+    save(sheets.drawn(["a"]), tmp_path / "l.png")
     write(tmp_path / "sound.xml", sheets.page_xml())
     chance, outcomes = random.Random(0), Counter()
     sound = load(write(tmp_path / name, SOUND[name])).texts

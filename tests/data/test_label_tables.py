@@ -28,7 +28,7 @@ def saved(rows, **dialect):
 ROWS = [["a.png", FIRST], ["b.png", SECOND]]
 TABLES = {
     "paddle.txt": f"a.png\t{FIRST}\nb.png\t{SECOND}\n",
-    "paddle-moved.txt": f'train_data/rec/a.png\t{FIRST}\r\n\r\n["b.png"]\t{SECOND}',
+    "paddle-moved.txt": f'train_data/rec/a.png\t{FIRST}\r\n\r\n["train_data/rec/b.png"]\t{SECOND}',
     "easyocr.csv": f"filename,words\na.png,{FIRST}\nb.png,{SECOND}\n",
     "excel.csv": "\ufeff" + saved([["Filename", "Words"], *ROWS]),
     "german.csv": "sep=;\n" + saved([["Datei", "Inhalt"], *ROWS], delimiter=";"),
@@ -89,7 +89,7 @@ def test_rows_that_are_no_lines_are_rejected_by_name(folder):
         ("a.png\tone\t0.9\nb.png\ttwo\t0.8\n", "which column has the text"),
         ("file,text,score\na.png,one, two,3\n", "row 2: it has more cells"),
         ("a.png,one\ngone.png,two\n", "row 2: its image 'gone.png' was not found"),
-        ("x/a.png,one\ny/a.png,two\n", "both come to"),
+        ("x/a.png,one\ny/a.png,two\n", "row 1: its image 'x/a.png' was not found"),
         ('{"file_name": "a.png", "text": "a"}\n{"file_name"\n', "row 2: expected one JSON object"),
     ],
 )
@@ -106,7 +106,15 @@ def test_a_stray_table_neither_overrides_nor_stops_a_folder_of_pairs(folder):
     assert (loaded.texts, loaded.reasons) == (["only here", "truth"], ["unreadable file"])
 
 
-def test_a_named_table_that_hides_an_images_own_text_says_so(folder, caplog):
-    write(folder / "a.gt.txt", "truth")
-    assert load(write(folder / "list.csv", "a.png,checked\n")).texts == ["checked"]
-    assert "have a .gt.txt too" in caplog.text
+def test_a_row_that_contradicts_its_images_own_text_is_left_out(folder):
+    write(folder / "a.gt.txt", "truth\n")
+    write(folder / "b.gt.txt", "same\n")
+    loaded = load(write(folder / "list.csv", "a.png,checked\nb.png,same\n"))
+    assert (loaded.texts, loaded.reasons) == (["same"], ["two different texts"])
+
+
+def test_a_missing_image_is_not_replaced_by_one_in_another_folder(folder):
+    (folder / "thumbnails").mkdir()
+    (folder / "b.png").rename(folder / "thumbnails" / "b.png")
+    with pytest.raises(DataError, match=r"row 2: its image 'b\.png' was not found"):
+        load(write(folder / "t.csv", "a.png,one\nb.png,two\n"))

@@ -8,6 +8,7 @@ from PIL import Image
 
 import ocrtrain
 from ocrtrain.data.corpus import load_corpus
+from tests.data.sheets import load, write
 from tests.support import pairs, pixels_of, refusal, run, run_json, stock, train_briefly
 
 
@@ -119,21 +120,72 @@ def test_box_pages_of_both_kinds_in_a_multi_page_tiff(lines, tmp_path):
     assert sorted(pairs(tmp_path / "theirs")[1]) == sorted(texts[:2])
 
 
-def test_redirected_paths_are_named_once(lines):
-    (lines / "list").write_text("/gone/0000001.png\n/gone/0000002.png\n0000003.png\n")
+def test_a_set_that_has_moved_is_named_once(lines):
+    (lines / "list").write_text("/gone/0000001.png\n/gone/0000002.png\n")
     said = run("check", lines / "list").stderr
-    assert said.count("These paths do not exist") == 1
-    assert f"/gone/0000002.png -> {lines / '0000002.png'}" in said
-    assert "0000003" not in said
+    assert said.count("has moved as a whole") == 1
+    assert f"list: /gone -> {lines}" in said
 
 
-@pytest.mark.parametrize("other", ["/there/0000001.png", "0000001.png"])
-def test_two_paths_that_come_to_one_file_are_refused(other, lines):
-    (lines / "list").write_text(f"/here/0000001.png\n{other}\n")
-    assert "row 2" in (said := refusal("check", lines / "list"))
-    assert "both come to" in said
-    (lines / "list").write_text(f"{other}\n{other}\n")
-    assert run_json("check", lines / "list")["lines"] == 2
+@pytest.mark.parametrize(
+    ("rows", "missing"),
+    [
+        (["0000001.png", "eval/0000002.png", "0000003.png"], 2),
+        (["0000001.png", "/gone/0000002.png", "/gone/0000003.png"], 2),
+        (["/here/0000001.png", "/there/0000002.png"], 1),
+        (["/gone/0000001.png", "/gone/0000002.png", "/gone/lost.png"], 3),
+        (["0000001.png", "0000002.png", "only-in-the-current-folder.png"], 3),
+    ],
+)
+def test_no_path_is_redirected_on_its_own(rows, missing, lines, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for suffix in (".png", ".gt.txt"):
+        shutil.copy(lines / f"0000009{suffix}", f"only-in-the-current-folder{suffix}")
+    (lines / "list").write_text("\n".join(rows))
+    said = refusal("check", lines / "list")
+    assert f"row {missing}: {rows[missing - 1]!r} does not exist" in said
+
+
+def test_paths_may_all_start_in_the_current_folder(lines, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path / "lists" / "old" / "list", "lines/0000001.png\nlines/0000002.png\n")
+    assert len(load("lists/old/list").texts) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Training lines\n{}",
+        "Lines\n=====\n\n{}",
+        "Lines of 12/03/2024,,\nExported by Ann,,\n,,\n{}",
+        "# Lines\n\n```text\n{}```\n",
+    ],
+)
+def test_a_title_above_a_list_is_no_path(text, lines):
+    padding = ",," * ("," in text)
+    rows = "".join(f"000000{number}.png{padding}\n" for number in (1, 2))
+    assert load(write(lines / "list", text.format(rows))).texts == pairs(lines)[1][:2]
+
+
+def test_a_missing_folder_at_the_top_of_a_list_is_no_title(lines, tmp_path):
+    assert "row 1" in refusal("check", write(tmp_path / "list", "old lines\nlines\n"))
+    assert len(load(write(tmp_path / "list", "My sets:\nlines\n")).texts) == 24
+
+
+def test_pairs_may_be_named_png_and_txt(lines):
+    images, texts = pairs(lines)
+    for text in lines.glob("*.gt.txt"):
+        text.rename(str(text).replace(".gt.txt", ".txt"))
+    write(lines / "README.txt", "These are my lines.")
+    write(lines / "0000003.txt", "0 0.51 0.48 0.9 0.8\n")
+    loaded = load(lines)
+    assert (loaded.texts, loaded.reasons) == (texts[:2] + texts[3:], ["label that is no text"])
+    for source in (images[0], images[0].with_suffix(".txt"), write(lines / "l", "0000001.txt")):
+        assert load(source).texts == texts[:1]
+
+
+def test_a_txt_file_that_lists_the_image_of_its_name_is_a_list(lines):
+    assert load(write(lines / "0000001.txt", "0000001.png\n")).texts == pairs(lines)[1][:1]
 
 
 def test_a_line_that_is_set_aside_is_left_out_and_the_index_is_not_read(lines):

@@ -134,10 +134,35 @@ def test_lines_that_lie_sideways_in_the_stored_pixels_are_turned_by_the_tag(tmp_
     assert_upright(load(write(tmp_path / "p.xml", xml)))
 
 
-def test_a_frame_that_nothing_decides_is_named(tmp_path, caplog):
-    with_tag(sheet(), 3, tmp_path / "p.png")
-    load(write(tmp_path / "p.xml", page_xml([coords(corners((0, 0, 299, 129))) + reading("a")])))
-    assert "nothing tells whether the coordinates obey it" in caplog.text
+def test_a_page_whose_frame_nothing_decides_is_left_out(tmp_path):
+    with_tag(sheets.drawn(["a"]), 3, tmp_path / "p.png")
+    xml = page_xml([coords(corners((0, 0, 299, 129))) + reading("a")])
+    [rejection] = load(write(tmp_path / "p.xml", xml)).corpus.rejected
+    assert "nothing tells whether the coordinates obey that" in rejection.detail
+
+
+@pytest.mark.parametrize("quarters", [0, 1, 2, 3])
+def test_a_page_that_finereader_has_turned_is_turned_too(quarters, tmp_path):
+    save(np.rot90(sheet(), quarters), tmp_path / "p.png")
+    page = sheets.abbyy_page().replace("<page", '<page rotation="RotatedUpsidedown"')
+    assert_upright(load(write(tmp_path / "p.xml", sheets.abbyy_xml(page))))
+
+
+@pytest.mark.parametrize(
+    ("scale", "dpi", "size"),
+    [(254 / 150, 150, ""), (1, 150, ""), (1, 72, ""), (254 / 150, 150, 'WIDTH="300" HEIGHT="130"')],
+    ids=["tenths", "pixels", "pixels and no resolution", "tenths on a page in pixels"],
+)
+def test_alto_without_a_unit_means_what_fits_the_ink(scale, dpi, size, tmp_path):
+    save(sheet(), tmp_path / "p.tif", dpi=(dpi, dpi))
+    xml = sheets.alto_xml(unit="", scale=scale).replace("<Page", f"<Page {size}")
+    assert_upright(load(write(tmp_path / "p.xml", xml)))
+
+
+def test_alto_without_a_unit_or_a_resolution_is_left_out_if_pixels_do_not_fit(tmp_path):
+    save(sheet(), tmp_path / "p.png")
+    write(tmp_path / "p.xml", sheets.alto_xml(unit="", scale=254 / 300))
+    assert load(tmp_path).reasons == ["lines that do not fit their page"]
 
 
 @pytest.mark.parametrize(("unit", "per_inch"), [("mm10", 254), ("inch1200", 1200)])

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from ocrtrain.data.truth import true_pages
-from ocrtrain.errors import FormatError
+from ocrtrain.errors import DataError, FormatError
 from tests.data import sheets
 from tests.data.sheets import (
     BOXES,
@@ -135,18 +135,104 @@ def test_true_lines_follow_the_reading_order(page):
     assert (truth.image, truth.lines) == (page.with_suffix(".png"), ["b", "a", "c"])
 
 
-@pytest.mark.parametrize("setting", ["hocr_char_boxes=1", "lstm_choice_mode=2"])
-def test_tesseracts_hocr_of_a_multi_page_tiff(setting, tmp_path, caplog):
+@pytest.mark.parametrize(
+    "flags", ["-c hocr_char_boxes=1 hocr", "-c lstm_choice_mode=2 hocr", "alto"]
+)
+def test_tesseracts_output_for_a_multi_page_tiff(flags, tmp_path):
     texts = ["seven boats", "at anchor", "green kettle", "on a shelf"]
     first, second = (Image.fromarray(sheets.drawn(two)) for two in (texts[:2], texts[2:]))
     first.save(tmp_path / "p.tif", save_all=True, append_images=[second], dpi=(150, 150))
-    stock("tesseract", tmp_path / "p.tif", tmp_path / "book", "--psm", 6, "-c", setting, "hocr")
-    loaded = load(tmp_path)
+    stock("tesseract", tmp_path / "p.tif", tmp_path / "book", "--psm", 6, *flags.split())
+    assert load(tmp_path).reasons == ["uncorrected engine output"] * 2
+    loaded = load(tmp_path, accept_engine_output=True)
     assert loaded.texts == texts
     widths = [sheets.ink(sheets.drawn([text])).shape[1] for text in texts]
     assert [sheets.ink(image).shape[1] for image in loaded.images] == pytest.approx(widths, abs=1)
     assert len(set(loaded.corpus.table["page_hash"])) == 2
-    assert "an engine's own readings" in caplog.text
+
+
+@pytest.mark.parametrize("second", ["scan2.png", "other.png"])
+def test_alto_of_several_images_names_only_the_first(second, tmp_path):
+    texts = ["on a shelf", "green"]
+    save(sheet(), tmp_path / "scan1.png")
+    save(sheets.drawn(texts), tmp_path / second)
+    other = sheets.alto_xml([f'<String CONTENT="{text}"/>' for text in texts])
+    named = "<sourceImageInformation><fileName>scan1.png</fileName></sourceImageInformation>"
+    xml = sheets.alto_xml().replace("</Description>", f"{named}</Description>")
+    xml = xml.replace("</Layout></alto>", other.partition("<Layout>")[2])
+    write(tmp_path / "book.xml", xml)
+    if second == "scan2.png":
+        assert_upright(load(tmp_path), TEXTS + texts)
+    else:
+        assert load(tmp_path).reasons[:2] == ["image not found"] * 2
+
+
+def test_one_page_of_a_multi_page_tiff_must_say_which_it_is(tmp_path):
+    rest = [Image.fromarray(sheet())]
+    save(sheets.drawn(["other words"]), tmp_path / "book.tif", save_all=True, append_images=rest)
+    with pytest.raises(DataError, match="does not say which of the 2 pages"):
+        load(write(tmp_path / "two.xml", page_xml(image="book.tif")))
+    xml = sheets.alto_xml().replace("<Page", '<Page PHYSICAL_IMG_NR="2"')
+    assert_upright(load(write(tmp_path / "book.xml", xml)))
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        '"har"/><HYP CONTENT=""/>',
+        '"har"/><HYP CONTENT="&#173;"/>',
+        '"har"/><HYP CONTENT="175"/>',
+        '"har-"/><HYP CONTENT="-"/>',
+        '"har&#173;"/>',
+        '"har" SUBS_TYPE="HypPart1" SUBS_CONTENT="harbour"/>',
+    ],
+)
+def test_a_broken_word_ends_in_one_hyphen(end, page):
+    parts = f'<String CONTENT="the"/><SP/><String CONTENT={end}'
+    assert load(write(page, sheets.alto_xml([parts]))).texts == ["the har-"]
+
+
+def with_region_text(lines, text=f"{TEXTS[0]}\n{TEXTS[1]}"):
+    return page_xml(lines).replace("</TextRegion>", f"{reading(text)}</TextRegion>")
+
+
+OUTLINES = [coords(corners(box)) for box in BOXES]
+
+
+@pytest.mark.parametrize(
+    ("lines", "order"),
+    [(OUTLINES, 1), (OUTLINES[::-1], -1), ([OUTLINES[0] + reading(TEXTS[0]), OUTLINES[1]], 1)],
+    ids=["no line has text", "stored bottom up", "one line has text"],
+)
+def test_a_regions_rows_go_to_its_lines(lines, order, page):
+    assert_upright(load(write(page, with_region_text(lines))), TEXTS[::order])
+    assert sorted(true_pages(page).pages[0].lines) == TEXTS
+
+
+@pytest.mark.parametrize(
+    ("lines", "rows"),
+    [([], TEXTS), (OUTLINES, [" ".join(TEXTS)]), (OUTLINES, ["Jumpy", "fog lifts by eight"])],
+    ids=["no lines", "fewer rows", "other breaks"],
+)
+def test_a_regions_text_that_fits_no_lines_is_truth_for_the_page_only(lines, rows, page):
+    write(page, with_region_text(lines, "\n".join(rows)))
+    assert_upright(load(page), [], ["text on a region only"])
+    (truth,) = true_pages(page).pages
+    assert (truth.lines, truth.untranscribed) == (rows, 0)
+
+
+def test_a_regions_older_text_does_not_override_its_lines(page):
+    lines = [OUTLINES[0] + reading(TEXTS[0]), OUTLINES[1]]
+    write(page, with_region_text(lines, "Jurnpy fog lifts\nbv eigbt"))
+    assert_upright(load(page), TEXTS[:1], ["empty text"])
+
+
+@pytest.mark.parametrize(
+    "name", ["p.pxml", "p.alto", "p.alto.xml", "p_abbyy.xml", "p.png.xml", "p.gt.page.XML"]
+)
+def test_a_layout_file_finds_its_image_under_the_names_that_programs_give(name, page):
+    write(page.with_name(name), page_xml(image=""))
+    assert_upright(load(page.parent))
 
 
 def test_hocr_as_an_editor_leaves_it(page):

@@ -4,6 +4,12 @@ from ocrtrain.data.sources import Intake
 from tests.support import official, pairs, real_data, run, tesseract_reads
 
 KETTLE, BOATS = "green kettle on a shelf", "seven boats at anchor"
+FOUR = [
+    f"{KETTLE} by the door",
+    f"{BOATS} in the bay",
+    "a quiet market opens before dawn",
+    "the miller counts his sacks of flour",
+]
 RIGHT_TEXTS = {
     "space-before-punctuation/in": ["Yes, two (red) hats."] * 2,
     "box-without-tabs-or-spaces/in": [BOATS, KETTLE, BOATS, "total 18 kg", "net 16 kg"],
@@ -18,6 +24,13 @@ RIGHT_TEXTS = {
     "label-table/in": ["green kettle", "seven boats"] * 3,
     "hocr-and-abbyy/in": [KETTLE] * 2,
     "tiff-32-bit/in": ["The harbour"],
+    "word-outside-line-box/in": FOUR,
+    "origin-at-the-bottom/in": FOUR,
+    "outline-misses-baseline/in": FOUR[:1],
+    "text-on-region-only/in": [],
+    "empty-hyphen/in": ["the ferry left the har-", "bour at half past nine"],
+    "engine-output/in": [],
+    "layout-file-names/in": FOUR,
 }
 
 

@@ -68,9 +68,9 @@ def test_32_bit_grey_keeps_its_paper(signed, tmp_path):
 
 @pytest.mark.parametrize("suffix", [".jpx", ".j2k"])
 def test_jpeg_2000_pairs_under_its_other_endings(suffix, tmp_path):
-    save(sheet(), tmp_path / f"a{suffix}")
+    save(line := sheet()[:55], tmp_path / f"a{suffix}")
     write(tmp_path / "a.gt.txt", "text")
-    assert np.array_equal(load(tmp_path).images, [sheet()])
+    assert np.array_equal(load(tmp_path).images, [line])
 
 
 @pytest.mark.parametrize(("kind", "white"), [("<u2", 65535), (">u2", 65535), ("<u2", 4095)])

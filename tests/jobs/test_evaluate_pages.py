@@ -1,7 +1,8 @@
 import pytest
 
 import ocrtrain
-from tests.pages.making import TEXTS, printed
+from tests.data.sheets import baseline, coords, corners, reading, write
+from tests.pages.making import OTHER_TEXTS, TEXTS, printed
 from tests.support import official, random_model, refusal, run, run_json
 
 # Against the print: another order, one letter changed, a line more, and a word less.
@@ -59,3 +60,55 @@ def test_pages_without_text_are_refused(pages):
 )
 def test_flags_that_do_not_go_together(flags, cause):
     assert cause in refusal("eval", "--model", "m", *flags, status=2)
+
+
+def page_with(regions):
+    return f'<PcGts><Page imageFilename="1.png">{"".join(regions)}</Page></PcGts>'
+
+
+def outline(row):
+    return coords(corners((30, 45 + 50 * row, 740, 90 + 50 * row)))
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        f"<TextLine>{outline(1)}</TextLine>",
+        f"<TextLine>{baseline([(40, 128), (590, 128)])}</TextLine>",
+        outline(1),
+        f"<TextLine>{outline(1)}{reading('a draft', 1)}</TextLine>",
+    ],
+    ids=["line", "baseline", "region", "draft"],
+)
+def test_what_is_outlined_but_not_transcribed_is_not_scored(middle, pages):
+    (pages / "1.gt.txt").unlink()
+    first = f"<TextLine>{outline(0)}{reading(TEXTS[0], 0)}</TextLine>"
+    last = outline(2) + reading(TEXTS[2])
+    write(
+        pages / "1.xml", page_with(f"<TextRegion>{r}</TextRegion>" for r in (first, middle, last))
+    )
+    result = ocrtrain.evaluate_pages(official("eng"), pages)
+    assert (result.cer, result.characters) == (0, len(f"{TEXTS[0]} {TEXTS[2]}"))
+
+
+@pytest.mark.parametrize(("suffix", "between"), [(".tif", "\n"), (".pdf", " ")])
+def test_a_text_is_that_of_all_the_pages_of_its_file(suffix, between, tmp_path):
+    book = tmp_path / f"book{suffix}"
+    printed().convert("1", dither=0).save(
+        book,
+        save_all=True,
+        append_images=[printed(OTHER_TEXTS).convert("1", dither=0)],
+        dpi=(200, 200),
+    )
+    text = between.join(TEXTS + OTHER_TEXTS).replace("leaf", "loaf")
+    write(tmp_path / "book.gt.txt", text)
+    for source in (book, tmp_path):
+        result = ocrtrain.evaluate_pages(official("eng"), source)
+        assert [score.edits for score in result.scores.values()] == [0, 1]
+        assert result.characters == len(text) - 1
+
+
+def test_a_pdf_without_a_text_is_refused_as_that(tmp_path):
+    printed().save(tmp_path / "book.pdf")
+    said = refusal("eval", "--model", official("eng"), "--pages", tmp_path / "book.pdf")
+    assert "book.pdf: a PDF has pages, but no true text" in said

@@ -25,6 +25,7 @@ _SUSPECTS_SHOWN = 20
 @click.option("--report", type=PATH, help="Write an HTML page with the suspects' images.")
 @flags.as_json
 @flags.char_map
+@flags.accept_engine_output
 @flags.threads
 def command(sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     """Audit lines before a run. The status is 1 if none is usable.
@@ -33,9 +34,11 @@ def command(sources: tuple[Path, ...], as_json: bool, **options: Any) -> None:
     Example:
       ocrtrain check my-lines --model eng.traineddata --report suspects.html
     """
+    from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.jobs.check import check
 
-    audit, suspects = check(sources, **options)
+    with StageDisplay() as display:
+        audit, suspects = check(sources, on_page=display.on_page_cut, **options)
     if as_json:
         keys = ("lines", "characters", "new_characters", "rare_characters", "invisible_characters")
         more = (

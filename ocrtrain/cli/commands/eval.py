@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 @flags.as_json
 @flags.as_tesseract
 @flags.char_map
+@flags.accept_engine_output
 @flags.max_image_mb
 @flags.threads
 @flags.legacy_flags
@@ -112,6 +113,7 @@ def _eval_pages(
     *,
     traineddata: Path | None,
     char_map: Path | None,
+    accept_engine_output: bool,
     threads: int | None,
     **line_options: Any,
 ) -> None:
@@ -131,6 +133,7 @@ def _eval_pages(
                 model,
                 source,
                 char_map=char_map,
+                accept_engine_output=accept_engine_output,
                 threads=threads,
                 psm=psm,
                 on_page=lambda done, total: display(Stage("Reading", done, total, "pages")),

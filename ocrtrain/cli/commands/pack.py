@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,16 +13,18 @@ from ocrtrain.cli.flags import PATH
     "--output", type=PATH, required=True, help="X.records, X.lstmf, or a new folder for PNG pairs."
 )
 @flags.char_map
+@flags.accept_engine_output
 @flags.threads
-def command(
-    sources: tuple[Path, ...], output: Path, char_map: Path | None, threads: int | None
-) -> None:
+def command(sources: tuple[Path, ...], output: Path, **options: Any) -> None:
     """Convert lines from pairs, lists, tables, pages, METS, zip, .records or .lstmf.
 
     \b
     Example:
       ocrtrain pack my-lines --output lines.records
     """
+    from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.jobs.pack import pack
 
-    click.echo(f"{output}: {pack(sources, output, char_map=char_map, threads=threads):,} lines.")
+    with StageDisplay() as display:
+        count = pack(sources, output, on_page=display.on_page_cut, **options)
+    click.echo(f"{output}: {count:,} lines.")

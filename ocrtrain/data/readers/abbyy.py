@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ocrtrain.data.notices import Notice
-from ocrtrain.data.readers.interface import UNCORRECTED, Candidate
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
 from ocrtrain.errors import FormatError
 from ocrtrain.formats.layout import (
     Layout,
     LayoutLine,
+    Points,
     parse_number,
     parse_xml,
     printed_hyphen,
@@ -19,47 +19,50 @@ from ocrtrain.formats.layout import (
 )
 from ocrtrain.runtime.files import read_bytes
 
-SUFFIXES = (".xml",)
+SUFFIXES = XML_SUFFIXES
 
 _ANGLES = {"rotatedcounterclockwise": 90, "rotatedupsidedown": 180, "rotatedclockwise": -90}
-_TURNED = (
-    "FineReader has turned these pages. Their images must be the turned ones that it exports, not "
-    "the scans"
-)
+_CONFIDENCES = frozenset({"suspicious", "charConfidence", "wordPenalty"})
 
 
 def recognises(file: Candidate) -> bool:
     return file.xml_root == "document" and b"finereader" in file.start.replace(b"\0", b"").lower()
 
 
-def read(path: Path) -> Iterator[Layout | Notice]:
+def read(path: Path) -> Iterator[Layout]:
     root = parse_xml(read_bytes(path), path)
     if not (pages := root.findall("page")):
         raise FormatError(f"{path}: it describes no page. Export it again.")
-    if any(character.get("suspicious") in ("1", "true") for character in root.iter("charParams")):
-        yield Notice(str(path), UNCORRECTED)
+    is_draft = any(not _CONFIDENCES.isdisjoint(each.attrib) for each in root.iter("charParams"))
     for number, page in enumerate(pages):
-        if page.get("rotation", "").lower() in _ANGLES:
-            yield Notice(f"{path}, page {number + 1}", _TURNED)
         lines = with_inherited(page, "line", ("orientation",))
         yield Layout(
             image_name="",
             size=(parse_number(page.get("width")), parse_number(page.get("height"))),
-            lines=[_line(*line, position) for position, line in enumerate(lines, 1)],
+            lines=[_line(*line, position, is_draft) for position, line in enumerate(lines, 1)],
             number=number,
             pages_in_file=len(pages),
+            was_turned=page.get("rotation", "").lower() in _ANGLES,
+            engine_sign="its characters have FineReader's confidences" if is_draft else "",
         )
 
 
-def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
+def _line(line: Element, inherited: dict[str, str], number: int, is_draft: bool) -> LayoutLine:
     text = "".join(map(_text, line.findall("formatting")))
+    characters = line.findall("formatting/charParams")
     return LayoutLine(
         name=str(number),
         # FineReader writes the hyphen of a broken word as a not sign.
         text=printed_hyphen(re.sub(r"¬\s*\Z", "-", text)),
-        outline=rectangle(*(parse_number(line.get(side)) for side in "ltrb")),
+        outline=_outline(line),
         angle=_ANGLES.get(inherited.get("orientation", "").lower(), 0),
+        is_draft=is_draft,
+        words=[_outline(character) for character in characters if _own_text(character).strip()],
     )
+
+
+def _outline(element: Element) -> Points:
+    return rectangle(*(parse_number(element.get(side)) for side in "ltrb"))
 
 
 def _text(formatting: Element) -> str:

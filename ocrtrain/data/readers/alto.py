@@ -1,11 +1,12 @@
 """ALTO, in any schema version."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from ocrtrain.data.notices import Notice
-from ocrtrain.data.readers.interface import UNCORRECTED, Candidate
+from ocrtrain.data.readers import software
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
 from ocrtrain.errors import FormatError
 from ocrtrain.formats.layout import (
     NO_POINTS,
@@ -13,50 +14,87 @@ from ocrtrain.formats.layout import (
     Layout,
     LayoutLine,
     Points,
-    only_page,
     parse_number,
     parse_points,
     parse_xml,
     piece,
+    printed_hyphen,
     rectangle,
     with_inherited,
 )
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.spacing import join_words
 
-SUFFIXES = (".xml",)
+SUFFIXES = XML_SUFFIXES
 
 _UNITS_PER_INCH = {"pixel": None, "mm10": 254, "inch1200": 1200}
 _FLOWS = {"ltr": Flow.RIGHTWARDS, "rtl": Flow.LEFTWARDS, "ttb": Flow.DOWNWARDS, "btt": Flow.UPWARDS}
+# Without a stated unit, ALTO 1 and 2 mean tenths of a millimetre. Later versions must state one.
+_VERSION_3_OR_LATER = re.compile(rb"standards/alto/ns-v[3-9]")
+_HYPHENS = ("-", "‐", "‑", "¬", "⸗", "=")
 
 
 def recognises(file: Candidate) -> bool:
     return file.xml_root == "alto"
 
 
-def read(path: Path) -> Iterator[Layout | Notice]:
-    root = parse_xml(read_bytes(path), path)
-    page = only_page(root, path)
-    size = parse_number(page.get("WIDTH")), parse_number(page.get("HEIGHT"))
-    unit = root.findtext(".//MeasurementUnit", "").strip().lower() or "pixel"
-    if unit not in _UNITS_PER_INCH and min(size) < 1:
-        raise FormatError(
-            f"{path}: its unit {unit!r} is none of ALTO's, and it gives no page size. "
-            "Export it in pixels."
+def read(path: Path) -> Iterator[Layout]:
+    data = read_bytes(path)
+    root = parse_xml(data, path)
+    if not (pages := list(root.iter("Page"))):
+        raise FormatError(f"{path}: it describes no page. Export it again.")
+    stated_unit = root.findtext(".//MeasurementUnit", "").strip().lower()
+    unit = stated_unit or ("pixel" if _VERSION_3_OR_LATER.search(data) else "mm10")
+    image_name = root.findtext(".//sourceImageInformation/fileName", "").strip()
+    steps = software.all_wording(_steps(root))
+    for number, page in enumerate(pages):
+        size = parse_number(page.get("WIDTH")), parse_number(page.get("HEIGHT"))
+        if unit not in _UNITS_PER_INCH and min(size) < 1:
+            raise FormatError(
+                f"{path}: its unit {unit!r} is none of ALTO's, and it gives no page size. "
+                "Export it in pixels."
+            )
+        was_edited = software.names_an_editor(f"{steps} {page.get('ID')}")
+        engine_sign = "" if was_edited else _engine_sign(page, steps)
+        elements = with_inherited(page, "TextLine", ("ROTATION", "BASEDIRECTION", "CS"))
+        lines = [
+            _line(*element, position, by_engine=bool(engine_sign))
+            for position, element in enumerate(elements, 1)
+        ]
+        yield Layout(
+            image_name=image_name,
+            size=size,
+            lines=lines + _blocks_without_lines(page),
+            units_per_inch=_UNITS_PER_INCH.get(unit),
+            number=number,
+            pages_in_file=len(pages),
+            frame=number if len(pages) > 1 else _frame(page),
+            shares_image_name=len(pages) > 1,
+            states_unit=bool(stated_unit),
+            engine_sign=engine_sign or 'its text is marked as uncorrected, with CS="false"',
+            was_edited=was_edited,
         )
-    # CS is the correction status.
-    if any(element.get("CS") in ("false", "0") for element in page.iter()):
-        yield Notice(str(path), UNCORRECTED)
-    elements = with_inherited(page, "TextLine", ("ROTATION", "BASEDIRECTION"))
-    yield Layout(
-        image_name=root.findtext(".//sourceImageInformation/fileName", "").strip(),
-        size=size,
-        lines=[_line(*element, number) for number, element in enumerate(elements, 1)],
-        units_per_inch=_UNITS_PER_INCH.get(unit),
-    )
 
 
-def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
+def _steps(root: Element) -> list[Element]:
+    """The record of the programs that made the file."""
+    return root.findall("Description/OCRProcessing") + root.findall("Description/Processing")
+
+
+def _engine_sign(page: Element, steps: str) -> str:
+    """Confidences alone are no sign, since editors keep them when the text is corrected."""
+    if steps and any("WC" in word.attrib or "CC" in word.attrib for word in page.iter("String")):
+        return "it records an OCR step and word confidences"
+    return "it names an OCR engine as its maker" if software.names_an_engine(steps) else ""
+
+
+def _frame(page: Element) -> int | None:
+    """ALTO counts pages from 1. Tesseract counts from 0, but writes no later page on its own."""
+    number = parse_number(page.get("PHYSICAL_IMG_NR"), -1)
+    return max(0, int(number) - 1) if number >= 0 else None
+
+
+def _line(line: Element, inherited: dict[str, str], number: int, by_engine: bool) -> LayoutLine:
     return LayoutLine(
         name=line.get("ID", f"line {number}"),
         text=_text(line),
@@ -65,7 +103,37 @@ def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
         baseline=parse_points(line.get("BASELINE", "")),
         angle=parse_number(inherited.get("ROTATION")),
         flow=_FLOWS.get(inherited.get("BASEDIRECTION", "")),
+        is_draft=_is_draft(line, inherited.get("CS"), by_engine),
+        words=_word_outlines(line),
     )
+
+
+def _is_draft(line: Element, inherited_status: str | None, by_engine: bool) -> bool:
+    """CS, the correction status, overrules what the file as a whole shows."""
+    of_line = line.get("CS", inherited_status)
+    statuses = {word.get("CS", of_line) for word in line.findall("String")}
+    if not statuses.isdisjoint({"false", "0"}):
+        return True
+    return by_engine and not statuses <= {"true", "1"}
+
+
+def _blocks_without_lines(page: Element) -> list[LayoutLine]:
+    """Text that was outlined and not transcribed. Editors also store pictures so, with a tag."""
+    return [
+        LayoutLine(block.get("ID", "a block"), "", _outline(block), is_region=True)
+        for block in page.iter("TextBlock")
+        if block.find("TextLine") is None and not block.get("TAGREFS")
+    ]
+
+
+def _word_outlines(line: Element) -> list[Points]:
+    outlines = [_outline(word) for word in line.findall("String") if word.get("CONTENT")]
+    hyphen = line.find("HYP[@HPOS][@WIDTH]")
+    if hyphen is not None and outlines and len(last := outlines[-1]):
+        # A hyphen seldom has a height. It gets that of the word before it.
+        left, width = parse_number(hyphen.get("HPOS")), parse_number(hyphen.get("WIDTH"))
+        outlines.append(rectangle(left, last[:, 1].min(), left + width, last[:, 1].max()))
+    return outlines
 
 
 def _outline(element: Element) -> Points:
@@ -86,5 +154,16 @@ def _text(line: Element) -> str:
         text = "".join(" " if part.tag == "SP" else part.get("CONTENT", "") for part in marked)
     else:
         text = join_words([piece(word.get("CONTENT", ""), _outline(word)) for word in words])
-    hyphen = "".join(part.get("CONTENT", "-").replace("\xad", "-") for part in line.findall("HYP"))
-    return text.rstrip() + hyphen if hyphen else text
+    text, hyphen = printed_hyphen(text), _hyphen(line)
+    if not hyphen or not text.strip() or text.rstrip().endswith(_HYPHENS):
+        return text
+    return text.rstrip() + hyphen
+
+
+def _hyphen(line: Element) -> str:
+    """The sign that ends the line if its last word is broken."""
+    if (marked := line.find("HYP")) is not None:
+        # Some programs leave it empty, or write a soft hyphen or a character's number.
+        content = marked.get("CONTENT", "").replace("\xad", "").strip()
+        return content if content and not content.isdecimal() else "-"
+    return "-" if line.find("String[last()][@SUBS_TYPE='HypPart1']") is not None else ""

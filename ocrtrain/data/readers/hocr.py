@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 import numpy as np
 
-from ocrtrain.data.notices import Notice
-from ocrtrain.data.readers.interface import UNCORRECTED, Candidate
+from ocrtrain.data.readers import software
+from ocrtrain.data.readers.interface import Candidate
 from ocrtrain.errors import FormatError
 from ocrtrain.formats.identify import FileKind
 from ocrtrain.formats.layout import (
@@ -36,10 +36,12 @@ _ROLES = {
     **dict.fromkeys(("ocr_line", "ocrx_line"), "line"),
     **dict.fromkeys(("ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"), "line or block"),
     **dict.fromkeys(("ocrx_word", "ocr_word"), "word"),
+    **dict.fromkeys(("ocr_par", "ocr_carea", "ocrx_block"), "block"),
 }
 _VOID_TAGS = frozenset({"br", "hr", "img", "meta", "link", "input", "wbr", "base", "area", "col"})
 _PROPERTY = re.compile(r'(\w+)\s+("[^"]*"|[^;]*)')
 _FLOWS = {"ltr": Flow.RIGHTWARDS, "rtl": Flow.LEFTWARDS}
+_CONFIDENCES = frozenset({"x_wconf", "x_confs", "x_conf", "nlp"})
 _MAX_DEPTH = 200
 
 
@@ -51,24 +53,45 @@ def recognises(file: Candidate) -> bool:
     return bool(re.search(rb"class=['\"]?ocr_page", read_bytes(file.path).replace(b"\0", b"")))
 
 
-def read(path: Path) -> Iterator[Layout | Notice]:
-    pages = list(with_inherited(_parse(path), "page", ("dir",)))
+def read(path: Path) -> Iterator[Layout]:
+    root = _parse(path)
+    pages = list(with_inherited(root, "page", ("dir",)))
     if not pages:
         raise FormatError(f"{path}: it has no element of class ocr_page. Export it again as hOCR.")
-    if any("x_wconf" in word.attrib for page, _ in pages for word in page.iter("word")):
-        yield Notice(str(path), UNCORRECTED)
+    was_edited = software.names_an_editor(root.get("system", ""))
+    engine_sign = "" if was_edited else _engine_sign(root)
     for position, (page, inherited) in enumerate(pages):
         page.attrib |= inherited
         box = parse_points(page.get("bbox", ""))
         lines = with_inherited(page, "line", ("dir", "textangle"))
+        number = max(0, int(parse_number(page.get("ppageno"), position)))
         yield Layout(
             image_name=page.get("image", "").strip("'"),
             # A page that does not start at the origin is a part of its image.
             size=tuple(box[1].tolist()) if len(box) == 2 and not box[0].any() else (0, 0),
-            lines=[_line(*line, number) for number, line in enumerate(lines, 1)],
-            number=max(0, int(parse_number(page.get("ppageno"), position))),
+            lines=[_line(*line, number) for number, line in enumerate(lines, 1)]
+            + _blocks_without_lines(page),
+            number=number,
             pages_in_file=len(pages),
-        )
+            frame=number if "ppageno" in page.attrib or len(pages) > 1 else None,
+            engine_sign=engine_sign,
+            was_edited=was_edited,
+        ).with_drafts(bool(engine_sign))
+
+
+def _engine_sign(root: Element) -> str:
+    if any(not _CONFIDENCES.isdisjoint(element.attrib) for element in root.iter()):
+        return "it has the confidences of an OCR engine"
+    is_named = software.names_an_engine(root.get("system", ""))
+    return "it names an OCR engine as its maker" if is_named else ""
+
+
+def _blocks_without_lines(page: Element) -> list[LayoutLine]:
+    return [
+        LayoutLine(block.get("id", "a block"), _text(block), _outline(block), is_region=True)
+        for block in page.iter("block")
+        if block.find(".//line") is None and block.find(".//block") is None
+    ]
 
 
 def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
@@ -80,6 +103,7 @@ def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
         baseline=NO_POINTS if angle else _baseline(line, outline),
         angle=angle,
         flow=_FLOWS.get(inherited.get("dir", "").lower()),
+        words=[_outline(word) for word in line.iter("word") if _word_text(word).strip()],
     )
 
 
@@ -130,7 +154,7 @@ class _Parser(HTMLParser):
         super().__init__()
         self._path = path
         self._builder = TreeBuilder()
-        self._builder.start("root", {})
+        self._root = self._builder.start("root", {})
         # The HTML tag and the role of each element that is open.
         self._open: list[tuple[str, str]] = []
 
@@ -145,10 +169,15 @@ class _Parser(HTMLParser):
             if element.tag in ("line", "line or block"):
                 has_lines = element.find(".//line") is not None
                 is_line = element.tag == "line" or element.find(".//word") is not None
-                element.tag = "line" if is_line and not has_lines else "other"
+                element.tag = "line" if is_line and not has_lines else "block"
         return root
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        if tag == "meta" and given.get("name") == "ocr-system":
+            self._root.set("system", given.get("content", ""))
+        if tag == "br" and self._open and self._open[-1][1] == "block":
+            self._builder.data(" ")
         if tag in _VOID_TAGS:
             return
         if len(self._open) >= _MAX_DEPTH:
@@ -156,7 +185,6 @@ class _Parser(HTMLParser):
                 f"{self._path}: its elements nest over {_MAX_DEPTH} deep. Close them, or export it "
                 "again."
             )
-        given = {name: value or "" for name, value in attrs}
         title = _PROPERTY.findall(given.get("title", ""))
         properties = {name: value.strip().strip('"') for name, value in title}
         role = next((_ROLES[c] for c in given.get("class", "").split() if c in _ROLES), "other")

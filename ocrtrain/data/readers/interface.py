@@ -19,9 +19,8 @@ from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.box import Box
 from ocrtrain.runtime.files import read_start
 
-UNCORRECTED = (
-    "These look like an engine's own readings. They are used as truth, so correct them first"
-)
+# The endings of files that describe pages. Programs differ in what they call them.
+XML_SUFFIXES = (".xml", ".pxml", ".pagexml", ".page", ".axml", ".altoxml", ".alto", ".abbyy")
 
 _START_BYTES = 1 << 16
 
@@ -44,6 +43,10 @@ class Candidate:
     def start(self) -> bytes:
         return read_start(self.path, _START_BYTES)
 
+    @property
+    def is_pdf(self) -> bool:
+        return self.start.startswith(b"%PDF-")
+
     @functools.cached_property
     def xml_root(self) -> str:
         return root_tag(self.start) if self.file_kind == FileKind.XML else ""
@@ -55,6 +58,8 @@ class Label(NamedTuple):
     text: str
     image_name: str = ""
     row: int = 0
+    # What shows that the text is an engine's reading, if anything does.
+    engine_sign: str = ""
 
 
 class BoxPage(NamedTuple):
@@ -69,6 +74,8 @@ class Listed(NamedTuple):
 
     name: str
     row: int
+    # Whether the row may be a title or a comment. It is taken for one if it names no file.
+    may_be_remark: bool = False
 
 
 class PageFiles(NamedTuple):
@@ -79,6 +86,8 @@ class PageFiles(NamedTuple):
     images: list[str]
     # Texts that are known to be no ground truth.
     passed_over: list[str]
+    # For those of `texts` that are listed as an engine's readings: the name of their group.
+    engine_groups: dict[str, str]
 
 
 Entry = (

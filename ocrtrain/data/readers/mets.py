@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ocrtrain.data.notices import Notice
-from ocrtrain.data.readers.interface import UNCORRECTED, Candidate, PageFiles
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate, PageFiles
 from ocrtrain.formats.layout import parse_xml
 from ocrtrain.images.loading import IMAGE_SUFFIXES
 from ocrtrain.runtime.files import read_bytes
@@ -16,8 +16,8 @@ from ocrtrain.runtime.files import read_bytes
 SUFFIXES = (".xml",)
 
 _HREFS = ("{http://www.w3.org/1999/xlink}href", "href", "LOCREF")
-_TEXT_SUFFIXES = (".xml", ".hocr", ".html", ".xhtml")
-# By the name of a group of files. OCR-D starts every name with its own.
+_TEXT_SUFFIXES = (*XML_SUFFIXES, ".hocr", ".html", ".xhtml")
+# The name of a group of files says what they hold. OCR-D's prefix OCR-D- says nothing.
 _TRUTH = re.compile(r"(?<![A-Z])(GT|GROUND.?TRUTH)(?![A-Z])", re.IGNORECASE)
 _READINGS = re.compile(r"(?<![A-Z])(OCR(?!-D)|FULLTEXT)(?![A-Z])", re.IGNORECASE)
 
@@ -46,8 +46,7 @@ def read(path: Path) -> Iterator[PageFiles | Notice]:
     if len(groups) > 1:
         message = "Each page's text comes from the first of these file groups that has any"
         yield Notice(f"{path}: {', '.join(used)}", message, logging.INFO)
-    if used and _READINGS.search(used[0]) and not _TRUTH.search(used[0]):
-        yield Notice(f"{path}: {used[0]}", UNCORRECTED)
+    by_engine = {group for group in used if _READINGS.search(group) and not _TRUTH.search(group)}
     for names in _pages(root, list(files)):
         page = [files[name] for name in names if name in files]
         texts = [file for file in page if file.is_text]
@@ -56,6 +55,12 @@ def read(path: Path) -> Iterator[PageFiles | Notice]:
             texts=_locations(chosen),
             images=_locations([file for file in page if file.is_image]),
             passed_over=_locations([file for file in texts if file.group not in used]),
+            engine_groups={
+                location: file.group
+                for file in chosen
+                if file.group in by_engine
+                for location in file.locations
+            },
         )
 
 

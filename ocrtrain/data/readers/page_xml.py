@@ -7,7 +7,9 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ocrtrain.data.notices import Notice
-from ocrtrain.data.readers.interface import Candidate
+from ocrtrain.data.readers import software
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
+from ocrtrain.data.readers.region_text import with_region_text
 from ocrtrain.formats.layout import (
     NO_POINTS,
     Flow,
@@ -19,12 +21,13 @@ from ocrtrain.formats.layout import (
     parse_points,
     parse_xml,
     piece,
+    printed_hyphen,
     with_inherited,
 )
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.spacing import join_words
 
-SUFFIXES = (".xml",)
+SUFFIXES = XML_SUFFIXES
 
 _INHERITED = ("orientation", "readingOrientation", "readingDirection")
 _FLOWS = {
@@ -33,6 +36,7 @@ _FLOWS = {
     "top-to-bottom": Flow.DOWNWARDS,
     "bottom-to-top": Flow.UPWARDS,
 }
+_REGIONS = ("TextRegion", "TableCell")
 _PARTS = {"TextLine": "Word", "Word": "Glyph"}
 _ONLY_READINGS = (
     "No text in these files has index 0, where LAREX and OCR4all keep the truth. It is used, but "
@@ -44,6 +48,7 @@ class _Text(NamedTuple):
     text: str
     # The tags of the elements whose text, at an index above 0, went into it.
     readings_of: frozenset[str] = frozenset()
+    has_confidence: bool = False
 
 
 def recognises(file: Candidate) -> bool:
@@ -51,38 +56,75 @@ def recognises(file: Candidate) -> bool:
 
 
 def read(path: Path) -> Iterator[Layout | Notice]:
-    page = only_page(parse_xml(read_bytes(path), path), path)
+    root = parse_xml(read_bytes(path), path)
+    page = only_page(root, path)
+    credits = software.all_wording(root.findall("Metadata"))
+    was_edited = software.names_an_editor(credits)
+    by_engine = software.names_an_engine(credits) and not was_edited
     # Where truth is kept at index 0, a higher index is an engine's reading.
     with_truth = {
         element.tag
         for element in page.iter()
         if any(_index(reading) == 0 for reading in element.findall("TextEquiv"))
     }
-    elements = list(with_inherited(page, "TextLine", _INHERITED))
-    lines = []
-    for number, (element, inherited) in enumerate(elements, 1):
-        text, readings_of = _text(element)
-        if readings_of - with_truth:
-            yield Notice(str(path), _ONLY_READINGS)
-        angles = (inherited.get(name) for name in ("orientation", "readingOrientation"))
-        lines.append(
-            LayoutLine(
-                name=element.get("id", f"line {number}"),
-                text=text,
-                outline=_points(element.find("Coords")),
-                baseline=_points(element.find("Baseline")),
-                # PAGE gives the clockwise turn that corrects the line, which is the same number.
-                angle=sum(map(parse_number, angles)),
-                flow=_FLOWS.get(inherited.get("readingDirection", "")),
-                is_draft=bool(readings_of & with_truth),
-            )
-        )
+    lines: dict[Element, LayoutLine] = {}
+    may_be_readings = False
+    for element, inherited in _lines_and_regions(page):
+        found = _text(element)
+        is_draft = bool(found.readings_of & with_truth) or (by_engine and found.has_confidence)
+        lines[element] = _line(element, inherited, found.text, is_draft, len(lines) + 1)
+        may_be_readings |= bool(found.readings_of) and not is_draft
+    if may_be_readings:
+        yield Notice(str(path), _ONLY_READINGS)
+    for region in [element for element in lines if element.tag in _REGIONS]:
+        _apply_region_text(region, lines)
     yield Layout(
         image_name=page.get("imageFilename", ""),
         size=(parse_number(page.get("imageWidth")), parse_number(page.get("imageHeight"))),
-        lines=lines,
-        reading_order=_reading_order(page, [element for element, _ in elements]),
+        lines=list(lines.values()),
+        reading_order=_reading_order(page, list(lines)),
+        engine_sign="it names an OCR engine as its maker, and its text has confidences"
+        if by_engine
+        else "its text is not at index 0, where this file keeps the truth",
+        was_edited=was_edited or bool(with_truth),
     )
+
+
+def _lines_and_regions(page: Element) -> Iterator[tuple[Element, dict[str, str]]]:
+    """With the attributes that they inherit. A region that only groups others is passed over."""
+    yield from with_inherited(page, "TextLine", _INHERITED)
+    for region in page.iter():
+        if region.tag in _REGIONS and not any(child.tag in _REGIONS for child in region):
+            yield region, {}
+
+
+def _line(
+    element: Element, inherited: dict[str, str], text: str, is_draft: bool, number: int
+) -> LayoutLine:
+    angles = (inherited.get(name) for name in ("orientation", "readingOrientation"))
+    return LayoutLine(
+        name=element.get("id", f"line {number}"),
+        text=printed_hyphen(text) if element.tag == "TextLine" else text,
+        outline=_points(element.find("Coords")),
+        baseline=_points(element.find("Baseline")),
+        # PAGE gives the clockwise turn that corrects the line, which is the same number.
+        angle=sum(map(parse_number, angles)),
+        flow=_FLOWS.get(inherited.get("readingDirection", "")),
+        is_draft=is_draft,
+        words=[_points(word.find("Coords")) for word in element.findall("Word")],
+        is_region=element.tag in _REGIONS,
+    )
+
+
+def _apply_region_text(region: Element, lines: dict[Element, LayoutLine]) -> None:
+    """Puts the region's text where it belongs, and removes the entries that are then needless."""
+    elements = [line for line in region.findall("TextLine") if line in lines]
+    outcome = with_region_text(lines[region], [lines[element] for element in elements])
+    for element, line in zip([region, *elements], outcome, strict=True):
+        if line is None:
+            del lines[element]
+        else:
+            lines[element] = line
 
 
 def _points(element: Element | None) -> Points:
@@ -101,22 +143,24 @@ def _text(element: Element) -> _Text:
     """Its own, with the lowest index, or else that of its parts."""
     for reading in sorted(element.findall("TextEquiv"), key=_index):
         if (text := reading.findtext("Unicode") or reading.findtext("PlainText") or "").strip():
-            return _Text(text, frozenset([element.tag] if 0 < _index(reading) < math.inf else []))
+            is_reading = 0 < _index(reading) < math.inf
+            return _Text(text, frozenset([element.tag] * is_reading), "conf" in reading.attrib)
     parts = element.findall(_PARTS[element.tag]) if element.tag in _PARTS else []
     texts = [_text(part) for part in parts]
     # With one word untranscribed, the line would have ink that has no label.
     if not all(part.text for part in texts):
         return _Text("")
     pieces = [
-        piece(text, _points(part.find("Coords")))
-        for part, (text, _) in zip(parts, texts, strict=True)
+        piece(found.text, _points(part.find("Coords")))
+        for part, found in zip(parts, texts, strict=True)
     ]
     joined = join_words(pieces) if element.tag == "TextLine" else "".join(p.text for p in pieces)
-    return _Text(joined, frozenset(tag for part in texts for tag in part.readings_of))
+    readings_of = frozenset(tag for part in texts for tag in part.readings_of)
+    return _Text(joined, readings_of, any(part.has_confidence for part in texts))
 
 
 def _reading_order(page: Element, lines: list[Element]) -> list[int]:
-    """By the page's order of regions. Those that it leaves out come last."""
+    """By the page's order of regions, and then the file's. Regions without a place come last."""
     ranks: dict[str, int] = {}
     pending = page.findall("ReadingOrder")
     while pending:
@@ -128,6 +172,8 @@ def _reading_order(page: Element, lines: list[Element]) -> list[int]:
         line: ranks[name]
         for region in page.iter()
         if (name := region.get("id", "")) in ranks
-        for line in region.iter("TextLine")
+        for line in region.iter()
     }
-    return sorted(range(len(lines)), key=lambda i: rank_of_line.get(lines[i], math.inf))
+    position = {element: number for number, element in enumerate(page.iter())}
+    keys = [(rank_of_line.get(line, math.inf), position[line]) for line in lines]
+    return sorted(range(len(lines)), key=keys.__getitem__)

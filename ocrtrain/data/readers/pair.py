@@ -1,5 +1,6 @@
-"""NAME.gt.txt, the text of the image NAME.png."""
+"""NAME.gt.txt or NAME.txt, the text of the image NAME.png."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,9 @@ from ocrtrain.runtime.files import read_text
 
 SUFFIXES = (TEXT_SUFFIX,)
 
+# Sets for finding text keep boxes in NAME.txt: YOLO's five numbers, or ICDAR's corners and a word.
+_BOXES = re.compile(r"\s*(\d+( +[01]\.\d+){4}\s|(-?\d+, ?){8})")
+
 
 def recognises(file: Candidate) -> bool:
     return file.suffix == TEXT_SUFFIX
@@ -18,6 +22,14 @@ def recognises(file: Candidate) -> bool:
 
 def read(path: Path) -> Iterator[Label | Rejection]:
     try:
-        yield Label(read_text(path))
+        text = read_text(path)
     except (DataError, FileAccessError) as error:
         yield Rejection.because(error, path, "unreadable text")
+        return
+    if path.name.lower().endswith(TEXT_SUFFIX):
+        yield Label(text)
+    elif _BOXES.match(f"{text}\n"):
+        yield Rejection(str(path), "label that is no text", "it holds the coordinates of boxes")
+    else:
+        sign = "it ends in a form feed, as the text that Tesseract 4 writes does"
+        yield Label(text, engine_sign=sign if text.endswith("\n\f") else "")

@@ -66,15 +66,18 @@ def read_line_sources(
 ) -> LineSources:
     cache = ImageCache(options.max_image_mb)
     character_map = CharacterMap.read(options.char_map)
+    accepts = options.accept_engine_output
 
     def read(source: Source | None, teacher: PathLike | None = None) -> Corpus | None:
         if source is None:
             return None
         if teacher:
             model = runnable_model(teacher)
-            corpus = load_taught_corpus(source, model, workers, character_map, cache)
+            corpus = load_taught_corpus(source, model, workers, character_map, cache, accepts)
         else:
-            corpus = load_corpus(source, workers, character_map, cache)
+            corpus = load_corpus(
+                source, workers, character_map, cache, accept_engine_output=accepts
+            )
         auditing.require_lines(corpus)
         return corpus
 

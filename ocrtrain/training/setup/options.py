@@ -47,6 +47,12 @@ class TrainOptions(SharedOptions):
         is_input=True,
         identity=TRAINING_LINES,
     )
+    accept_engine_output: bool = option(
+        Kind.SWITCH,
+        "Take an OCR engine's own hOCR, ALTO, PAGE or text files as truth.",
+        default=False,
+        identity=TRAINING_LINES,
+    )
     max_image_mb: float | None = option(
         Kind.NUMBER,
         "Memory for decoded images. Default: 250.",

@@ -36,8 +36,11 @@ def load_taught_corpus(
     workers: Workers,
     character_map: CharacterMap | None,
     cache: ImageCache,
+    accept_engine_output: bool,
 ) -> Corpus:
-    intake = Intake(source, with_untranscribed=True)
+    intake = Intake(
+        source, workers, accept_engine_output=accept_engine_output, with_untranscribed=True
+    )
     numbers = [number for number in range(len(intake)) if not normalise(intake[number].text)]
     images = (functools.partial(_pixels, intake, number, cache) for number in numbers)
     unsure = set()

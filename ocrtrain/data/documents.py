@@ -1,0 +1,117 @@
+"""A file that is to be read, and the texts in it, each joined with its image."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ocrtrain.data import engine_output
+from ocrtrain.data.line import LineRef, Rejection
+from ocrtrain.data.locator import Locator
+from ocrtrain.data.pairs import TEXT_SUFFIX
+from ocrtrain.data.readers import PRECEDENCE, READERS
+from ocrtrain.data.readers.interface import BoxPage, Label
+from ocrtrain.errors import DataError
+from ocrtrain.formats.layout import Layout
+from ocrtrain.formats.records import Records
+from ocrtrain.text.normalise import normalise
+
+
+class Transcribed(NamedTuple):
+    """An image, and what a file says is written in it."""
+
+    file: Path
+    image: Path
+    content: Label | Layout | BoxPage
+    # The page's place in a multi-page TIFF, from 0.
+    frame: int = 0
+
+
+Discovered = Transcribed | LineRef | Records | Rejection
+
+
+class Document(NamedTuple):
+    """A file to be read, and what is known of it beforehand."""
+
+    path: Path
+    kind: str
+    # The image of its stem, or those that a METS file gives for its page.
+    images: tuple[Path, ...] = ()
+    # Its place among the texts that a METS file gives for its page. 0 is the best.
+    preference: int = 0
+    # A file that was only met in a folder does not stop the others when an image is missing.
+    was_named: bool = False
+    # The lists that led here.
+    lists: tuple[Path, ...] = ()
+    # What shows, from outside the file, that it holds an engine's readings.
+    engine_sign: str = ""
+
+
+class TextRank(NamedTuple):
+    """Of the files that give one image's text, those with the lowest rank are used."""
+
+    is_empty: bool = False
+    is_engine_output: bool = False
+    has_only_regions: bool = False
+    preference: int = 0
+    precedence: int = 0
+
+
+def rank_of(found: Transcribed, document: Document) -> TextRank:
+    content, is_empty, has_only_regions = found.content, False, False
+    if isinstance(content, Layout):
+        with_text = [line for line in content.lines if line.text]
+        is_empty, has_only_regions = not with_text, all(line.is_region for line in with_text)
+    is_engine_output = bool(engine_output.rejection_of(content, found.file))
+    precedence = PRECEDENCE[document.kind]
+    return TextRank(is_empty, is_engine_output, has_only_regions, document.preference, precedence)
+
+
+def with_page_image(page: Layout, document: Document, locator: Locator) -> Transcribed | Rejection:
+    place = page.place_in(document.path)
+    try:
+        found = locator.page_image(page, document.path, document.images)
+    except DataError as error:
+        return _image_not_found(document, place, str(error))
+    if found:
+        return with_image(page, document, *found)
+    if page.pages_in_file > 1 and (page.shares_image_name or not page.image_name):
+        problem = (
+            f"the images of its {page.pages_in_file} pages were not found. Put them beside it "
+            f"as one TIFF of its name, or as {document.path.stem}_1.png and so on."
+        )
+        return _image_not_found(document, place, problem)
+    return _image_not_found(document, place, _not_found(page.image_name))
+
+
+def with_table_image(
+    label: Label, image: Path | None, document: Document
+) -> Transcribed | Rejection:
+    place = f"{document.path}, row {label.row}"
+    if not image:
+        return _image_not_found(document, place, _not_found(label.image_name))
+    # A list with a column of remarks looks just like a table. In a folder, pairs outrank it.
+    if document.was_named and (own := image.with_suffix(TEXT_SUFFIX)).exists():
+        texts = (e.text for e in READERS["pair"].read(own) if isinstance(e, Label))
+        if any(normalise(text) != normalise(label.text) for text in texts):
+            fix = f"{own} says otherwise; correct one of them, or remove that file"
+            return Rejection(place, "two different texts", fix)
+    return with_image(label, document, image)
+
+
+def with_image(
+    content: Label | Layout | BoxPage, document: Document, image: Path, frame: int = 0
+) -> Transcribed:
+    if document.engine_sign:
+        content = engine_output.marked(content, document.engine_sign)
+    return Transcribed(document.path, image, content, frame)
+
+
+def _image_not_found(document: Document, place: str, problem: str) -> Rejection:
+    if document.was_named:
+        raise DataError(f"{place}: {problem}")
+    return Rejection(place, "image not found", problem)
+
+
+def _not_found(name: str) -> str:
+    if not name:
+        return "it names no image, and none has its name. Put the image beside it, so named."
+    return f"its image {name[:200]!r} was not found. Put it beside this file."
