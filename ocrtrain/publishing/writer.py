@@ -20,6 +20,13 @@ class WriterOptions(NamedTuple):
     reflow: bool = False
 
 
+def follows(scan: "PageRef", earlier: "PageRef | None") -> bool:
+    """Whether it is the next page of the book, as far as the pages' numbers can tell."""
+    if earlier is None:
+        return False
+    return scan.number == (earlier.number + 1 if scan.path == earlier.path else 0)
+
+
 class BookWriter(abc.ABC):
     """A context manager that takes a book's pages in order. Leaving it completes the output.
 

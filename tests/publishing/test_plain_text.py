@@ -31,3 +31,10 @@ def test_the_list_of_formats_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "ocrtrain.publishing" in loaded
     assert not {"numpy", "pikepdf", "lxml", "PIL"} & set(loaded)
+
+
+@pytest.mark.parametrize("reflow", [False, True])
+def test_a_drop_capital_begins_its_word(tmp_path, reflow):
+    capital = Region(lines=(line_at("M", 60, 100, is_drop_capital=True),))
+    path = publish("txt", tmp_path / "book.txt", [page_of(capital, "iller")], reflow=reflow)
+    assert path.read_bytes() == b"Miller\n\f"
