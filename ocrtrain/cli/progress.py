@@ -18,17 +18,19 @@ class Display:
         """`as_stock` glues each evaluation to a progress line, where tesstrain looks for it."""
         self._every_line, self._as_stock = every_line, as_stock
         self._bar: Any = None
-        self._progress = ""
+        self._progress = self._measure = ""
         # When and where the first update ended, which leaves compiling out of the time left.
         self._first: tuple[float, int] | None = None
         self._time_left = ""
 
     def __call__(self, event: events.Event) -> None:
         match event:
-            case events.Started() if sys.stderr.isatty() and not self._as_stock:
-                self._bar = tqdm(
-                    total=event.limit, initial=event.lines, unit=" lines", smoothing=0.02
-                )
+            case events.Started():
+                self._measure = event.measure
+                if sys.stderr.isatty() and not self._as_stock:
+                    self._bar = tqdm(
+                        total=event.limit, initial=event.lines, unit=" lines", smoothing=0.02
+                    )
             case events.Trained():
                 self._trained(event)
             case events.Progress() if self._bar is None:
@@ -63,11 +65,13 @@ class Display:
 
     def _evaluated(self, event: events.Evaluated) -> None:
         if self._bar is not None:
-            self._bar.set_postfix_str(f"eval CER {event.cer:.2f} %")
+            self._bar.set_postfix_str(f"{self._measure} {event.cer:.2f} %")
             return
         rates = f"BCER eval={event.bcer:.3f}, BWER eval={event.bwer:.3f}"
         saved = f" wrote best model:{event.best_checkpoint}" if event.best_checkpoint else ""
-        if self._as_stock:
+        if not event.held_out:
+            self._say(f"At line {event.lines}, the {self._measure} is {event.cer:.3f}%{saved}")
+        elif self._as_stock:
             glued = f"CER = {event.cer:.3f}At iteration {event.imperfect_lines}, stage 0"
             self._say(f"{self._progress} {glued}, {rates}{saved}")
         else:
@@ -75,8 +79,8 @@ class Display:
                 f"Evaluation at line {event.lines}: CER={event.cer:.3f}%, WER={event.wer:.3f}%, "
                 f"{rates}{saved}"
             )
-            if self._time_left:
-                self._say(self._time_left)
+        if self._time_left and not self._as_stock:
+            self._say(self._time_left)
 
     def _say(self, text: str) -> None:
         tqdm.write(text, sys.stderr)

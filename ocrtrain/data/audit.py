@@ -101,7 +101,7 @@ class Audit:
     new_characters: dict[str, int] = field(default_factory=dict)
     eval_lines: int = 0
     eval_only_characters: dict[str, int] = field(default_factory=dict)
-    # Evaluation lines whose image is among the training lines.
+    # Eval lines that have a twin among the training lines. `check` fills this in.
     leaks: list[str] = field(default_factory=list)
 
     @property
@@ -125,7 +125,7 @@ class Audit:
             yield f"{self.light_on_dark:,} lines are light on dark, and are inverted for training."
         for names, what in (
             (self.duplicates, "lines repeat the image of an earlier line"),
-            (self.leaks, "eval lines are also training lines, which flatters the eval error"),
+            (self.leaks, "eval lines are also training lines, which `train` leaves out"),
         ):
             if names:
                 yield f"{len(names):,} {what}:" + "".join(f"\n  {name}" for name in names[:most])
@@ -156,14 +156,12 @@ def audit(
     )
     if evaluation is None:
         return result
-    leaked = np.isin(evaluation.table["digest"], training.table["digest"])
     unseen = evaluation.characters.keys() - training.characters.keys()
     return replace(
         result,
         rejected=training.rejected + evaluation.rejected,
         eval_lines=len(evaluation),
         eval_only_characters={c: evaluation.characters[c] for c in sorted(unseen)},
-        leaks=[evaluation.line(index).source for index in np.flatnonzero(leaked).tolist()],
     )
 
 

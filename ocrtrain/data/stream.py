@@ -40,6 +40,11 @@ class Example(NamedTuple):
     sample: Sample
     text: str
     source: str
+    # The same whenever this image comes with this text. None if the text cannot be wrong, as that
+    # of a rendered line. Training leaves out samples with a key if their text is not their image's.
+    key: str | None = None
+    # Its number in the intake of the corpus, if it comes from there.
+    number: int | None = None
 
 
 class Part(NamedTuple):
@@ -73,6 +78,8 @@ class Stream:
     # `rendered_share` of the samples come fresh from this.
     generator: LineMaker | None = None
     rendered_share: float = 0
+    # False if the generator's lines are scans, whose texts may be wrong.
+    generator_renders: bool = True
     # How often each line of the corpus comes in a pass, if not once.
     repeats: Integers | None = None
     augment: bool = True
@@ -125,7 +132,9 @@ class Stream:
         sample = sample or self._sample(pixels, truth, number, augmented=False)
         if not sample:
             raise ValueError(f"{truth.source} passed the audit but has no room for its text")
-        return Example(sample, truth.text, truth.source)
+        row = self._real.table[index]
+        key = f"{row['digest']:x}-{row['text_hash']:x}"
+        return Example(sample, truth.text, truth.source, key, int(row["number"]))
 
     @functools.cached_property
     def _real(self) -> Corpus:
@@ -155,7 +164,8 @@ class Stream:
             if (labels := self.alphabet.encode(to_visual(text))) is not None:
                 truth = _Truth.of(text, font, labels)
                 if sample := self._sample(pixels, truth, number, augmented):
-                    return Example(sample, text, font)
+                    key = None if self.generator_renders else f"{font}\n{text}"
+                    return Example(sample, text, font, key)
         raise DataError(
             "Rendered lines have too few steps for their text: the network pools too hard, or is "
             "too low. Use a --net_spec with less pooling across, such as Mp3,2."

@@ -2,12 +2,14 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from ocrtrain.data.audit import Audit, audit, trainable
 from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.sources import Source
+from ocrtrain.data.twins import find_twins
 from ocrtrain.network import vgsl
 from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import runnable_model
@@ -59,6 +61,9 @@ def check(
         )
         corpus = trainable(corpus, network, alphabet)
         findings = audit(corpus, evaluation, alphabet if loaded else None)
+        if evaluation:
+            leaked = find_twins(corpus, evaluation, workers).in_evaluation
+            findings = replace(findings, leaks=[evaluation.line(i).source for i in leaked])
         suspects = find_suspects(loaded, corpus, workers) if loaded else []
     if report:
         figures = [

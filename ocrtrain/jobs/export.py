@@ -64,7 +64,8 @@ def _load(source: PathLike, traineddata: PathLike | None) -> Model:
     )
     if state and not state.get("best"):
         log.warning(
-            "%s stopped before its first evaluation, so this is the model it began with.", source
+            "%s has no better model than the one that its run began with, so this is that one.",
+            source,
         )
     if traineddata:
         starter = load_starter(Path(traineddata))

@@ -12,7 +12,10 @@ _MOST_POINTS = 500
 
 
 def learning_curves(
-    history: Sequence[Mapping[str, Any]], chosen_at: int, start_cer: float | None
+    history: Sequence[Mapping[str, Any]],
+    chosen_at: int,
+    start_cer: float | None,
+    measure: str = "eval CER",
 ) -> Markup:
     training = [(row["lines"], row["bcer"]) for row in history if row["kind"] == "train"]
     evaluation = [(row["lines"], row["cer"]) for row in history if row["kind"] == "eval"]
@@ -42,8 +45,15 @@ def learning_curves(
         parts.append(tag("text", f"{lines:,}", x=x(lines), y=_BOTTOM + 18, text_anchor="middle"))
     parts += [
         tag("text", "lines trained on", x=x(last / 2), y=_HEIGHT - 2, text_anchor="middle"),
-        tag("text", "eval CER", x=_LEFT, y=12, class_="eval"),
-        tag("text", "training BCER (augmented lines)", x=_LEFT + 80, y=12, class_="train"),
+        tag("text", measure, x=_LEFT, y=12, class_="eval"),
+        tag(
+            "text",
+            "training BCER (augmented lines)",
+            x=_RIGHT,
+            y=12,
+            text_anchor="end",
+            class_="train",
+        ),
         curve(training, "train"),
         curve(evaluation, "eval"),
     ]

@@ -31,14 +31,14 @@ def section(title: str, *content: object) -> Markup:
     return tag("section", tag("h2", title), *content)
 
 
-def headline(evaluation: Evaluation, extra: Mapping[str, str]) -> Markup:
+def headline(evaluation: Evaluation, extra: Mapping[str, str], measure: str = "CER") -> Markup:
     low, high = evaluation.cer_interval
     figures = {
-        f"CER (95 %: {low:.2f} to {high:.2f})": f"{evaluation.cer:.2f} %",
+        f"{measure} (95 %: {low:.2f} to {high:.2f})": f"{evaluation.cer:.2f} %",
         **extra,
         "word errors": f"{evaluation.wer:.2f} %",
         "lines without an error": f"{evaluation.line_accuracy:.1f} %",
-        "eval lines": f"{evaluation.lines:,}",
+        "lines scored": f"{evaluation.lines:,}",
     }
     return key_figures(figures)
 
@@ -138,11 +138,11 @@ def _picture(pixels: Callable[[], Pixels]) -> Markup:
     )
 
 
-def rejections(rejected: Sequence[Rejection]) -> Markup:
+def rejections(rejected: Sequence[Rejection], listed_by: str = "ocrtrain check") -> Markup:
     if not rejected:
         return section("Left out", "Nothing.")
     counts = table(["Reason", "Count"], Counter(r.reason for r in rejected).most_common())
-    more = f"And {len(rejected) - _REJECTIONS:,} more; ocrtrain check lists them all."
+    more = f"And {len(rejected) - _REJECTIONS:,} more; {listed_by} lists them all."
     listed = table(["Source", "Why"], [(r.source, r.explanation()) for r in rejected[:_REJECTIONS]])
     return section("Left out", counts, listed, more * (len(rejected) > _REJECTIONS))
 

@@ -28,6 +28,8 @@ class LineScore(NamedTuple):
     # From 0 to 1.
     bag_error: float
     bag_word_error: float
+    # The model's mean confidence in the characters that it read, from 0 to 1.
+    confidence: float = 0.0
 
 
 class Confusion(NamedTuple):
@@ -147,4 +149,5 @@ def _score(
         bag_word_error=bag_word_error(
             tesseract_normed(truth).split(), tesseract_normed(text).split()
         ),
+        confidence=reading.confidence,
     )

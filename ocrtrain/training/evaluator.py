@@ -1,4 +1,4 @@
-"""Evaluates during a run, and decides which model is the one to keep."""
+"""Scores a model on the eval lines during a run. Each rank reads its share of them."""
 
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.engines.interface import Engine
@@ -6,13 +6,11 @@ from ocrtrain.network.model import Model
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation, score_lines
-from ocrtrain.scoring.rates import estimate_difference
 from ocrtrain.training.ranks import Ranks
-from ocrtrain.training.state import Best
 
 
 class Evaluator:
-    """Takes models as values in memory. Nothing is serialised, so nothing can be lost."""
+    """Takes models as values in memory, so evaluation never depends on a file."""
 
     def __init__(self, corpus: Corpus, workers: Workers, ranks: Ranks) -> None:
         self._corpus, self._workers, self._ranks = corpus, workers, ranks
@@ -27,14 +25,3 @@ class Evaluator:
         scores = score_lines(recogniser, model.alphabet, self._corpus, share)
         every_score = [score for part in ranks.gather(scores) for score in part]
         return Evaluation(every_score, self._corpus.rejected)
-
-
-def replaces(best: Best | None, evaluation: Evaluation, is_final: bool) -> bool:
-    """The final model has learnt most, so it wins unless it is worse by more than noise."""
-    if best is None or evaluation.cer <= best.cer:
-        return True
-    if not is_final:
-        return False
-    edits = [score.edits for score in evaluation.scores]
-    lengths = [len(score.truth) for score in evaluation.scores]
-    return estimate_difference(best.edits, edits, lengths).low <= 0

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ocrtrain.arrays import Weights
+from ocrtrain.data.line import Rejection
 from ocrtrain.network.model import Model
 from ocrtrain.scoring.evaluation import Evaluation
-from ocrtrain.training.state import Best, Position
+from ocrtrain.training.state import Position
 
 
 class Example(NamedTuple):
@@ -30,6 +31,8 @@ class Started:
     lines: int
     # None if the run goes on until the eval error stops falling.
     limit: int | None
+    # What to call the CER of the evaluations, such as "eval CER".
+    measure: str
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,8 @@ class Evaluated:
     bwer: float
     # Where the model was saved, if it is the best so far.
     best_checkpoint: str | None
+    # False if the lines were trained on, or if their texts are a teacher's readings.
+    held_out: bool = True
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,12 @@ class Scored:
     imperfect_lines: int
     model: Model
     evaluation: Evaluation
+    # The indices of the eval lines that `evaluation` covers.
+    counted: list[int]
     is_best: bool
+    is_final: bool
+    # On the same lines.
+    start_cer: float | None
 
 
 @dataclass(frozen=True)
@@ -97,10 +107,19 @@ class Ended:
     lines: int
     # False if it was asked to stop.
     finished: bool
+    # The best model, and the line at which it was taken. At 0, it is the start model.
     model: Model
-    best: Best | None
-    # That of `model`, if it has been evaluated.
+    chosen_at: int
+    # Those of `model` and of the start model, as far as they are known, and the indices of the
+    # eval lines that they cover.
     evaluation: Evaluation | None
+    cer: float | None
+    start_cer: float | None
+    counted: list[int]
+    # The lines whose text cannot be their image's: those that were left out, and those among the
+    # eval lines that count all the same.
+    mismatches: list[Rejection]
+    counted_mismatches: list[Rejection]
 
 
 # What the caller of `train` hears, and what the run's own listeners do.

@@ -69,6 +69,10 @@ class RunFiles:
     def report(self) -> Path:
         return self._beside_inputs(".report.html")
 
+    @functools.cached_property
+    def left_out(self) -> Path:
+        return self._beside_inputs(".left_out.txt")
+
     def sparing(self, inputs: Iterable[Path]) -> "RunFiles":
         return replace(self, inputs=tuple(inputs))
 

@@ -4,24 +4,30 @@ import copy
 import functools
 import logging
 import threading
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ocrtrain.errors import TrainingError
+from ocrtrain.data.line import Rejection
+from ocrtrain.errors import DataError, TrainingError
 from ocrtrain.recognition.decoding import spell_codes
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.training import events
-from ocrtrain.training.evaluator import Evaluator, replaces
-from ocrtrain.training.learner import Learner, LineResult
+from ocrtrain.training.evaluator import Evaluator
+from ocrtrain.training.learner import Learner, LearntLine
 from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.screening import OtherTexts, Screen
+from ocrtrain.training.selection import Selection
 from ocrtrain.training.setup.plan import RunPlan
-from ocrtrain.training.state import Best
+from ocrtrain.training.state import Mismatch
 from ocrtrain.training.tally import Tally
 
 _PROGRESS_LINES = 100
 _MOST_ROLLBACKS = 10
 # An eval CER this many points above the best means that the weights are ruined.
 _DIVERGED = 50
+# A run is refused if it leaves out more than this share of its lines, once it has seen so many.
+_MOST_LEFT_OUT, _LINES_TO_TELL = 0.8, 32
 
 log = logging.getLogger(__name__)
 
@@ -32,16 +38,23 @@ class Loop:
     ) -> None:
         self._recipe, self._target_cer = plan.recipe, plan.options.target_error_rate
         self._emit = listener
-        self._learner = Learner(plan, workers, ranks)
+        self._lines, self._origin = plan.lines, plan.state.origin
+        self._at = copy.deepcopy(plan.state.position)
+        if plan.options.keep_mismatches:
+            self._at.screen.left_out.clear()
+        screen = Screen(
+            self._at.screen, OtherTexts(plan.lines.training) if plan.lines.training else None
+        )
+        self._learner = Learner(plan, screen, workers, ranks)
+        self._selection = Selection(plan, self._at, screen)
         self._evaluator = Evaluator(plan.lines.evaluation, workers, ranks)
         self._tally = Tally(plan.arrays["tally"]["recent"] if plan.arrays else None)
-        self._at = copy.deepcopy(plan.state.position)
         # The best model so far, or the start; and its evaluation, if this process made one.
         self._chosen = plan.model
         self._evaluation: Evaluation | None = None
 
     def run(self, stop: threading.Event) -> events.Ended:
-        self._emit(events.Started(self._at.lines, self._at.schedule.end))
+        self._emit(events.Started(self._at.lines, self._at.schedule.end, self._lines.kind.value))
         stopping = False
         while True:
             if self._evaluation_is_due():
@@ -71,6 +84,7 @@ class Loop:
             at.imperfect_lines += sum(line.measures.delta > 0 for line in update.lines)
         else:
             self._roll_back("The loss is no longer finite")
+        self._require_matching_lines()
         examples = list(map(self._example, update.lines))
         self._emit(events.Trained(end, at.schedule.end, at.schedule.earliest_end(end), examples))
         if end // _PROGRESS_LINES > start // _PROGRESS_LINES or at.schedule.is_over(end):
@@ -78,7 +92,18 @@ class Loop:
             self._emit(events.Progress(end, at.imperfect_lines, **means, learning_rate=rate))
         return update.stopping
 
-    def _example(self, line: LineResult) -> events.Example:
+    def _require_matching_lines(self) -> None:
+        left_out, lines = self._at.screen.left_out, self._at.lines
+        seen = min(lines, len(self._lines.training)) if self._lines.training else lines
+        if lines >= _LINES_TO_TELL and len(left_out) > _MOST_LEFT_OUT * seen:
+            raise DataError(
+                f"{len(left_out):,} of the first {seen:,} lines have a text that cannot be their "
+                "image's. Check whether the texts have slipped against the images, as they do "
+                "when one line is missing from a list."
+                + "".join(f"\n  {r.source}: {r.detail}" for r in _rejections(left_out.values())[:5])
+            )
+
+    def _example(self, line: LearntLine) -> events.Example:
         reading = functools.partial(spell_codes, self._chosen.alphabet, line.codes_read)
         return events.Example(line.source, line.truth, reading)
 
@@ -102,16 +127,28 @@ class Loop:
             ) from error
         engine.load(optimiser.current)
         at.evaluated_at = at.lines
-        is_best = replaces(at.best, evaluation, is_final=at.schedule.is_over(at.lines))
-        if is_best:
+        selection, is_final = self._selection, at.schedule.is_over(at.lines)
+        selection.note_mismatches(evaluation)
+        counted, to_beat = selection.counted(evaluation), selection.cer_to_beat()
+        if is_best := selection.accepts(evaluation, is_final=is_final):
             self._chosen, self._evaluation = model, evaluation
-            at.best = Best(at.lines, evaluation.cer, [score.edits for score in evaluation.scores])
-        elif at.best and at.best.cer < _DIVERGED < evaluation.cer - at.best.cer:
-            self._roll_back(f"The eval CER has jumped to {evaluation.cer:.1f} %")
-        if at.schedule.observe(at.lines, evaluation.cer):
-            end = f"{at.schedule.end:,}"
-            log.info("The eval error has stopped falling. Cooling down until line %s.", end)
-        self._emit(events.Scored(at.lines, at.imperfect_lines, model, evaluation, is_best))
+        elif to_beat is not None and to_beat < _DIVERGED < counted.cer - to_beat:
+            self._roll_back(f"The {self._lines.kind.value} has jumped to {counted.cer:.1f} %")
+        if at.schedule.observe(at.lines, counted.cer):
+            measure, end = self._lines.kind.value, f"{at.schedule.end:,}"
+            log.info("The %s has stopped falling. Cooling down until line %s.", measure, end)
+        self._emit(
+            events.Scored(
+                lines=at.lines,
+                imperfect_lines=at.imperfect_lines,
+                model=model,
+                evaluation=counted,
+                counted=selection.counted_lines(),
+                is_best=is_best,
+                is_final=is_final,
+                start_cer=selection.start_cer(),
+            )
+        )
 
     def _roll_back(self, cause: str) -> None:
         at = self._at
@@ -144,9 +181,37 @@ class Loop:
         )
 
     def _end(self) -> events.Ended:
-        finished, best, evaluation = self._is_over(), self._at.best, self._evaluation
-        if finished and best and evaluation is None:
-            evaluation = self._evaluator.evaluate(self._chosen, self._learner.engine)
-        ended = events.Ended(self._at.lines, finished, self._chosen, best, evaluation)
+        at, selection, finished = self._at, self._selection, self._is_over()
+        model, evaluation = self._chosen, self._evaluation
+        if finished and not at.best:
+            model = replace(model, noise_seed=self._origin.start_noise_seed)
+            model = model.as_int() if self._origin.start_is_int else model
+            evaluation = self._evaluator.evaluate(model)
+        elif finished and evaluation is None:
+            evaluation = self._evaluator.evaluate(model, self._learner.engine)
+        evaluation, counted = (
+            evaluation and selection.counted(evaluation),
+            selection.counted_lines(),
+        )
+        in_eval, are_counted = at.eval_mismatches, set(counted)
+        uncounted = (each for index, each in in_eval.items() if index not in are_counted)
+        ended = events.Ended(
+            lines=at.lines,
+            finished=finished,
+            model=model,
+            chosen_at=at.best.lines if at.best else 0,
+            evaluation=evaluation,
+            cer=at.best.cer if at.best else evaluation.cer if evaluation else None,
+            start_cer=selection.start_cer(),
+            counted=counted,
+            mismatches=_rejections([*at.screen.left_out.values(), *uncounted]),
+            counted_mismatches=_rejections(in_eval[i] for i in in_eval.keys() & are_counted),
+        )
         self._emit(ended)
         return ended
+
+
+def _rejections(mismatches: Iterable[Mismatch]) -> list[Rejection]:
+    """One for each source, in the order of their names."""
+    by_source = {each.source: each for each in mismatches}
+    return [by_source[source].rejection() for source in sorted(by_source)]

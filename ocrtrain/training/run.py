@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ocrtrain.data.audit import input_form
+from ocrtrain.data.line import Rejection
 from ocrtrain.data.sources import Source
 from ocrtrain.images.contact_sheet import SHEET_LINES, write_contact_sheet
 from ocrtrain.images.preparation import as_greys
@@ -20,12 +21,15 @@ from ocrtrain.training.files import RunFiles
 from ocrtrain.training.listeners.best_models import BestModels
 from ocrtrain.training.listeners.checkpoints import Checkpoints
 from ocrtrain.training.listeners.history import History
+from ocrtrain.training.listeners.left_out import LeftOutList
 from ocrtrain.training.listeners.report import Report
 from ocrtrain.training.loop import Loop
 from ocrtrain.training.ranks import join_ranks
 from ocrtrain.training.setup.inputs import RunInputs, read_inputs, with_models_found
+from ocrtrain.training.setup.lines import EvalKind
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan, plan_run
+from ocrtrain.training.state import Record
 
 log = logging.getLogger(__name__)
 
@@ -38,13 +42,19 @@ class TrainResult:
     cer: float | None
     # That of the model given to `continue_from`, on the same lines.
     start_cer: float | None
-    # Lines trained on, in all, and when the chosen model was taken.
+    # Lines trained on, in all, and when the chosen model was taken. At 0, it is the start model.
     lines: int
     chosen_at: int
     # False if `stop` ended the run early. The same call then resumes it.
     finished: bool
     checkpoint: Path
     report: Path
+    # False if `cer` is no measure of new lines: the eval lines were trained on, or have no truth.
+    held_out: bool
+    # What `cer` is, in words, such as "eval CER".
+    measure: str
+    # Every line that was not used, with the reason.
+    left_out: tuple[Rejection, ...]
 
 
 def train(
@@ -71,10 +81,13 @@ def train(
         ranks.gather(None)  # Nobody writes until all have read.
         if writes and options.preview:
             _write_preview(Path(options.preview), inputs, plan)
-        listener = _listeners(inputs, plan, on_event) if writes else lambda event: None
+        record = copy.deepcopy(plan.state.record)
+        listener = _listeners(inputs, plan, record, on_event) if writes else lambda event: None
         with Workers(plan.threads) as workers:
             ended = Loop(plan, workers, ranks, listener).run(stop or threading.Event())
         ranks.gather(None)  # A launcher ends all ranks when one exits, so all wait for the files.
+        if writes and ended.finished:
+            _compare_with_start(ended, plan, inputs.files, record)
         return _result(ended, plan, inputs.files)
 
 
@@ -87,13 +100,14 @@ def _write_preview(path: Path, inputs: RunInputs, plan: RunPlan) -> None:
 
 
 def _listeners(
-    inputs: RunInputs, plan: RunPlan, on_event: events.Listener | None
+    inputs: RunInputs, plan: RunPlan, record: Record, on_event: events.Listener | None
 ) -> events.LoopListener:
-    files, record = inputs.files, copy.deepcopy(plan.state.record)
+    files = inputs.files
     in_turn = (
         History(record),
         Checkpoints(files, plan.state.origin, record, inputs.earlier),
         Report(files, plan, record),
+        LeftOutList(files, plan.lines.rejected),
     )
 
     def tell_all(event: events.LoopEvent) -> None:
@@ -102,27 +116,49 @@ def _listeners(
         if on_event and isinstance(event, events.Event):
             on_event(event)
 
-    return BestModels(files, record, then=tell_all)
+    return BestModels(files, record, then=tell_all, held_out=plan.lines.kind == EvalKind.HELD_OUT)
+
+
+def _compare_with_start(
+    ended: events.Ended, plan: RunPlan, files: RunFiles, record: Record
+) -> None:
+    before, after, origin = ended.start_cer, ended.cer, plan.state.origin
+    if before is None or after is None or plan.lines.kind == EvalKind.TEACHER:
+        return
+    advice = "Add lines, check them with `ocrtrain check --model`, or lower --learning_rate."
+    if not ended.chosen_at:
+        log.warning(
+            "Training made the model worse: its %s was %.2f %% before, and %.2f %% at best after. "
+            "So %s holds the start model, and the trained one is in %s. %s",
+            plan.lines.kind.value,
+            before,
+            min(row["cer"] for row in record.history if row["kind"] == "eval"),
+            files.traineddata,
+            files.named(record.kept[-1]) if record.kept else "no file",
+            advice,
+        )
+    elif after > before and origin.new_characters and origin.start_edits:
+        log.warning(
+            "The trained model is kept although its %s is a little higher: the difference is "
+            "within noise, and it has learnt new characters that the eval lines lack.",
+            plan.lines.kind.value,
+        )
+    elif after >= before:
+        log.warning("The result is no better than the start model. %s", advice)
 
 
 def _result(ended: events.Ended, plan: RunPlan, files: RunFiles) -> TrainResult:
-    best, start_cer = ended.best, plan.state.origin.start_cer
-    if ended.finished and best and start_cer is not None and best.cer >= start_cer:
-        log.warning(
-            "The result is no better than the start model on the eval lines: CER %.2f %% "
-            "before, %.2f %% after. Keep the start model, or add lines, check them with "
-            "`ocrtrain check --model`, or lower --learning_rate.",
-            start_cer,
-            best.cer,
-        )
     return TrainResult(
         model=ended.model,
         traineddata=files.traineddata,
-        cer=best.cer if best else None,
-        start_cer=start_cer,
+        cer=ended.cer,
+        start_cer=ended.start_cer,
         lines=ended.lines,
-        chosen_at=best.lines if best else 0,
+        chosen_at=ended.chosen_at,
         finished=ended.finished,
         checkpoint=files.checkpoint,
         report=files.report,
+        held_out=plan.lines.kind == EvalKind.HELD_OUT,
+        measure=plan.lines.kind.value,
+        left_out=(*ended.mismatches, *plan.lines.rejected),
     )

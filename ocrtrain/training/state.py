@@ -7,6 +7,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ocrtrain.data.line import Rejection
 from ocrtrain.training.optim.schedule import Schedule
 
 
@@ -29,7 +30,12 @@ class Origin:
     unseen_characters: list[str] = field(default_factory=list)
     # The layers of a new network that began from the weights that come with ocrtrain.
     head_start: list[str] = field(default_factory=list)
+    # The start model's CER on all eval lines, and its edits on each.
     start_cer: float | None = None
+    start_edits: list[int] = field(default_factory=list)
+    # What the start model had beside its weights, so that it can be handed back as it came.
+    start_is_int: bool = False
+    start_noise_seed: int = 0
     # A run keeps its eval lines, so it keeps the rule that chose them.
     holdout_rule: int = 1
 
@@ -42,6 +48,30 @@ class Best:
     edits: list[int]
 
 
+class Mismatch(NamedTuple):
+    """A line whose text cannot be its image's."""
+
+    source: str
+    text: str
+    reading: str
+
+    def rejection(self) -> Rejection:
+        detail = f'the text is "{self.text}", the image reads "{self.reading}"'
+        return Rejection(self.source, "its text cannot be its image's", detail)
+
+
+@dataclass
+class ScreenState:
+    """What `screening` knows, so that a resumed run decides as an unbroken one does."""
+
+    # The lines that were left out when they last came up, by `Example.key`.
+    left_out: dict[str, Mismatch] = field(default_factory=dict)
+    # The output codes that the network has read rightly in lines that it read well.
+    familiar: list[int] = field(default_factory=list)
+    # A running mean over the recent lines.
+    share_read_well: float = 0.0
+
+
 @dataclass
 class Position:
     """How far the loop has come."""
@@ -52,7 +82,11 @@ class Position:
     schedule: Schedule = field(default_factory=Schedule)
     rollbacks: int = 0
     evaluated_at: int = 0
+    # None until a model has been evaluated that is no worse than the start.
     best: Best | None = None
+    screen: ScreenState = field(default_factory=ScreenState)
+    # By their index among the eval lines.
+    eval_mismatches: dict[int, Mismatch] = field(default_factory=dict)
 
 
 @dataclass
@@ -77,7 +111,17 @@ class RunState(NamedTuple):
     @staticmethod
     def from_json(stored: dict[str, Any]) -> "RunState":
         best = stored["best"] and Best(**stored["best"])
-        left = stored | {"schedule": Schedule(**stored["schedule"]), "best": best}
+        screen = ScreenState(**stored.get("screen", {}))
+        screen.left_out = {key: Mismatch(*each) for key, each in screen.left_out.items()}
+        left = stored | {
+            "schedule": Schedule(**stored["schedule"]),
+            "best": best,
+            "screen": screen,
+            "eval_mismatches": {
+                int(index): Mismatch(*each)
+                for index, each in stored.get("eval_mismatches", {}).items()
+            },
+        }
 
         def take(part: type) -> dict[str, Any]:
             names = [each.name for each in dataclasses.fields(part) if each.name in left]

@@ -86,7 +86,7 @@ def test_leaks_and_duplicates_are_counted(lines, tmp_path):
     for suffix in (".png", ".gt.txt"):
         shutil.copy(lines / f"0000009{suffix}", lines / f"copy{suffix}")
     said = train_briefly(lines, tmp_path / "m", "--eval_listfile", tmp_path / "list").stderr
-    assert "Warning: 2 eval lines are also training lines" in said
+    assert "2 lines are left out of training, since they are eval lines too" in said
     assert "1 lines repeat the image" in said
 
 

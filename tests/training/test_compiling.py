@@ -9,7 +9,7 @@ from tests.support import TINY_SPEC
 
 CHECK = """
 import sys, ocrtrain
-from ocrtrain.recognition.decoding import _search
+from ocrtrain.recognition.tesseract_decoder import _search
 from ocrtrain.training.compiling import compile_last_kernels
 from ocrtrain.training.optim.adam import update_compiled
 from ocrtrain.training.optim.muon_kernel import _update

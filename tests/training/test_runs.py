@@ -5,11 +5,8 @@ import json
 import pytest
 
 import ocrtrain
-from ocrtrain.scoring.evaluation import Evaluation, LineScore
-from ocrtrain.training.evaluator import replaces
 from ocrtrain.training.optim.schedule import Schedule
 from ocrtrain.training.setup import memory
-from ocrtrain.training.state import Best
 from tests.support import (
     SANS,
     SMALL_SPEC,
@@ -77,17 +74,6 @@ def test_the_target_error_rate_is_compared_with_eval(training_lines, tmp_path):
 def test_a_negative_limit_counts_passes(lines, tmp_path):
     train_briefly(lines, tmp_path / "m", "--max_iterations", -2, "--no_holdout")
     assert evaluations(tmp_path / "m") == [48]
-
-
-def test_the_final_model_wins_only_within_noise():
-    def evaluation(edits):
-        return Evaluation([LineScore("", "", "x" * 50, "", n, 0, 0, 0) for n in edits], [])
-
-    best = Best(100, 2.0, [0, 2] * 20)
-    near, worse = evaluation([2, 0] * 19 + [2, 1]), evaluation([1, 3] * 20)
-    assert replaces(best, near, is_final=True)
-    assert not replaces(best, near, is_final=False)
-    assert not replaces(best, worse, is_final=True)
 
 
 def test_the_schedule_warms_holds_cools_and_warms_again_when_extended():

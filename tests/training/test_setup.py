@@ -1,7 +1,6 @@
 """Options, the hold-out, the memory estimate, and what a run says of its inputs."""
 
 import json
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +13,16 @@ from ocrtrain.formats.checkpoint import read_checkpoint, write_checkpoint
 from ocrtrain.network import vgsl
 from ocrtrain.training.setup import memory
 from ocrtrain.training.setup.options import TrainOptions
-from tests.support import SANS, TINY_SPEC, random_model, random_texts, run, train_briefly
+from tests.support import (
+    SANS,
+    SMALL_SPEC,
+    TINY_SPEC,
+    random_model,
+    random_texts,
+    render_texts,
+    run,
+    train_briefly,
+)
 
 
 @pytest.mark.parametrize(
@@ -113,15 +121,6 @@ def test_a_run_of_the_first_release_keeps_its_eval_lines(lines, tmp_path):
     assert "Holding out 2 of" in train_briefly(lines, tmp_path / "m", "--max_iterations", 24).stderr
 
 
-def test_a_held_out_image_that_is_also_trained_on_is_named(lines, tmp_path):
-    for image in lines.glob("*.png"):
-        shutil.copy(image, lines / f"copy{image.name}")
-        text = image.with_suffix(".gt.txt").read_text()
-        (lines / f"copy{image.stem}.gt.txt").write_text(text.upper())
-    said = train_briefly(lines, tmp_path / "m").stderr
-    assert "held-out lines have an image that is also trained on" in said
-
-
 def test_memory_is_estimated_as_it_was_measured():
     need = memory.estimate_memory(vgsl.parse(vgsl.DEFAULT_SPEC, 100), None, None)
     # docs/performance.md has the measured figures.
@@ -174,14 +173,38 @@ def test_resuming_says_of_each_change_whether_it_takes_effect(lines, tmp_path):
     }
 
 
-def test_a_bare_networks_alphabet_is_said_to_be_assumed(learnt, lines, tmp_path):
-    run("extract", learnt.traineddata, network := tmp_path / "a.lstm")
-    ocrtrain.save_model(random_model(characters="ABCDEFGHIJK"), other := tmp_path / "x.traineddata")
-    for name, alphabet in (("right", learnt.traineddata), ("wrong", other)):
-        flags = "--continue_from", network, "--traineddata", alphabet
-        said = train_briefly(lines, tmp_path / name, *flags).stderr
-        assert f"assumed to be that of {alphabet}" in said
-        assert ("reads these lines as nonsense" in said) == (name == "wrong")
+@pytest.fixture
+def bare(learnt, tmp_path):
+    run("extract", learnt.traineddata, tmp_path / "a.lstm")
+    return "--continue_from", tmp_path / "a.lstm"
+
+
+@pytest.mark.parametrize("characters", ["ABCDEFGHIJK", "abdehko123z"])
+@pytest.mark.parametrize("flag", ["--traineddata", "--old_traineddata"])
+def test_a_bare_network_with_another_alphabet_is_refused(flag, characters, bare, lines, tmp_path):
+    model = random_model(SMALL_SPEC, characters)
+    ocrtrain.save_model(model, other := tmp_path / "x.traineddata")
+    said = train_briefly(lines, tmp_path / "m", *bare, flag, other, status=1).stderr
+    assert "tells the letters apart, but writes other ones" in said
+    assert not list(tmp_path.glob("m*"))
+
+
+def test_its_own_alphabet_serves_for_a_new_script_too(learnt, bare, lines, tmp_path):
+    for file in lines.glob("*.gt.txt"):
+        file.write_text(file.read_text().translate(str.maketrans("abdehko", "абдехко")), "utf-8")
+    said = train_briefly(lines, tmp_path / "m", *bare, "--traineddata", learnt.traineddata).stderr
+    assert f"assumed to be that of {learnt.traineddata}" in said
+
+
+def test_an_alphabet_that_cannot_be_checked_must_be_named_as_its_own(learnt, bare, tmp_path):
+    unreadable = render_texts(random_texts("WMXYZ", 4), tmp_path / "capitals")
+    run("charset", learnt.traineddata, "--output", tmp_path / "u")
+    run("starter", "--input_unicharset", tmp_path / "u", "--lang", "s", "--output_dir", tmp_path)
+    starter = tmp_path / "s" / "s.traineddata"
+    said = train_briefly(unreadable, tmp_path / "m", *bare, "--traineddata", starter, status=1)
+    assert "reads these lines as nonsense" in said.stderr
+    said = train_briefly(unreadable, tmp_path / "m", *bare, "--old_traineddata", starter)
+    assert "its alphabet cannot be checked" in said.stderr
 
 
 def test_all_ranks_of_a_machine_may_not_share_one_gpu(lines, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 from PIL import Image
 
 import ocrtrain
@@ -64,3 +65,24 @@ def test_a_teacher_needs_images(learnt, tmp_path):
     flags = "--teacher", learnt.traineddata, "--lang", "eng", "--font", SANS
     said = refusal("train", *flags, "--model_output", tmp_path / "m", status=2)
     assert "--teacher needs --train_listfile" in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("a", "ſ", "it cannot write these characters"),
+        ("a", "o", "only one of the two makes use of these characters"),
+        ("abdehko", "bdehkoa", "it misreads"),
+    ],
+)
+def test_a_teacher_that_contradicts_the_true_texts_is_refused(
+    old, new, cause, learnt, training_lines, tmp_path
+):
+    folder = without_texts(training_lines, tmp_path / "lines", kept=40)
+    for file in folder.glob("*.gt.txt"):
+        file.write_text(file.read_text().translate(str.maketrans(old, new)), "utf-8")
+    flags = "--teacher", learnt.traineddata
+    assert cause in train_briefly(folder, tmp_path / "m", *flags, status=1).stderr
+    if len(old) == 1:
+        (tmp_path / "map").write_text(f"{old} {new}\n", "utf-8")
+        train_briefly(folder, tmp_path / "m", *flags, "--char_map", tmp_path / "map")

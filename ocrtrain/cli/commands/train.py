@@ -66,17 +66,19 @@ def command(context: click.Context, /, **options: Any) -> None:
     if not _is_first_rank():
         return
     if as_stock:
-        click.echo(
-            f"Finished! Selected model with minimal eval error rate (CER) = {result.cer:.3f}",
-            err=True,
-        )
-    before = "" if result.start_cer is None else f"{result.start_cer:.2f} % before, "
-    after = " after" if before else ""
-    click.echo(
-        f"{result.traineddata}: eval CER {before}{result.cer:.2f} %{after}, "
-        f"at line {result.chosen_at:,} of {result.lines:,}."
-    )
+        rate = "eval error rate (CER)" if result.held_out else result.measure
+        click.echo(f"Finished! Selected model with minimal {rate} = {result.cer:.3f}", err=True)
+    click.echo(f"{result.traineddata}: {_outcome(result)}")
     click.echo(f"Report: {result.report}")
+
+
+def _outcome(result: "TrainResult") -> str:
+    if not result.chosen_at:
+        return f"the start model, which was better: {result.measure} {result.cer:.2f} %."
+    rates = f"{result.cer:.2f} %"
+    if result.start_cer is not None:
+        rates = f"{result.start_cer:.2f} % before, {rates} after"
+    return f"{result.measure} {rates}, at line {result.chosen_at:,} of {result.lines:,}."
 
 
 def train_with_display(

@@ -19,16 +19,22 @@ _ENDING = re.compile(r"_[0-9.]+_[0-9]+_[0-9]+\.checkpoint")
 
 
 class BestModels:
-    def __init__(self, files: RunFiles, record: Record, then: events.LoopListener) -> None:
+    def __init__(
+        self, files: RunFiles, record: Record, then: events.LoopListener, *, held_out: bool
+    ) -> None:
         """`then` hears every event, and after each `Scored` an `Evaluated` that names the file."""
         self._files, self._record, self._then = files, record, then
+        self._held_out = held_out
         self._owns_traineddata = _is_of_this_run(files)
 
     def __call__(self, event: events.LoopEvent) -> None:
-        if isinstance(event, events.Ended) and event.best:
+        if isinstance(event, events.Ended) and (event.finished or event.chosen_at):
             self._write_traineddata(event.model)
         self._then(event)
         if isinstance(event, events.Scored):
+            # If no model has beaten the start, the last one is kept for those who want it anyway.
+            is_kept = event.is_best or (event.is_final and not self._record.kept)
+            checkpoint = self._keep(event) if is_kept else None
             self._then(
                 events.Evaluated(
                     lines=event.lines,
@@ -37,14 +43,16 @@ class BestModels:
                     wer=event.evaluation.wer,
                     bcer=event.evaluation.bcer,
                     bwer=event.evaluation.bwer,
-                    best_checkpoint=str(self._keep(event)) if event.is_best else None,
+                    best_checkpoint=str(checkpoint) if event.is_best else None,
+                    held_out=self._held_out,
                 )
             )
 
     def _keep(self, event: events.Scored) -> Path:
         ending = f"_{event.evaluation.cer:.3f}_{event.imperfect_lines}_{event.lines}.checkpoint"
         write_checkpoint(self._files.named(ending), Checkpoint(event.model))
-        self._write_traineddata(event.model)
+        if event.is_best:
+            self._write_traineddata(event.model)
         endings = [*(old for old in self._record.kept if old != ending), ending]
         self._record.kept = endings[-_MOST_KEPT:]
         # These come from a checkpoint, which must not be able to name any file for removal.

@@ -57,7 +57,8 @@ def read_inputs(
         models = ModelFiles() if names_own_checkpoint else read_model_files(options)
     rehearsed = models.reader or (earlier.checkpoint.model if earlier.checkpoint else None)
     unseen = earlier.checkpoint.state.get("unseen_characters", ()) if earlier.checkpoint else None
-    lines = read_line_sources(options, line_generator(options, rehearsed, unseen), workers)
+    generator = line_generator(options, rehearsed, unseen)
+    lines = read_line_sources(options, generator, workers, resumes=earlier.checkpoint is not None)
     return RunInputs(
         files=files.sparing([*options.input_files(), *lines.input_files()]),
         earlier=earlier,

@@ -1,5 +1,6 @@
 """The lines of a run: loaded, audited, and split into training and evaluation."""
 
+import enum
 import logging
 import math
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from ocrtrain.data.holdout import FEWEST_TO_SPLIT, MOST_LINES, hold_out
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.sources import Source
 from ocrtrain.data.stream import LineMaker
+from ocrtrain.data.twins import find_twins
 from ocrtrain.errors import DataError
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import strides
@@ -26,7 +28,11 @@ from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.synthetic import synthetic_eval_lines
-from ocrtrain.training.setup.teacher import is_taught, load_taught_corpus
+from ocrtrain.training.setup.teacher import is_taught, load_taught_corpus, require_agreement
+
+# If fewer of the training lines than this share have no twin among the eval lines, the two sets
+# are taken to be the same.
+_LEAST_WITHOUT_TWIN = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -53,16 +59,25 @@ class LineSources:
         return [path for corpus in corpora for path in corpus.intake.inputs]
 
 
+class EvalKind(enum.Enum):
+    """What a run is scored on. The value is what messages call its CER."""
+
+    HELD_OUT = "eval CER"
+    TRAINING = "CER on the training lines"
+    TEACHER = "difference from the teacher"
+
+
 @dataclass(frozen=True)
 class RunLines:
     training: Corpus | None
     evaluation: Corpus
     generator: LineMaker | None = None
     rejected: tuple[Rejection, ...] = ()
+    kind: EvalKind = EvalKind.HELD_OUT
 
 
 def read_line_sources(
-    options: TrainOptions, generator: LineGenerator | None, workers: Workers
+    options: TrainOptions, generator: LineGenerator | None, workers: Workers, *, resumes: bool
 ) -> LineSources:
     cache = ImageCache(options.max_image_mb)
     character_map = CharacterMap.read(options.char_map)
@@ -74,6 +89,8 @@ def read_line_sources(
         if teacher:
             model = runnable_model(teacher)
             corpus = load_taught_corpus(source, model, workers, character_map, cache, accepts)
+            if not resumes:
+                require_agreement(model, teacher, corpus, workers)
         else:
             corpus = load_corpus(
                 source, workers, character_map, cache, accept_engine_output=accepts
@@ -95,25 +112,60 @@ def split_lines(
     audit = auditing.audit(training, sources.evaluation)
     for finding in audit.findings():
         log.warning("%s", finding)
-    true = training.without(is_taught(training))
+    training, evaluation, kind = _choose_eval_lines(training, sources, options, holdout_rule)
+    twins: list[Rejection] = []
+    if kind == EvalKind.HELD_OUT:
+        training, twins, kind = _without_twins(training, evaluation, workers)
+    return RunLines(training, evaluation, sources.generator, (*audit.rejected, *twins), kind)
+
+
+def _choose_eval_lines(
+    lines: Corpus, sources: LineSources, options: TrainOptions, holdout_rule: int
+) -> tuple[Corpus, Corpus, EvalKind]:
+    """The lines to train on, those to evaluate on, and what kind the latter are."""
     if sources.evaluation:
-        evaluation = sources.evaluation
-    elif not len(true):
+        return lines, sources.evaluation, EvalKind.HELD_OUT
+    true = lines.without(is_taught(lines))
+    if not len(true):
         log.warning(
-            "No line has a true text, so the eval CER only says how far the model is from its "
+            "No line has a true text, so the run only says how far the model is from its "
             "teacher. Give true lines with --eval_listfile to learn its error rate."
         )
-        evaluation = _evenly_spread(training, MOST_LINES)
-    elif options.holdout and len(true) >= FEWEST_TO_SPLIT:
-        training, evaluation = _hold_out(training, true, holdout_rule)
-    else:
-        too_few = f"{len(true)} lines are too few to hold any out"
+        return lines, _evenly_spread(lines, MOST_LINES), EvalKind.TEACHER
+    if options.holdout and len(true) >= FEWEST_TO_SPLIT:
+        return *_hold_out(lines, true, holdout_rule), EvalKind.HELD_OUT
+    too_few = f"{len(true)} lines are too few to hold any out"
+    log.warning(
+        "Evaluating on training lines (%s). New pages will have more errors.",
+        too_few if options.holdout else "--no_holdout",
+    )
+    return lines, _evenly_spread(true, MOST_LINES), EvalKind.TRAINING
+
+
+def _without_twins(
+    training: Corpus, evaluation: Corpus, workers: Workers
+) -> tuple[Corpus, list[Rejection], EvalKind]:
+    twins = find_twins(training, evaluation, workers).of_training
+    if len(training) - len(twins) < _LEAST_WITHOUT_TWIN * len(training):
         log.warning(
-            "Evaluating on training lines (%s). New pages will have more errors.",
-            too_few if options.holdout else "--no_holdout",
+            "Evaluating on training lines (%s of the %s are among the eval lines). New pages will "
+            "have more errors. Give other lines, or leave --eval_listfile out.",
+            f"{len(twins):,}",
+            f"{len(training):,}",
         )
-        evaluation = _evenly_spread(true, MOST_LINES)
-    return RunLines(training, evaluation, sources.generator, tuple(audit.rejected))
+        return training, [], EvalKind.TRAINING
+    rejected = [
+        Rejection(training.line(ours).source, "twin of an eval line", evaluation.line(other).source)
+        for ours, other in twins.items()
+    ]
+    if rejected:
+        log.warning(
+            "%s lines are left out of training, since they are eval lines too:%s",
+            f"{len(rejected):,}",
+            "".join(f"\n  {each.source}, the same as {each.detail}" for each in rejected[:5]),
+        )
+    is_twin = np.isin(np.arange(len(training)), list(twins))
+    return training.without(is_twin), rejected, EvalKind.HELD_OUT
 
 
 def _trainable(corpus: Corpus, model: Model) -> Corpus:
@@ -139,13 +191,6 @@ def _hold_out(corpus: Corpus, true: Corpus, rule: int) -> tuple[Corpus, Corpus]:
         f"{len(corpus):,}",
         "" if whole_pages else ", from pages that are trained on too, as there are so few",
     )
-    if leaks := auditing.audit(training, evaluation).leaks:
-        log.warning(
-            "%d held-out lines have an image that is also trained on, which flatters the eval "
-            "error. Remove the copies. The first is %s.",
-            len(leaks),
-            leaks[0],
-        )
     return training, evaluation
 
 

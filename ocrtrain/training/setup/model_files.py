@@ -25,8 +25,10 @@ class ModelFiles:
     target: Starter | None = None
     # The parent is a bare network, of which only the lower layers are wanted.
     alphabet_is_stand_in: bool = False
-    # Or a bare network, and this file is taken to hold its alphabet.
+    # The parent is a bare network, and this file is taken to hold its alphabet.
     alphabet_from: PathLike | None = None
+    # That file was given as the alphabet to train towards, not as the network's own.
+    alphabet_is_assumed: bool = False
 
     @property
     def reader(self) -> Model | None:
@@ -83,4 +85,4 @@ def _with_bare_network(path: Path, target: Starter | None, options: TrainOptions
         path,
         options.traineddata,
     )
-    return ModelFiles(parent, target, alphabet_from=options.traineddata)
+    return ModelFiles(parent, target, alphabet_from=options.traineddata, alphabet_is_assumed=True)

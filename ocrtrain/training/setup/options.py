@@ -53,6 +53,9 @@ class TrainOptions(SharedOptions):
         default=False,
         identity=TRAINING_LINES,
     )
+    keep_mismatches: bool = option(
+        Kind.SWITCH, "Train on lines whose text cannot be their image's, too.", default=False
+    )
     max_image_mb: float | None = option(
         Kind.NUMBER,
         "Memory for decoded images. Default: 250.",

@@ -21,6 +21,7 @@ from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.optim.optimiser import stored_arrays
 from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.setup.bare_network import require_own_alphabet
 from ocrtrain.training.setup.identity import describe_changes, require_same_run, run_identity
 from ocrtrain.training.setup.inputs import RunInputs
 from ocrtrain.training.setup.lines import RunLines, split_lines
@@ -32,8 +33,6 @@ from ocrtrain.training.setup.recipe import Recipe, choose_recipe
 from ocrtrain.training.setup.start_model import build_model, design_model
 from ocrtrain.training.state import Origin, Position, Record, RunState
 from ocrtrain.training.tally import Tally
-
-_NONSENSE_CER = 50
 
 log = logging.getLogger(__name__)
 
@@ -58,6 +57,7 @@ class RunPlan:
             corpus=self.lines.training,
             generator=self.lines.generator,
             rendered_share=self.recipe.rendered_share,
+            generator_renders=self.options.renders,
             repeats=self.recipe.repeats,
             augment=self.options.augment and kernels_work(),
             photos=self.options.degradation == PHOTO,
@@ -81,7 +81,8 @@ def plan_run(options: TrainOptions, inputs: RunInputs, workers: Workers, ranks: 
     lines = split_lines(inputs.lines, options, model, workers, state.origin.holdout_rule)
     origin = replace(state.origin, options=options.described())
     if not stored:
-        origin = replace(origin, start_cer=_start_cer(inputs.models, lines, workers, ranks))
+        evaluator = Evaluator(lines.evaluation, workers, ranks)
+        origin = _with_start_errors(origin, inputs.models, lines, evaluator)
     recipe = choose_recipe(options, origin, model, lines)
     schedule = copy.copy(state.position.schedule)
     schedule.set_limit(recipe.limit, state.position.lines)
@@ -140,19 +141,23 @@ def _threads(network: Layer, options: TrainOptions, inputs: RunInputs, workers: 
     return affordable_threads(network, inputs.lines.real, options, threads)
 
 
-def _start_cer(models: ModelFiles, lines: RunLines, workers: Workers, ranks: Ranks) -> float | None:
-    if models.reader is None:
-        return None
-    cer = Evaluator(lines.evaluation, workers, ranks).evaluate(models.reader).cer
-    log.info("Before training, the eval CER is %.2f %%.", cer)
-    if models.alphabet_from and cer > _NONSENSE_CER:
-        log.warning(
-            "The start model reads these lines as nonsense. Unless they are in a script or hand "
-            "that is new to it, %s is not its alphabet: give the model that the network came from "
-            "with --old_traineddata.",
-            models.alphabet_from,
-        )
-    return cer
+def _with_start_errors(
+    origin: Origin, models: ModelFiles, lines: RunLines, evaluator: Evaluator
+) -> Origin:
+    if (start := models.reader) is None:
+        return origin
+    evaluation = evaluator.evaluate(start)
+    if models.alphabet_from and origin.fine_tuning:
+        is_assumed = models.alphabet_is_assumed and not origin.imported
+        require_own_alphabet(start, evaluation, models.alphabet_from, is_assumed=is_assumed)
+    log.info("Before training, the %s is %.2f %%.", lines.kind.value, evaluation.cer)
+    return replace(
+        origin,
+        start_cer=evaluation.cer,
+        start_edits=[score.edits for score in evaluation.scores],
+        start_is_int=start.is_int,
+        start_noise_seed=start.noise_seed,
+    )
 
 
 def _sound_state(stored: Checkpoint, path: Path) -> RunState:
@@ -164,7 +169,7 @@ def _sound_state(stored: Checkpoint, path: Path) -> RunState:
         stored_arrays(stored.arrays, stored.model.network)
         Tally(stored.arrays["tally"]["recent"]).array()
         return RunState.from_json(stored.state)
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise MismatchError(
             f"{path}: its training state does not fit its model ({error!r}). Give it to "
             "--continue_from with another --model_output."

@@ -7,6 +7,8 @@ teacher reads each line as it is, and the student sees it augmented.
 import contextlib
 import functools
 import logging
+import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -17,15 +19,20 @@ from ocrtrain.data.audit import unknown_characters
 from ocrtrain.data.cache import ImageCache
 from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.sources import Intake, Source
-from ocrtrain.errors import OcrtrainError
+from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.loading import too_wide
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scoring.evaluation import Evaluation, score_lines
 from ocrtrain.text.normalise import CharacterMap, name_characters, normalise
 
 # Below this mean confidence, a reading is mostly that of an ornament or a badly cut line.
 _LEAST_CONFIDENCE = 0.7
+# The teacher is tried on so many of the true lines. It is refused above this CER, or if a character
+# that occurs so often in the texts or the readings has at most this share of that in the others.
+_MOST_LINES_COMPARED, _MOST_CER = 200, 30
+_FREQUENT, _RARELY = 10, 0.1
 
 log = logging.getLogger(__name__)
 
@@ -57,7 +64,7 @@ def load_taught_corpus(
         for each in corpus.rejected
     ]
     if numbers:
-        _describe(corpus, teacher)
+        _describe(corpus)
     else:
         log.warning("--teacher has no effect: every line has its text. Add images that have none.")
     return replace(corpus, rejected=rejected)
@@ -77,16 +84,44 @@ def _pixels(intake: Intake, number: int, cache: ImageCache) -> Pixels:
     return np.full((64, 1), 255, np.uint8)
 
 
-def _describe(corpus: Corpus, teacher: Model) -> None:
+def _describe(corpus: Corpus) -> None:
     taught = int(is_taught(corpus).sum())
     log.info(
         "%s lines have the teacher's reading as their text, and %s have their own.",
         f"{taught:,}",
         f"{len(corpus) - taught:,}",
     )
-    if unknown := unknown_characters(corpus, teacher.alphabet):
-        log.warning(
-            "The teacher cannot write these, so its readings contradict the true texts. Fine-tune "
-            "it on those first, or use --char_map.%s",
-            name_characters(unknown, 10),
+
+
+def require_agreement(teacher: Model, name: object, corpus: Corpus, workers: Workers) -> None:
+    """Refuses a teacher that reads by other conventions than the true texts follow.
+
+    The student would be taught two texts for the same print, and write either at random.
+    """
+    true = corpus.without(is_taught(corpus))
+    if len(true) in (0, len(corpus)):
+        return
+
+    def refusal(cause: str, details: str = "") -> DataError:
+        return DataError(
+            f"{name}: the teacher's readings would contradict the true texts, since {cause}. "
+            "Fine-tune it on the true lines first, or make the two agree with --char_map." + details
         )
+
+    # A character map can put characters into the readings that the teacher itself lacks.
+    in_readings = (corpus.characters - true.characters).keys()
+    if unknown := unknown_characters(true, teacher.alphabet) - in_readings:
+        raise refusal("it cannot write these characters", name_characters(unknown, 10))
+    sample = range(0, len(true), math.ceil(len(true) / _MOST_LINES_COMPARED))
+    scores = score_lines(Recogniser(teacher, workers), teacher.alphabet, true, sample)
+    if (cer := Evaluation(scores, []).cer) > _MOST_CER:
+        raise refusal(f"it misreads {cer:.0f} % of their characters")
+    written = Counter("".join(score.truth for score in scores))
+    read = Counter("".join(score.reading for score in scores))
+    if one_sided := {
+        character
+        for character, count in (written | read).items()
+        if count >= _FREQUENT and min(written[character], read[character]) <= _RARELY * count
+    }:
+        cause = "only one of the two makes use of these characters"
+        raise refusal(cause, name_characters(one_sided, 10))
