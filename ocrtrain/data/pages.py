@@ -41,6 +41,9 @@ def layout_lines(
     layout: Layout, page: PageImage, spool: Spool
 ) -> Iterator[LineRef | Rejection | Notice]:
     file, several = page.file, layout.pages_in_file > 1
+    if not any(line.text or not line.is_region for line in layout.lines):
+        yield Rejection(layout.place_in(file), "page without lines")
+        return
     frame = frame_of_layout(layout, file, page.image, page.frame)
     if isinstance(frame, Rejection):
         yield frame
@@ -48,8 +51,6 @@ def layout_lines(
     yield from frame.notices
     lines = [frame.place_line(line) for line in layout.lines if line.text or not line.is_region]
     lines = [line._replace(baseline=single_pass(line.baseline)) for line in lines]
-    if not lines:
-        yield Rejection(layout.place_in(file), "page without lines")
     all_baselines = [line.baseline for line in lines if has_direction(line.baseline)]
     for line in lines:
         source = f"{file}#{layout.number + 1}.{line.name}" if several else f"{file}#{line.name}"

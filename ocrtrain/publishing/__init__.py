@@ -27,4 +27,7 @@ class BookFormat(NamedTuple):
 FORMATS: Mapping[str, BookFormat] = {
     "txt": BookFormat("plain_text", "PlainTextWriter"),
     "pdf": BookFormat("pdf.writer", "SearchablePdfWriter"),
+    "alto": BookFormat("page_files.alto", "AltoWriter", is_folder=True),
+    "page": BookFormat("page_files.page_xml", "PageXmlWriter", is_folder=True),
+    "hocr": BookFormat("page_files.hocr", "HocrWriter", is_folder=True),
 }

@@ -47,6 +47,7 @@ def read(path: Path) -> Iterator[Layout]:
     unit = stated_unit or ("pixel" if _VERSION_3_OR_LATER.search(data) else "mm10")
     image_name = root.findtext(".//sourceImageInformation/fileName", "").strip()
     steps = software.all_wording(_steps(root))
+    marks_spaces = software.is_ocrtrain(root.findtext("Description//softwareName", ""))
     for number, page in enumerate(pages):
         size = parse_number(page.get("WIDTH")), parse_number(page.get("HEIGHT"))
         if unit not in _UNITS_PER_INCH and min(size) < 1:
@@ -58,7 +59,7 @@ def read(path: Path) -> Iterator[Layout]:
         engine_sign = "" if was_edited else _engine_sign(page, steps)
         elements = with_inherited(page, "TextLine", ("ROTATION", "BASEDIRECTION", "CS"))
         lines = [
-            _line(*element, position, by_engine=bool(engine_sign))
+            _line(*element, position, by_engine=bool(engine_sign), marks_spaces=marks_spaces)
             for position, element in enumerate(elements, 1)
         ]
         yield Layout(
@@ -94,10 +95,12 @@ def _frame(page: Element) -> int | None:
     return max(0, int(number) - 1) if number >= 0 else None
 
 
-def _line(line: Element, inherited: dict[str, str], number: int, by_engine: bool) -> LayoutLine:
+def _line(
+    line: Element, inherited: dict[str, str], number: int, by_engine: bool, marks_spaces: bool
+) -> LayoutLine:
     return LayoutLine(
         name=line.get("ID", f"line {number}"),
-        text=_text(line),
+        text=_text(line, marks_spaces),
         outline=_outline(line),
         # Before ALTO 4.2 a baseline is one height, which straightens nothing, and gives no points.
         baseline=parse_points(line.get("BASELINE", "")),
@@ -147,9 +150,9 @@ def _outline(element: Element) -> Points:
     return rectangle(left, top, left + width, top + height)
 
 
-def _text(line: Element) -> str:
+def _text(line: Element, marks_spaces: bool) -> str:
     words = line.findall("String")
-    if line.find("SP") is not None or len(words) == 1:
+    if marks_spaces or line.find("SP") is not None or len(words) == 1:
         marked = (part for part in line if part.tag in ("String", "SP"))
         text = "".join(" " if part.tag == "SP" else part.get("CONTENT", "") for part in marked)
     else:

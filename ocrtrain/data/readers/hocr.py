@@ -60,6 +60,7 @@ def read(path: Path) -> Iterator[Layout]:
         raise FormatError(f"{path}: it has no element of class ocr_page. Export it again as hOCR.")
     was_edited = software.names_an_editor(root.get("system", ""))
     engine_sign = "" if was_edited else _engine_sign(root)
+    marks_spaces = software.is_ocrtrain(root.get("system", ""))
     for position, (page, inherited) in enumerate(pages):
         page.attrib |= inherited
         box = parse_points(page.get("bbox", ""))
@@ -69,14 +70,17 @@ def read(path: Path) -> Iterator[Layout]:
             image_name=page.get("image", "").strip("'"),
             # A page that does not start at the origin is a part of its image.
             size=tuple(box[1].tolist()) if len(box) == 2 and not box[0].any() else (0, 0),
-            lines=[_line(*line, number) for number, line in enumerate(lines, 1)]
-            + _blocks_without_lines(page),
+            lines=[
+                _line(*line, number, bool(engine_sign), marks_spaces)
+                for number, line in enumerate(lines, 1)
+            ]
+            + _blocks_without_lines(page, by_engine=bool(engine_sign)),
             number=number,
             pages_in_file=len(pages),
             frame=number if "ppageno" in page.attrib or len(pages) > 1 else None,
-            engine_sign=engine_sign,
+            engine_sign=engine_sign or "its lines are marked as an engine's, with x_author",
             was_edited=was_edited,
-        ).with_drafts(bool(engine_sign))
+        )
 
 
 def _engine_sign(root: Element) -> str:
@@ -86,23 +90,34 @@ def _engine_sign(root: Element) -> str:
     return "it names an OCR engine as its maker" if is_named else ""
 
 
-def _blocks_without_lines(page: Element) -> list[LayoutLine]:
+def _blocks_without_lines(page: Element, by_engine: bool) -> list[LayoutLine]:
     return [
-        LayoutLine(block.get("id", "a block"), _text(block), _outline(block), is_region=True)
+        LayoutLine(
+            block.get("id", "a block"),
+            _text(block),
+            _outline(block),
+            is_draft=by_engine,
+            is_region=True,
+        )
         for block in page.iter("block")
         if block.find(".//line") is None and block.find(".//block") is None
     ]
 
 
-def _line(line: Element, inherited: dict[str, str], number: int) -> LayoutLine:
+def _line(
+    line: Element, inherited: dict[str, str], number: int, by_engine: bool, marks_spaces: bool
+) -> LayoutLine:
+    # ocrtrain says who wrote each line, which overrules what the file as a whole shows.
+    author = line.get("x_author")
     outline, angle = _outline(line), parse_number(inherited.get("textangle"))
     return LayoutLine(
         name=line.get("id", f"line {number}"),
-        text=printed_hyphen(_text(line)),
+        text=printed_hyphen("".join(line.itertext()) if marks_spaces else _text(line)),
         outline=outline,
         baseline=NO_POINTS if angle else _baseline(line, outline),
         angle=angle,
         flow=_FLOWS.get(inherited.get("dir", "").lower()),
+        is_draft=author == "engine" if author else by_engine,
         words=[_outline(word) for word in line.iter("word") if _word_text(word).strip()],
     )
 

@@ -67,6 +67,8 @@ def read(path: Path) -> Iterator[Layout | Notice]:
         for element in page.iter()
         if any(_index(reading) == 0 for reading in element.findall("TextEquiv"))
     }
+    if software.is_ocrtrain(root.findtext("Metadata/Creator", "")):
+        with_truth |= set(_PARTS)
     lines: dict[Element, LayoutLine] = {}
     may_be_readings = False
     for element, inherited in _lines_and_regions(page):

@@ -24,6 +24,11 @@ def names_an_editor(credits: str) -> bool:
     return bool(_EDITORS.search(credits))
 
 
+def is_ocrtrain(name: str) -> bool:
+    """Its own files mark every space, and say of every line whether an engine wrote it."""
+    return name.partition(" ")[0] == "ocrtrain"
+
+
 def all_wording(elements: Iterable[Element]) -> str:
     """The tags, attribute values and texts of these elements and of all that they hold."""
     return " ".join(
