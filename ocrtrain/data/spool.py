@@ -11,14 +11,15 @@ from ocrtrain.runtime.files import writing_errors
 
 class Spool:
     def __init__(self) -> None:
-        with writing_errors(Path(tempfile.gettempdir())):
+        self._folder = Path(tempfile.gettempdir())
+        with writing_errors(self._folder):
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._lock = threading.Lock()
 
     def keep(self, data: bytes) -> Callable[[], bytes]:
         """Returns a function that reads `data` back."""
-        with self._lock, writing_errors(Path(tempfile.gettempdir())):
+        with self._lock, writing_errors(self._folder):
             offset, length = self._file.seek(0, 2), len(data)
             self._file.write(data)
             self._file.flush()

@@ -1,5 +1,6 @@
 """Cuts a line out of a page, and frames it as Tesseract's page recognition would."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -77,11 +78,16 @@ def mask_of(polygons: Sequence[Floats], shape: Sequence[int]) -> Mask:
 
 
 def median_colour(colours: Pixels) -> Pixels:
-    """Of a row of greys or colours, rounded down. Counting levels is quicker than sorting."""
+    """Of a row of greys or colours, rounded down."""
     if colours.ndim == 2:
         return np.array([median_colour(channel) for channel in colours.T], np.uint8)
-    counts = np.cumsum(Image.fromarray(np.ascontiguousarray(colours)[None]).histogram())
-    middles = np.searchsorted(counts, [(len(colours) - 1) // 2, len(colours) // 2], side="right")
+    lower, upper = (len(colours) - 1) // 2, len(colours) // 2
+    # Most of a line is paper, so the median of a sample is often that of all. Checking is quick.
+    sample = np.sort(colours[::61], kind="stable")
+    guess = sample[len(sample) // 2]
+    if np.count_nonzero(colours < guess) <= lower and np.count_nonzero(colours <= guess) > upper:
+        return np.array(guess)
+    middles = np.searchsorted(np.bincount(colours).cumsum(), [lower, upper], side="right")
     return np.array(middles.sum() // 2, np.uint8)
 
 
@@ -108,6 +114,10 @@ def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
     if around <= median:
         return None
     grey = to_grey(patch.pixels)
+    # The usual case, settled without sorting: there is ink far darker than the median.
+    far_darker = (grey <= around - (around - median) / 0.3) & patch.inside
+    if np.count_nonzero(far_darker) > 0.05 * np.count_nonzero(patch.inside) + 2:
+        return None
     darkest, lightest = np.percentile(grey[patch.inside], (5, 99))
     if around - median <= 0.3 * (around - darkest) or lightest < (around + median) / 2:
         return None
@@ -126,7 +136,8 @@ def _is_slab(dark: Mask) -> bool:
 def cut_line(patch: Patch, baseline: Floats, paper: Pixels) -> Pixels:
     """What lies inside the outline, on plain paper, turned so that `baseline` runs rightwards."""
     inside = patch.inside if patch.pixels.ndim == 2 else patch.inside[..., None]
-    line = np.where(inside, patch.pixels, paper)
+    line = np.full_like(patch.pixels, paper, order="C")
+    np.copyto(line, patch.pixels, where=inside)
     if has_direction(baseline):
         corners = np.clip(patch.corners - patch.origin, 0, line.shape[1::-1])
         line = _straighten(line, Ruler(baseline - patch.origin), corners, paper)
@@ -134,7 +145,7 @@ def cut_line(patch: Patch, baseline: Floats, paper: Pixels) -> Pixels:
 
 
 def has_direction(baseline: Floats) -> bool:
-    return len(baseline) > 1 and bool(np.hypot(*(baseline[-1] - baseline[0])) > 1e-3)
+    return len(baseline) > 1 and math.dist(baseline[0].tolist(), baseline[-1].tolist()) > 1e-3
 
 
 class Ruler:

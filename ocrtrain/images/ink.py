@@ -58,9 +58,10 @@ def is_light_on_dark(pixels: Pixels) -> bool:
     sparse = green[:, ::4]
     middle = (int(sparse.min()) + int(sparse.max())) / 2
     dark = sparse < middle
-    if dark.mean() <= 0.6 or dark[[0, -1]].mean() <= 0.7:
+    if np.count_nonzero(dark) / dark.size <= 0.6 or dark[[0, -1]].mean() <= 0.7:
         return False
-    # So does very heavy type, cropped closely. But between its letters the light runs through.
+    # Very heavy type that is cropped closely is as dark. But there, light columns run from top
+    # to bottom between the letters.
     light = green >= middle
     inked = np.flatnonzero(~light.all(axis=0))
     light = light[:, inked[0] : inked[-1] + 1]

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.arrays import Pixels
 
 # Rows are counted in upright strips, so that a slanting row does not run into the next.
 _STRIP_WIDTH_IN_HEIGHTS, _MOST_STRIPS = 2, 6
@@ -25,35 +25,37 @@ def has_several_rows(pixels: Pixels) -> bool:
     edges = (dark[:, 1:] != dark[:, :-1]).view(np.uint8)
     count = min(max(1, width // (_STRIP_WIDTH_IN_HEIGHTS * height)), _MOST_STRIPS)
     strip = (width - 1) // count
-    strokes = (
-        edges[:, : count * strip].reshape(height, count, strip).sum(axis=2, dtype=np.uint32) / 2
-    )
-    votes = sum(_count_rows(profile, strip) > 1 for profile in strokes.T)
-    return bool(votes >= min(2, count / 2))
+    strips = edges[:, : count * strip].reshape(height, count, strip)
+    strokes = strips.sum(axis=2, dtype=np.uint32).T / 2
+    # Ascenders and descenders reach into the gap between two rows, but they are few.
+    busy = np.zeros((count, height + 2), bool)
+    busy[:, 1:-1] = strokes > 0.3 * strokes.max(axis=1, keepdims=True)
+    borders = busy[:, 1:] != busy[:, :-1]
+    votes = 0
+    for number in np.flatnonzero(borders.sum(axis=1) > 2).tolist():
+        ends = np.flatnonzero(borders[number]).tolist()
+        bands = list(zip(ends[::2], ends[1::2], strict=True))
+        votes += _count_rows(bands, strokes[number].tolist(), strip) > 1
+    return votes >= min(2, count / 2)
 
 
-def _count_rows(strokes: Floats, width: int) -> int:
-    """From the number of strokes that each row of pixels crosses."""
-    most = strokes.max()
+def _count_rows(bands: list[tuple[int, int]], strokes: list[float], width: int) -> int:
+    """Each row of pixels crosses so many `strokes`. In the `bands`, that number is high."""
+    most = max(strokes)
     if most < _LEAST_STROKES:
         return 0
-    # Ascenders and descenders reach into the gap between two rows, but they are few.
-    busy = np.flatnonzero(np.diff(strokes > 0.3 * most, prepend=False, append=False)).tolist()
-    if len(busy) < 4:
-        return 1
-    bands = list(zip(busy[::2], busy[1::2], strict=True))
     highest = max(bottom - top for top, bottom in bands)
 
     def is_row(band: tuple[int, int]) -> bool:
         top, bottom = band
         # A lower band that the image's edge cuts through is a scrap of a neighbouring line.
         at_edge = max(strokes[0] * (top == 0), strokes[-1] * (bottom == len(strokes)))
-        return bool(
+        return (
             bottom - top >= max(_LEAST_ROW_HEIGHT, 0.7 * highest)
-            and strokes[top:bottom].max() * (bottom - top) >= _LEAST_STROKES_PER_HEIGHT * width
+            and max(strokes[top:bottom]) * (bottom - top) >= _LEAST_STROKES_PER_HEIGHT * width
             and (at_edge < 0.6 * most or bottom - top >= 0.9 * highest)
         )
 
     rows = filter(is_row, bands)
     gaps = (strokes[above[1] : below[0]] for above, below in itertools.pairwise(rows))
-    return 1 + sum(len(gap) >= 0.2 * highest and gap.min() < 0.2 * most for gap in gaps)
+    return 1 + sum(len(gap) >= 0.2 * highest and min(gap) < 0.2 * most for gap in gaps)

@@ -30,18 +30,30 @@ def resample_with_numpy(
 def resample_with_loops(
     framed: Pixels, along: Floats, positions: Floats, levels: Floats, depths: Floats
 ) -> Pixels:
-    result = np.empty((len(depths), len(positions)), np.uint8)
-    last_x, last_y = framed.shape[1] - 2.0, framed.shape[0] - 2.0
+    """Each row takes three passes, so that the first and the last can use vector instructions."""
+    width, flat, count = framed.shape[1], framed.ravel(), len(positions)
+    last_x, last_y = width - 2.0, framed.shape[0] - 2.0
+    along_x, along_y = along[0], along[1]
+    result = np.empty((len(depths), count), np.uint8)
+    across, below = np.empty(count), np.empty(count)
+    # Unsigned indices spare numba its test for negative ones.
+    places, corners = np.empty(count, np.uint32), np.empty((4, count), np.uint8)
     for i in range(len(depths)):
-        for j in range(len(positions)):
-            down = depths[i] + levels[j]
-            x = min(max(positions[j] * along[0] + down * -along[1] + 1, 0.0), last_x)
-            y = min(max(positions[j] * along[1] + down * along[0] + 1, 0.0), last_y)
-            column, row = int(x), int(y)
-            across, below = x - column, y - row
-            upper = (1 - across) * framed[row, column] + across * framed[row, column + 1]
-            lower = (1 - across) * framed[row + 1, column] + across * framed[row + 1, column + 1]
-            result[i, j] = int((1 - below) * upper + below * lower + 0.5)
+        depth = depths[i]
+        for j in range(count):
+            down = depth + levels[j]
+            x = min(max(positions[j] * along_x + down * -along_y + 1, 0.0), last_x)
+            y = min(max(positions[j] * along_y + down * along_x + 1, 0.0), last_y)
+            column, row = np.floor(x), np.floor(y)
+            across[j], below[j], places[j] = x - column, y - row, row * width + column
+        for j in range(count):
+            above, under = places[j], np.uint32(places[j] + width)
+            corners[0, j], corners[1, j] = flat[above], flat[np.uint32(above + 1)]
+            corners[2, j], corners[3, j] = flat[under], flat[np.uint32(under + 1)]
+        for j in range(count):
+            upper = (1 - across[j]) * corners[0, j] + across[j] * corners[1, j]
+            lower = (1 - across[j]) * corners[2, j] + across[j] * corners[3, j]
+            result[i, j] = np.int32((1 - below[j]) * upper + below[j] * lower + 0.5)
     return result
 
 

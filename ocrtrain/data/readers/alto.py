@@ -31,6 +31,7 @@ _UNITS_PER_INCH = {"pixel": None, "mm10": 254, "inch1200": 1200}
 _FLOWS = {"ltr": Flow.RIGHTWARDS, "rtl": Flow.LEFTWARDS, "ttb": Flow.DOWNWARDS, "btt": Flow.UPWARDS}
 # Without a stated unit, ALTO 1 and 2 mean tenths of a millimetre. Later versions must state one.
 _VERSION_3_OR_LATER = re.compile(rb"standards/alto/ns-v[3-9]")
+_BOX = ("HPOS", "VPOS", "WIDTH", "HEIGHT")
 _HYPHENS = ("-", "‐", "‑", "¬", "⸗", "=")
 
 
@@ -130,7 +131,13 @@ def _blocks_without_lines(page: Element) -> list[LayoutLine]:
 
 
 def _word_outlines(line: Element) -> list[Points]:
-    outlines = [_outline(word) for word in line.findall("String") if word.get("CONTENT")]
+    words = [word for word in line.findall("String") if word.get("CONTENT")]
+    # eScriptorium writes the whole line as one String, with the line's own box.
+    if len(line.findall("*[@HPOS]")) == 1 and all(
+        word.get(name) == line.get(name) for word in words for name in _BOX
+    ):
+        return []
+    outlines = [_outline(word) for word in words]
     hyphen = line.find("HYP[@HPOS][@WIDTH]")
     if hyphen is not None and outlines and len(last := outlines[-1]):
         # A hyphen seldom has a height. It gets that of the word before it.
@@ -144,9 +151,7 @@ def _outline(element: Element) -> Points:
     outline = NO_POINTS if polygon is None else parse_points(polygon.get("POINTS", ""))
     if len(outline):
         return outline
-    left, top, width, height = (
-        parse_number(element.get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")
-    )
+    left, top, width, height = (parse_number(element.get(name)) for name in _BOX)
     return rectangle(left, top, left + width, top + height)
 
 
