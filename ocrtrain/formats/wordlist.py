@@ -15,7 +15,10 @@ _SEPARATORS = "\t;,|"
 _NUMBER = re.compile(r"[-+]?[.,]?\d[\d.,' ]*([eE][-+]?\d+)? ?%?")
 # A fence or a rule of Markdown, the underlining of a title, or a spreadsheet's note.
 _MARKUP = re.compile(r"(```|~~~)\w*|[-=_*|: ]{3,}|sep=.")
+_QUOTED_ROW = re.compile(r'\A"([^"]+)"\Z')
 _BULLET = re.compile(r"\A\s*[-*•] +")
+_WORD_COLUMN = re.compile(r"words?|terms?|tokens?|wort|wörter|mots?", re.IGNORECASE)
+_MOST_ROWS_OF_HEADING = 5
 _TOTAL = re.compile(
     r"(grand |sub)?(total[e]?|totaal|sum|summe|somme|gesamt|insgesamt|итого|всего|合计|合計):?",
     re.IGNORECASE,
@@ -33,6 +36,8 @@ def parse_words(text: str, name: object) -> list[str]:
     if rows and rows[0].strip().isdecimal() and str(name).lower().endswith(".dic"):
         log.info("%s: taking it as Hunspell's. Only its stems are used, not their endings.", name)
         return [word for row in rows[1:] for word in normalise(row.split("/")[0]).split()[:1]]
+    if (column := _named_column(rows, name)) is not None:
+        return column
     table = _without_total([cells for cells in _cells(rows, name) if cells], name)
     counted = [number for number, cells in enumerate(table) if _has_count(cells)]
     # Rows above the first count are a title or a header, unless they are most of the list.
@@ -57,7 +62,9 @@ def _without_title(all_rows: Sequence[str], name: object) -> list[str]:
     A title is a Markdown heading, or the first rows if they are set off from a list of single
     words, and have several words, a colon or underlining.
     """
-    is_entry = [bool(row.strip(" \t,;")) and not _MARKUP.fullmatch(row.strip()) for row in all_rows]
+    is_entry = [
+        bool(row.strip(' \t,;"')) and not _MARKUP.fullmatch(row.strip()) for row in all_rows
+    ]
     entries = [n for n, row in enumerate(all_rows) if is_entry[n] and not re.match(r"#+ ", row)]
     gap = next((n + 1 for n in entries[:3] if n + 1 < len(all_rows) and not is_entry[n + 1]), 0)
     if entries and all_rows[entries[0]].rstrip(" \t,;").endswith(":"):
@@ -74,6 +81,23 @@ def _without_title(all_rows: Sequence[str], name: object) -> list[str]:
 def _is_phrase(row: str) -> bool:
     words = row.strip(' \t,;"').split()
     return row.rstrip(" \t,;").endswith(":") or (len(words) > 1 and not _has_count(words))
+
+
+def _named_column(rows: Sequence[str], name: object) -> list[str] | None:
+    """The words under a header such as `word`, if the list is a table that has one."""
+    separator = _separator(rows)
+    if not separator and not str(name).lower().endswith((".csv", ".tsv")):
+        return None  # In a plain list, "word" is a word.
+    table = _split(rows, separator or "\t", name)
+    for number, cells in enumerate(table[:_MOST_ROWS_OF_HEADING]):
+        columns = [n for n, cell in enumerate(cells) if _WORD_COLUMN.fullmatch(cell)]
+        if columns and number + 1 < len(table) and not _has_count(list(filter(None, cells))):
+            log.info("%s: its words are those under the heading %r.", name, cells[columns[0]])
+            below = table[number + 1 :]
+            kept = len(_without_total([list(filter(None, row)) for row in below], name))
+            entries = (" ".join(row[columns[0] : columns[0] + 1]) for row in below[:kept])
+            return [word for entry in entries for word in entry.split()]
+    return None
 
 
 def _without_total(table: list[list[str]], name: object) -> list[list[str]]:
@@ -113,13 +137,17 @@ def _separator(rows: Sequence[str]) -> str | None:
 
 def _cells(rows: Sequence[str], name: object) -> list[list[str]]:
     if not (separator := _separator(rows)):
-        return [normalise(row).split() for row in rows]
+        return [_QUOTED_ROW.sub(r"\1", normalise(row)).split() for row in rows]
+    return [list(filter(None, cells)) for cells in _split(rows, separator, name)]
+
+
+def _split(rows: Sequence[str], separator: str, name: object) -> list[list[str]]:
     try:
         # Row by row, so that a stray quotation mark cannot swallow the rows after it.
         split = (
             next(csv.reader([row], delimiter=separator, skipinitialspace=True)) for row in rows
         )
-        return [list(filter(None, map(normalise, cells))) for cells in split]
+        return [list(map(normalise, cells)) for cells in split]
     except csv.Error as error:
         raise DataError(f"{name}: it is no word list ({error}). Give one word a row.") from error
 

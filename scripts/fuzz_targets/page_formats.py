@@ -9,6 +9,8 @@ from PIL import Image
 from fuzz_targets import Target
 from fuzz_targets.sources import PIXELS, PNG
 from ocrtrain.data.sources import Intake
+from ocrtrain.data.truth import true_pages
+from ocrtrain.data.untranscribed import untranscribed_area
 
 PAGE = """<PcGts><Page imageFilename="p.png" imageWidth="20" imageHeight="12"><ReadingOrder>
 <RegionRefIndexed index="0" regionRef="r"/></ReadingOrder><TextRegion id="r" orientation="90"
@@ -34,6 +36,23 @@ orientation="RotatedClockwise"><line l="1" t="1" r="18" b="9"><formatting>a¬</f
 <formatting><charParams suspicious="1">b<charRecVariants/></charParams></formatting></line>
 </text></page></document>"""
 
+PAGE_WITH_REGION_TEXT = """<PcGts><Metadata><Creator>Tesseract</Creator></Metadata>
+<Page imageFilename="p.png"><TextRegion><Coords points="0,0 19,11"/><TextLine>
+<Coords points="1,1 18,5"/><Baseline points="1,4 17,4 9,2 18,9"/></TextLine><TextLine>
+<Coords points="1,6 9,11"/></TextLine><TextEquiv conf="1"><Unicode>a b
+c d</Unicode></TextEquiv></TextRegion><TextRegion><Coords points="2,2 5,5"/></TextRegion>
+</Page></PcGts>"""
+ALTO_BY_ENGINE = """<alto><Description><OCRProcessing/></Description><Page PHYSICAL_IMG_NR="1">
+<TextLine HPOS="8" VPOS="1" WIDTH="9" HEIGHT="9" CS="true"><String CONTENT="a b" WC="1" HPOS="1"
+VPOS="1" WIDTH="6" HEIGHT="9" SUBS_TYPE="HypPart1"/><HYP HPOS="8" WIDTH="2"/></TextLine><TextBlock
+HPOS="1" VPOS="1" WIDTH="5" HEIGHT="5"/></Page></alto>"""
+
+
+def use_page(path: Path) -> None:
+    Intake(path, accept_engine_output=True)
+    for page in true_pages(path).pages:
+        untranscribed_area(page)
+
 
 def _seeds(*texts: str) -> Callable[[Path], list[bytes]]:
     def seeds(folder: Path) -> list[bytes]:
@@ -50,8 +69,8 @@ def _seeds(*texts: str) -> Callable[[Path], list[bytes]]:
 
 
 TARGETS = [
-    Target("page", "p.xml", Intake, _seeds(PAGE)),
-    Target("alto", "q.xml", Intake, _seeds(ALTO)),
-    Target("hocr", "p.hocr", Intake, _seeds(HOCR)),
-    Target("abbyy", "p.xml", Intake, _seeds(ABBYY)),
+    Target("page", "p.xml", use_page, _seeds(PAGE, PAGE_WITH_REGION_TEXT)),
+    Target("alto", "q.xml", use_page, _seeds(ALTO, ALTO_BY_ENGINE)),
+    Target("hocr", "p.hocr", use_page, _seeds(HOCR)),
+    Target("abbyy", "p.xml", use_page, _seeds(ABBYY)),
 ]

@@ -21,6 +21,8 @@ def text_seeds(_: Path) -> list[bytes]:
         "U+017F s\nא (b) 1.2\u200d\n".encode(),
         "a b".encode("utf-16"),
         b'from;to\n"a";b\n',
+        b"Map of old types\nvnd und\n",
+        "Mühle, Säcke\nschön\n".encode("cp1252"),
     ]
 
 

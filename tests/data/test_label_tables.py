@@ -118,3 +118,15 @@ def test_a_missing_image_is_not_replaced_by_one_in_another_folder(folder):
     (folder / "b.png").rename(folder / "thumbnails" / "b.png")
     with pytest.raises(DataError, match=r"row 2: its image 'b\.png' was not found"):
         load(write(folder / "t.csv", "a.png,one\nb.png,two\n"))
+
+
+def test_a_list_with_a_column_of_remarks_is_no_table(folder):
+    write(folder / "a.gt.txt", "truth")
+    loaded = load(write(folder / "list.csv", "filename,Remarks\na.png,checked\nb.png,checked\n"))
+    assert (loaded.texts, loaded.reasons) == (["truth"], ["image without text"])
+
+
+@pytest.mark.parametrize("rows", ["a.png\tone", '{"file_name": "a.png", "text": "one"}'])
+def test_a_markdown_fence_around_a_table_is_no_row(rows, folder):
+    loaded = load(write(folder / "t.txt", f"```text\n{rows}\n```\n"))
+    assert (loaded.texts, loaded.reasons) == (["one"], [])

@@ -28,6 +28,9 @@ WORDS = ["harbour", "l'été", "Zelmira", "B52"]
         "Words of the book\n\nharbour\nl'été\nZelmira\nB52\n",
         "Names:\nharbour\nl'été\nZelmira\nB52\n",
         "Names\n=====\nharbour\nl'été\nZelmira\nB52\n",
+        '"harbour"\n"l\'été"\n"Zelmira"\n"B52"\n',
+        "remark,Word\nold,harbour\n,l'été\na name,Zelmira\n,B52\n",
+        "| Word | N |\n|---|---|\n| harbour | 9 |\n| l'été | 3 |\n| Zelmira | 2 |\n| B52 | 1 |\n",
         "harbour;;\nl'été;;\nZelmira;;\nB52;;\n",
     ],
 )
@@ -38,6 +41,11 @@ def test_every_form_gives_the_same_words(text):
 @pytest.mark.parametrize("text", ["oak 9\nelm 5\ntotal 2\n", "oak\n\nelm\ntotal\n"])
 def test_total_is_a_word_where_it_adds_nothing_up(text):
     assert parse_words(text, "words.txt") == ["oak", "elm", "total"]
+
+
+def test_word_is_a_header_only_in_a_table():
+    assert parse_words("word\noak\n", "words.csv") == ["oak"]
+    assert parse_words("word\noak\n", "words.txt") == ["word", "oak"]
 
 
 def test_hunspells_flags_are_not_part_of_a_word():

@@ -16,6 +16,8 @@ def replacements(text, tmp_path):
         '\ufeffFrom\tTo\r\nſ\ts\r\n⸗\t\r\n„\t""""\r\n',
         'sep=;\nſ;s;\n⸗;;\n;;\n„;"""";\n',
         '"ſ","s"\n"⸗",\n"„",""""\n',
+        'ſ, s\n⸗,\n„ , """"\n',
+        'to,from,remark\ns, ſ,long s\n,⸗,\n"""",„,"a, b"\n',
         'ſ -> s\n⸗\n„ → "\n',
     ],
 )
@@ -26,6 +28,10 @@ def test_a_map_may_be_typed_or_saved_from_a_spreadsheet(text, tmp_path):
 def test_commas_and_semicolons_can_be_replaced_themselves(tmp_path):
     assert replacements("q; que\n", tmp_path) == {"q;": "que"}
     assert replacements(",, „\n,\n", tmp_path) == {",,": "„", ",": ""}
+    with pytest.raises(DataError, match="row 1: the semicolons may be"):
+        replacements("q; que\nb; bus\n", tmp_path)
+    assert replacements("FROM TO\nq; que\nb; bus\n", tmp_path) == {"q;": "que", "b;": "bus"}
+    assert replacements('"FROM";"TO"\nq; que\nb; bus\n', tmp_path) == {"q": "que", "b": "bus"}
     assert replacements("q;\n", tmp_path) == {"q;": ""}
 
 
@@ -36,6 +42,7 @@ def test_commas_and_semicolons_can_be_replaced_themselves(tmp_path):
         "Replacements",
         "My map",
         "Table 1",
+        "Fesore report",
         "von;nach",
         "Zeichen:",
         '"Old types",,',
@@ -69,7 +76,9 @@ def test_a_rule_with_several_letters_is_no_title(text, tmp_path):
     assert list(replacements(f"{text}\nſ s\n", tmp_path)) == [old, "ſ"]
 
 
-@pytest.mark.parametrize("text", ["ſ s\nſ f\n", "a b\nſ s long\n"])
+@pytest.mark.parametrize(
+    "text", ["ſ s\nſ f\n", "a b\nſ s long\n", "from,to\nſ,s,long\n", "a,b,\nſ,s,long\n"]
+)
 def test_a_doubtful_row_is_refused(text, tmp_path):
     with pytest.raises(DataError, match="row 2"):
         replacements(text, tmp_path)

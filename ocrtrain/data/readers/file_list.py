@@ -1,5 +1,6 @@
 """A text file with the path of one source in each row."""
 
+import csv
 import itertools
 import re
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ SUFFIXES = ()
 
 # Not "images" or "files", which a folder may well be called.
 _HEADER = re.compile(r"(file|image)[ _]?(name|path)|path", re.IGNORECASE)
+_REMARKS = re.compile(r"(remark|comment|note)s?|status|checked|id|", re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 def recognises(file: Candidate) -> bool:
@@ -23,7 +26,8 @@ def recognises(file: Candidate) -> bool:
 
 
 def read(path: Path) -> Iterator[Listed]:
-    rows = [row.strip() for row in re.split(r"\r\n|\r|\n", read_text(path))]
+    text = read_text(path)
+    rows = listed_column(text) or [row.strip() for row in _LINE_END.split(text)]
     rows = ["" if re.fullmatch(r"sep=.", row) else row for row in rows]
     # A spreadsheet pads every row to the widest.
     if all(row.endswith((",", ";")) for row in rows if row):
@@ -38,6 +42,23 @@ def read(path: Path) -> Iterator[Listed]:
     titles = _count_titles(listed)
     for position, entry in enumerate(listed):
         yield entry._replace(may_be_remark=position < titles or _is_markup(entry))
+
+
+def listed_column(text: str) -> list[str] | None:
+    """The path in each row, if this is a table whose header shows only paths and remarks."""
+    rows = _LINE_END.split(text.lstrip("\ufeff"))
+    if not (separator := next((each for each in "\t;," if each in rows[0]), None)):
+        return None
+    names = [name.strip(' "') for name in rows[0].split(separator)]
+    others = [name for name in names if not _REMARKS.fullmatch(name)]
+    if len(others) != 1 or not _HEADER.fullmatch(others[0]) or sum(map(bool, names)) < 2:
+        return None
+    column = names.index(others[0])
+    try:
+        table = (next(csv.reader([row], delimiter=separator), []) for row in rows)
+        return ["".join(cells[column : column + 1]).strip() for cells in table]
+    except csv.Error:
+        return None
 
 
 def _count_titles(listed: list[Listed]) -> int:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.notices import Notice
+from ocrtrain.data.readers.file_list import listed_column
 from ocrtrain.data.readers.interface import Candidate, Label
 from ocrtrain.errors import DataError
 from ocrtrain.formats.identify import FileKind
@@ -57,15 +58,21 @@ def recognises(file: Candidate) -> bool:
     if file.file_kind != FileKind.TEXT:
         return False
     start = file.start.decode(text_encoding(file.start), errors="ignore")
-    return _is_json_lines(start) or _separator(start) is not None
+    start = _without_fences(start)
+    return _is_json_lines(start) or (_separator(start) is not None and not listed_column(start))
 
 
 def read(path: Path) -> Iterator[Label | Rejection | Notice]:
-    text = read_text(path)
+    text = _without_fences(read_text(path))
     if _is_json_lines(text) or path.suffix.lower() == ".jsonl":
         yield from _json_labels(text, path)
     else:
         yield from _separated_labels(text, path)
+
+
+def _without_fences(text: str) -> str:
+    """A table that was copied from Markdown. The rows keep their numbers."""
+    return re.sub(r"(?<![^\r\n\ufeff])```\w*(?![^\r\n])", "", text)
 
 
 def _labels(image: str, text: str, row: int, path: Path) -> Iterator[Label | Rejection]:

@@ -33,7 +33,7 @@ def parse_unicharset(data: bytes, name: object) -> tuple[str, ...]:
     if not data:
         raise failure("it is empty")
     try:
-        header, *rows = data.decode("utf-8-sig").replace("\r\n", "\n").rstrip("\n").split("\n")
+        header, *rows = data.decode("utf-8-sig").replace("\r\n", "\n").rstrip(" \n").split("\n")
     except UnicodeDecodeError as error:
         raise failure(f"the unicharset is not UTF-8 at byte {error.start}") from error
     count = header.strip()
