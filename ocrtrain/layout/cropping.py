@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.images.cutting import PADDING
 from ocrtrain.images.loading import to_grey
 from ocrtrain.layout.page import Box, Points, TextLine
+
+# In heights of the type. Wider gaps are narrowed to this.
+_WIDEST_GAP = 0.7
 
 
 class Straightened(NamedTuple):
@@ -62,6 +65,8 @@ def straightened(image: Pixels, line: TextLine, crop: Box) -> Straightened:
     if len(line.baseline) > 1 and line.ascent > 0:
         baseline = _in_image(line.baseline, crop, turns)
         grey = _levelled(grey, baseline, round(line.ascent), round(line.descent))
+        kept = _without_wide_gaps(line, crop, grey.shape[1])
+        grey, columns = grey[:, kept], np.append(kept, kept[-1] + 1.0)
     start, sign = {0: (crop.left, 1), 1: (crop.top, 1), -1: (crop.bottom, -1)}[turns]
     return Straightened(grey, start + sign * columns)
 
@@ -74,6 +79,16 @@ def _quarter_turns(line: TextLine) -> int:
 def _in_image(points: Points, crop: Box, turns: int) -> Points:
     x, y = (points - (crop.left, crop.top)).T
     return np.column_stack({0: (x, y), 1: (y, crop.width - x), -1: (crop.height - y, x)}[turns])
+
+
+def _without_wide_gaps(line: TextLine, crop: Box, width: int) -> Integers:
+    """The columns to keep. A network loses its way in a wide gap, or reads the specks in it."""
+    keep = np.full(width, not line.word_groups)
+    margin = max(PADDING, round(_WIDEST_GAP / 2 * (line.ascent + line.descent)))
+    for group in line.word_groups:
+        x = _in_image(group.corners(), crop, _quarter_turns(line))[:, 0].astype(int)
+        keep[max(0, x.min() - margin) : max(0, x.max() + margin)] = True
+    return np.flatnonzero(keep | (not keep.any()))
 
 
 def _levelled(grey: Pixels, baseline: Points, ascent: int, descent: int) -> Pixels:

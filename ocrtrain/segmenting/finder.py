@@ -11,6 +11,9 @@ from ocrtrain.segmenting.tesseract_finder import TesseractFinder
 class LineFinder(Protocol):
     """Finds lines while it is entered, in any number of threads at once."""
 
+    # The user has said that pages have a single column, so mending must not part any.
+    expects_one_column: bool
+
     def __enter__(self) -> Self: ...
 
     def __exit__(self, *_: object) -> None: ...

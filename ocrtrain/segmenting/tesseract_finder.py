@@ -20,6 +20,7 @@ from ocrtrain.pages.tesseract import Tesseract
 from ocrtrain.text.recoding import alphabet_for
 
 _AUTOMATIC_PSM = 3
+_ONE_COLUMN_PSMS = (4, 5, 6, 7, 8, 9, 10, 13)
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class=AN}]")
 
@@ -32,6 +33,7 @@ class TesseractFinder:
         config = trained_config(like.components, like.alphabet.readable.values()) if like else b""
         if like and psm == _AUTOMATIC_PSM:
             psm = _own_psm(like)
+        self.expects_one_column = psm in _ONE_COLUMN_PSMS
         # Tesseract takes the order of columns from the direction of the model's letters.
         self._tesseract = Tesseract(_blank_model("א" if right_to_left else "x", config), psm)
 

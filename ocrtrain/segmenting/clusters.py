@@ -1,0 +1,111 @@
+"""Cuts the ink along each ridge into clusters at its gaps. A cluster is mostly a word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Integers
+from ocrtrain.images.cutting import Mask
+from ocrtrain.segmenting.grouping import mean, members, spans
+from ocrtrain.segmenting.ink import PageInk
+from ocrtrain.segmenting.ridges import Tracks
+from ocrtrain.segmenting.runs import Boxes, Runs
+
+# In type sizes: a wider gap ends a phrase.
+PHRASE_GAP = 1.3
+# In type sizes: how far punctuation may stand from a letter.
+_FARTHEST_MARK = 0.5
+# In type sizes: a usual word with its space, and the least that a usual space is taken to be.
+_WORD_LENGTH, _LEAST_SPACE = 2.6, 0.25
+# A gap ends a cluster if it is this share of the page's usual space between words.
+_LEAST_GAP = 0.45
+
+
+class Clusters(NamedTuple):
+    """Each array has a row for each cluster. They are sorted by ridge, and then from the left."""
+
+    boxes: Boxes
+    ridge: Integers
+    area: Floats
+    # The mean y of its ink.
+    middle: Floats
+    # These are means over its blobs. See `PageInk`.
+    letter_height: Floats
+    darkness: Floats
+    paper: Floats
+    # Its ink is `runs[first_run:past_run]`, of the runs that came with it.
+    first_run: Integers
+    past_run: Integers
+
+    def __bool__(self) -> bool:
+        return bool(len(self.ridge))
+
+    def take(self, chosen: Integers | Mask) -> "Clusters":
+        return Clusters(self.boxes.take(chosen), *(column[chosen] for column in self[1:]))
+
+    def ink(self, runs: Runs) -> Runs:
+        return runs.take(spans(self.first_run, self.past_run)[1])
+
+    def gaps(self) -> Floats:
+        """Before each one. The first on its ridge has an endless gap."""
+        gaps = self.boxes.left - np.roll(self.boxes.right, 1).astype(float)
+        return np.where(np.diff(self.ridge, prepend=-1) == 0, gaps, np.inf)
+
+    def phrases(self, size: float) -> Integers:
+        """The phrase of each: the clusters that follow one another with no wide gap."""
+        reach = PHRASE_GAP * np.maximum(size, self.letter_height)
+        numbers: Integers = np.cumsum(self.gaps() > reach) - 1
+        return numbers
+
+    def usual_spaces(self, size: float) -> Floats:
+        """For each, the space between words in its phrase. Justified rows differ much in it."""
+        gaps, phrase = self.gaps(), self.phrases(size)
+        inner = np.diff(phrase, prepend=-1) == 0
+        spaces = np.full(len(gaps), _usual_space(gaps[inner], self.boxes.width.sum(), size))
+        for row in members(phrase):
+            length = self.boxes.right[row[-1]] - self.boxes.left[row[0]]
+            if length > 3 * _WORD_LENGTH * size:
+                spaces[row] = max(spaces[row[0]], _usual_space(gaps[row[1:]], length, size))
+        height = mean(phrase, self.letter_height, self.boxes.width)[phrase]
+        return np.where(height > size, np.maximum(spaces, 0.6 * height), spaces)
+
+
+def cluster(tracks: Tracks, ink: PageInk, letters: Mask, size: float) -> tuple[Clusters, Runs]:
+    # With the ridges laid end to end, one sort puts all ink in the order of reading.
+    stride = 2 * ink.rules.shape[1] + round(4 * size)
+    order = np.argsort(tracks.ridge * stride + tracks.runs.left)
+    runs, blob, ridge = tracks.runs.take(order), tracks.blob[order], tracks.ridge[order]
+    start, end = ridge * stride + runs.left, ridge * stride + runs.right
+    is_letter = letters[blob]
+    last_letter = np.maximum.accumulate(np.where(is_letter, end, -stride))
+    next_letter = np.minimum.accumulate(np.where(is_letter, start, 2 * end.max() + stride)[::-1])
+    distance = np.minimum(start - last_letter, next_letter[::-1] - end)
+    kept = np.flatnonzero(distance < _FARTHEST_MARK * size)
+    runs, blob, ridge = runs.take(kept), blob[kept], ridge[kept]
+
+    gaps = start[kept] - np.append(-stride, np.maximum.accumulate(end[kept])[:-1])
+    inner = gaps < PHRASE_GAP * size
+    length = np.diff(start[kept], prepend=0)[inner].sum()
+    begins = gaps > _LEAST_GAP * _usual_space(gaps[inner & (gaps > 0)], length, size)
+    number, first = np.cumsum(begins) - 1, np.flatnonzero(begins)
+    heights = ink.boxes.height[blob]
+    clusters = Clusters(
+        boxes=runs.boxes(number),
+        ridge=ridge[first],
+        area=np.bincount(number, runs.length),
+        middle=mean(number, runs.y + 0.5, runs.length),
+        letter_height=mean(number, heights, runs.length / heights),
+        darkness=mean(number, ink.darkness[blob], runs.length),
+        paper=mean(number, ink.paper[blob], runs.length),
+        first_run=first,
+        past_run=np.append(first[1:], len(number)),
+    )
+    return clusters._replace(
+        letter_height=np.minimum(clusters.letter_height, clusters.boxes.height)
+    ), runs
+
+
+def _usual_space(gaps: Floats, length: float, size: float) -> float:
+    """Among the `gaps` in print of this length, the widest are spaces. This is the middle one."""
+    rank = min(int(length / (_WORD_LENGTH * size) / 2), len(gaps) - 1)
+    return max(_LEAST_SPACE * size, np.sort(gaps)[::-1][rank] if len(gaps) else 0)

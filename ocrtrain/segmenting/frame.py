@@ -1,0 +1,74 @@
+"""The frame in which mending works: a small copy of the scan, turned so that lines are level."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.layout.page import Box, Points
+
+# A scan is reduced by a whole factor, which leaves its type at least this many pixels high.
+_LEAST_TYPE_SIZE = 17
+# In degrees. Less skew is not worth the time that turning takes, and more is not looked for.
+_LEAST_SKEW, _MOST_SKEW = 0.4, 10
+_POINTS_FOR_SKEW = 12_000
+
+
+class WorkingFrame(NamedTuple):
+    grey: Pixels
+    # The height of the page's usual type, with ascenders and descenders, in this copy's pixels.
+    size: float
+    # From (x, y, 1) in this copy to (x, y, 1) on the page.
+    matrix: Floats
+    page_size: tuple[int, int]
+
+    @property
+    def scale(self) -> float:
+        """How many of the page's pixels one of these is long."""
+        return float(np.hypot(*self.matrix[:2, 0]))
+
+    def to_page(self, points: Points) -> Points:
+        result: Points = points @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+        return result
+
+    def box_from_page(self, box: Box) -> Box:
+        """A long box does not grow by the skew, since its ink is level here."""
+        inverse = np.linalg.inv(self.matrix[:2, :2])
+        middle = inverse @ (box.corners().mean(axis=0) - self.matrix[:2, 2])
+        half = abs((inverse * self.scale).round() @ (box.width, box.height)) / (2 * self.scale)
+        return Box.around(np.array([middle - half, middle + half]))
+
+
+def frame_of(page: Pixels, type_size: float, angle: float) -> WorkingFrame:
+    """The page's type is `type_size` pixels high, and its lines have an `angle` of 0, 90 or -90."""
+    factor = max(1, int(type_size / _LEAST_TYPE_SIZE))
+    image = Image.fromarray(page).reduce(factor).convert("L")
+    skew = _skew(np.rot90(np.asarray(image), round(-angle / 90)))
+    turn = angle + (skew if abs(skew) >= _LEAST_SKEW else 0)
+    paper = int(np.median(np.asarray(image)[::8, ::8]))
+    level = image.rotate(-turn, Image.Resampling.BILINEAR, expand=True, fillcolor=paper)
+    cos, sin = np.cos(np.radians(turn)).round(9), np.sin(np.radians(turn)).round(9)
+    rotation = np.array([(cos, sin), (-sin, cos)])
+    matrix = np.eye(3)
+    matrix[:2, :2] = factor * rotation
+    matrix[:2, 2] = factor * (np.array(image.size) - rotation @ level.size) / 2
+    return WorkingFrame(
+        np.asarray(level), type_size / factor, matrix, (page.shape[1], page.shape[0])
+    )
+
+
+def _skew(grey: Pixels) -> float:
+    """In degrees counterclockwise: the slope at which the sides of strokes best fall into rows."""
+    steps = np.abs(np.diff(grey[:, ::2].astype(np.int16)))
+    places = np.flatnonzero(steps > 0.4 * steps.max(initial=0))
+    y, x = np.divmod(places[:: len(places) // _POINTS_FOR_SKEW + 1], max(1, steps.shape[1]))
+
+    def sharpness(degrees: float) -> float:
+        heights = y + 2 * x * np.tan(np.radians(degrees))
+        counts = np.bincount(((heights - heights.min(initial=0)) / 2).astype(int))
+        return float(np.square(counts[2:] - counts[:-2]).sum())
+
+    # Of equal ones, the first is taken, so the smallest come first.
+    rough = max(sorted(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.5), key=abs), key=sharpness)
+    return float(max(rough + np.array([0, -0.15, 0.15, -0.3, 0.3]), key=sharpness))

@@ -1,0 +1,131 @@
+"""Tells ink from paper, also in shadows, and takes printed rules out of it."""
+
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ocrtrain.arrays import Floats, Integers, Pixels
+from ocrtrain.images.cutting import Mask
+from ocrtrain.segmenting.grouping import greatest, mean, quantile
+from ocrtrain.segmenting.runs import Boxes, Runs, runs_of, touching
+
+Plane = TypeVar("Plane", Pixels, Mask)
+
+# In type sizes: what is dark and thicker than this is a shadow, a picture or the scanner's lid.
+_THICKEST_STROKE = 1.3
+# In type sizes: a straight stroke of this length is a rule.
+_SHORTEST_RULE, _SHORTEST_DIVIDER = 6, 2.5
+# Ink takes away at least this share of the paper's light. Less is the paper's own grain.
+_FAINTEST_INK = 0.1
+# In type sizes: the height of a letter with an ascender. So many letters are needed to measure it.
+_TALL_LETTER, _FEWEST_LETTERS = 0.78, 20
+
+
+class PageInk(NamedTuple):
+    """A blob is a connected patch of ink: mostly a letter, or several that touch."""
+
+    runs: Runs
+    blob_of_run: Integers
+    # These have a row for each blob.
+    boxes: Boxes
+    area: Floats
+    # How dark it is at its darkest, and how light the paper around it. 1 is usual on this page.
+    darkness: Floats
+    paper: Floats
+    # The mean length of its runs, which tells how thick its strokes are.
+    stroke: Floats
+    # Which pixels are rules.
+    rules: Mask
+    # Which lie along thin upright rules, such as stand between columns. They are often faint.
+    dividers: Mask
+
+
+def ink_of(grey: Pixels, size: float) -> PageInk:
+    reach = round(_THICKEST_STROKE * size / 2)
+    paper = _spread(_spread(grey, np.maximum, reach, reach), np.minimum, reach, reach)
+    # Noise in a black area is no ink, however large a share of its light it takes.
+    floor = np.float32(max(1, int(paper.max()) // 3))
+    darkness = (paper - grey) / np.maximum(paper, floor)
+    threshold = _threshold(darkness[::2, ::3])
+    mask = darkness > threshold
+    dividers = _dividers(darkness > 0.5 * threshold, size)
+    rules = _rules(mask, round(_SHORTEST_RULE * size / 2)) | (mask & dividers)
+    runs = runs_of(mask & ~rules)
+    blob = touching(runs)
+    area, x = np.bincount(blob, runs.length), runs.x
+    darkest = greatest(blob, darkness[runs.y, x])
+    ground = mean(blob, paper[runs.y, x].astype(float), runs.length)
+    weights = np.minimum(area, 0.1 * size**2)
+    return PageInk(
+        runs=runs,
+        blob_of_run=blob,
+        boxes=runs.boxes(blob),
+        area=area,
+        darkness=darkest / quantile(darkest, weights) if len(area) else area,
+        paper=ground / quantile(ground, weights) if len(area) else area,
+        stroke=area / np.bincount(blob),
+        rules=rules,
+        dividers=dividers,
+    )
+
+
+def is_negative(grey: Pixels, size: float) -> bool:
+    """Whether the print is lighter than its ground, as on some microfilm.
+
+    Strokes cover less than the ground does. So where there is contrast, the mean is nearer to the
+    ground's grey than to theirs.
+    """
+    cell, sparse = max(2, round(size * 0.75)), grey[::2, ::2]
+    rows, columns = (side // cell for side in sparse.shape)
+    tiles = sparse[: rows * cell, : columns * cell].reshape(rows, cell, columns, cell)
+    cells = tiles.swapaxes(1, 2).reshape(-1, cell * cell)
+    low, high = cells.min(axis=1).astype(int), cells.max(axis=1).astype(int)
+    printed = high - low > 0.5 * (high - low).max(initial=0)
+    is_dark = cells[printed].mean(axis=1) < (0.55 * low + 0.45 * high)[printed]
+    return bool(np.count_nonzero(is_dark) > max(10, 0.75 * len(is_dark)))
+
+
+def type_size(ink: PageInk, expected: float) -> float:
+    """By the heights of the blobs that may be letters. It is `expected` if there are few."""
+    boxes = ink.boxes
+    fit = (ink.darkness > 0.7) & (ink.paper > 0.7) & (boxes.height > 3)
+    fit &= (boxes.height < 5 * expected) & (boxes.width < 8 * boxes.height)
+    if np.count_nonzero(fit) < _FEWEST_LETTERS:
+        return expected
+    weights = np.minimum(boxes.width, boxes.height) * boxes.height.clip(0, expected / 2)
+    return quantile(boxes.height[fit], weights[fit], 0.85) / _TALL_LETTER
+
+
+def _threshold(darkness: Floats) -> float:
+    """Otsu's: the level at which the two classes differ most."""
+    counts = np.bincount((darkness.ravel() * 100).astype(int), minlength=101)
+    below, total = np.cumsum(counts), np.cumsum(counts * np.arange(101.0))
+    spread = (total[-1] * below / below[-1] - total) ** 2 / np.maximum(
+        below * (below[-1] - below), 1
+    )
+    return max(_FAINTEST_INK, (int(spread.argmax()) + 1) / 100)
+
+
+def _rules(mask: Mask, reach: int) -> Mask:
+    """The ink is first thickened by a pixel, so that a rule may waver."""
+    level = _spread(_spread(mask, np.maximum, 1, 0), np.minimum, 0, reach)
+    upright = _spread(_spread(mask, np.maximum, 0, 1), np.minimum, reach, 0)
+    return mask & (_spread(level, np.maximum, 0, reach) | _spread(upright, np.maximum, reach, 0))
+
+
+def _dividers(faint: Mask, size: float) -> Mask:
+    near, far = max(1, round(0.12 * size)), round(_SHORTEST_DIVIDER * size / 2)
+    thin = faint & ~_spread(_spread(faint, np.minimum, 0, near), np.maximum, 1, near)
+    upright = _spread(_spread(thin, np.maximum, 0, 1), np.minimum, far, 0)
+    return _spread(upright, np.maximum, far, 1)
+
+
+def _spread(image: Plane, pick: np.ufunc, down: int, across: int) -> Plane:
+    """Each pixel becomes the greatest or the least of those that are so near."""
+    result = np.pad(image, ((down, down), (across, across)), mode="edge")
+    for reach in (down, across):
+        covered = 1
+        while step := min(covered, 2 * reach + 1 - covered):
+            result, covered = pick(result[step:], result[:-step]), covered + step
+        result = result.T
+    return result
