@@ -31,6 +31,15 @@ class _MeasuredRow(NamedTuple):
     shape: RowShape
 
 
+class _Type(NamedTuple):
+    """As in `RowShape`."""
+
+    ascent: float
+    descent: float
+    body: float
+    letter_height: float
+
+
 class TracedPage(NamedTuple):
     """What all lines of a page share."""
 
@@ -45,17 +54,12 @@ def regions_of(blocks: list[TextBlock], page: TracedPage) -> Iterator[Region]:
     size = page.frame.size
     columns = [[_row(row, page.runs) for row in rows_of(each.clusters, size)] for each in blocks]
     rows = list(itertools.chain(*columns))
-    widths = np.array([row.box.width for row in rows])
-    usual = RowShape(
-        np.empty((0, 2)),
-        *(quantile(np.array([row.shape[i] for row in rows]), widths) for i in (1, 2, 3)),
-    )
-    usual_height = quantile(np.array([row.letter_height for row in rows]), widths)
+    usual = _usual_type(rows)
     capitals = {_first_beside(box, rows, size): box for box in page.drop_capitals}
     later_groups = (group for line in page.writing.lines for group in line.word_groups[1:])
     group_starts = [page.frame.box_from_page(group) for group in later_groups]
     for block, column in zip(blocks, columns, strict=True):
-        kinds = _kinds(column, _measure_of(column, rows), usual_height, size)
+        kinds = _kinds(column, _measure_of(column, rows), usual.letter_height, size)
         if block.is_note:
             kinds = [RegionKind.NOTE] * len(column)
         for kind, run in itertools.groupby(zip(kinds, column, strict=True), lambda pair: pair[0]):
@@ -72,6 +76,12 @@ def _row(clusters: Clusters, runs: Runs) -> _MeasuredRow:
     return _MeasuredRow(
         clusters, clusters.boxes.union(), height, measure(clusters.ink(runs), height)
     )
+
+
+def _usual_type(rows: list[_MeasuredRow]) -> _Type:
+    widths = np.array([row.box.width for row in rows])
+    types = np.array([(*row.shape[1:], row.letter_height) for row in rows])
+    return _Type(*(quantile(values, widths) for values in types.T))
 
 
 def _measure_of(column: list[_MeasuredRow], rows: list[_MeasuredRow]) -> Box:
@@ -116,14 +126,17 @@ def _drop_capital(box: Box, page: TracedPage) -> TextLine:
 
 
 def _line(
-    row: _MeasuredRow, usual: RowShape, word_groups: list[Clusters], page: TracedPage
+    row: _MeasuredRow, usual: _Type, word_groups: list[Clusters], page: TracedPage
 ) -> TextLine:
     frame = page.frame
     baseline, ascent, descent, body = row.shape
     # A short line may have no tall letter, but its type is as high as that of the others.
     if abs(body - usual.body) <= 0.25 * usual.body:
-        ascent = min(max(ascent, usual.ascent), usual.ascent + _LEEWAY * frame.size)
-        descent = min(max(descent, usual.descent), usual.descent + _LEEWAY * frame.size)
+        ascent, descent = max(ascent, usual.ascent), max(descent, usual.descent)
+    # A blot or a pencil stroke must not make it higher than its letters can be.
+    scale = max(1, row.letter_height / usual.letter_height)
+    ascent = min(ascent, scale * (usual.ascent + _LEEWAY * frame.size))
+    descent = min(descent, scale * (usual.descent + _LEEWAY * frame.size))
     inks = [_within(group.ink(page.runs), baseline, ascent, descent) for group in word_groups]
     groups = [_ink_box(ink, frame) for ink in inks]
     return TextLine(

@@ -24,7 +24,8 @@ class Runs(NamedTuple):
     @property
     def x(self) -> Integers:
         """The middle pixel."""
-        return self.left + self.length // 2
+        middle: Integers = (self.left + self.right) // 2
+        return middle
 
     def take(self, chosen: Integers | Mask) -> Self:
         return type(self)(*(column[chosen] for column in self))
