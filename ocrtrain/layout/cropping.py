@@ -9,15 +9,18 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 
 from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.images.cutting import PADDING
 from ocrtrain.images.loading import to_grey
+from ocrtrain.layout.grouping import greatest, least, spans
 from ocrtrain.layout.page import Box, Points, TextLine
+from ocrtrain.layout.runs import runs_of, touching
 
 # In heights of the type. Wider gaps are narrowed to this.
 _WIDEST_GAP = 0.7
+# In heights of the type: the paper above and below it. Fine scans are read worse with less.
+_MARGIN = 0.11
 
 
 class Straightened(NamedTuple):
@@ -58,17 +61,22 @@ def line_image(page: Pixels, line: TextLine, crop: Box) -> Pixels:
 def straightened(image: Pixels, line: TextLine, crop: Box) -> Straightened:
     """The `line_image` in grey, with a level baseline, and as high as its type and not its skew.
 
-    A line whose baseline or type size is not known stays as it is.
+    Parts of the neighbouring lines are painted out, and wide gaps are narrowed. A line whose
+    baseline or type size is not known stays as it is.
     """
     grey, turns = to_grey(image), _quarter_turns(line)
-    columns = np.arange(grey.shape[1] + 1.0)
+    columns = np.arange(grey.shape[1])
     if len(line.baseline) > 1 and line.ascent > 0:
-        baseline = _in_image(line.baseline, crop, turns)
-        grey = _levelled(grey, baseline, round(line.ascent), round(line.descent))
-        kept = _without_wide_gaps(line, crop, grey.shape[1])
-        grey, columns = grey[:, kept], np.append(kept, kept[-1] + 1.0)
+        margin = max(PADDING, round(_MARGIN * (line.ascent + line.descent)))
+        above, below = round(line.ascent) + margin, round(line.descent) + margin
+        columns = _without_wide_gaps(line, crop, len(columns))
+        levels = np.interp(columns + 0.5, *_in_image(line.baseline, crop, turns).T)
+        ink, paper = _ink_and_paper(grey)
+        grey = _levelled(grey, columns, (levels - above).round().astype(int), above + below, paper)
+        if paper > ink:
+            _paint_out_neighbours(grey, (round(above - 0.6 * line.ascent), above), ink, paper)
     start, sign = {0: (crop.left, 1), 1: (crop.top, 1), -1: (crop.bottom, -1)}[turns]
-    return Straightened(grey, start + sign * columns)
+    return Straightened(grey, start + sign * np.append(columns, columns[-1] + 1.0))
 
 
 def _quarter_turns(line: TextLine) -> int:
@@ -91,23 +99,32 @@ def _without_wide_gaps(line: TextLine, crop: Box, width: int) -> Integers:
     return np.flatnonzero(keep | (not keep.any()))
 
 
-def _levelled(grey: Pixels, baseline: Points, ascent: int, descent: int) -> Pixels:
-    """Each column is shifted up or down by the baseline's height there."""
-    width, above, below = grey.shape[1], ascent + PADDING, descent + PADDING
-    xs = np.unique(np.clip([0, *baseline[:, 0].round(), width], 0, width)).astype(int)
-    knots = zip(xs.tolist(), np.interp(xs, *baseline.T).tolist(), strict=True)
-    mesh = [
-        (
-            (x0, 0, x1, above + below),
-            (x0, y0 - above, x0, y0 + below, x1, y1 + below, x1, y1 - above),
-        )
-        for (x0, y0), (x1, y1) in itertools.pairwise(knots)
-    ]
-    level = Image.fromarray(grey).transform(
-        (width, above + below),
-        Image.Transform.MESH,
-        mesh,
-        Image.Resampling.BILINEAR,
-        fillcolor=int(np.median(grey[::2, ::8])),
-    )
-    return np.asarray(level)
+def _ink_and_paper(grey: Pixels) -> tuple[int, int]:
+    """Their grey levels. Paper is what most of the image shows, even if it is the darker."""
+    sample = np.sort(grey[::3, ::5], axis=None)
+    darkest, middle, lightest = sample[[len(sample) // 50, len(sample) // 2, -1]].tolist()
+    is_negative = lightest - middle > 3 * (middle - darkest)
+    return (lightest, middle) if is_negative else (darkest, int(sample[2 * len(sample) // 3]))
+
+
+def _levelled(grey: Pixels, columns: Integers, tops: Integers, height: int, paper: int) -> Pixels:
+    """Of each of the `columns`, the rows from its top on. Shifts by whole pixels blur nothing."""
+    level = np.full((height, len(columns)), paper, np.uint8)
+    changes = np.flatnonzero((np.diff(tops) != 0) | (np.diff(columns) != 1)) + 1
+    for start, end in itertools.pairwise([0, *changes.tolist(), len(columns)]):
+        top, left = tops[start], columns[start]
+        piece = grey[max(0, top) : max(0, top + height), left : left + end - start]
+        level[max(0, -top) :][: len(piece), start:end] = piece
+    return level
+
+
+def _paint_out_neighbours(level: Pixels, body: tuple[int, int], ink: int, paper: int) -> None:
+    """They are the blobs that come in from above or below, and miss the rows of the `body`."""
+    runs = runs_of(level < round(0.55 * paper + 0.45 * ink))
+    blob, height = touching(runs), len(level)
+    top, bottom = least(blob, runs.y), greatest(blob, runs.y) + 1
+    is_foreign = ((top == 0) & (bottom < body[0])) | ((bottom == height) & (top > body[1]))
+    foreign, halo = runs.take(is_foreign[blob]), 1 + height // 50
+    run, x = spans((foreign.left - halo).clip(0), (foreign.right + halo).clip(0, level.shape[1]))
+    for shift in (-halo, 0, halo):
+        level[(foreign.y[run] + shift).clip(0, height - 1), x] = paper

@@ -6,7 +6,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.layout.page import Points
-from ocrtrain.segmenting.runs import Runs
+from ocrtrain.layout.runs import Runs
 
 # In heights of the row's letters: the distance between the points of a baseline.
 _SPAN = 6

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.grouping import quantile
 from ocrtrain.layout.page import Box
-from ocrtrain.segmenting.grouping import quantile
 from ocrtrain.segmenting.ink import PageInk
 
 # These are in type sizes.

@@ -6,10 +6,10 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.images.cutting import Mask
-from ocrtrain.segmenting.grouping import mean, members, spans
+from ocrtrain.layout.grouping import mean, members, spans
+from ocrtrain.layout.runs import Boxes, Runs
 from ocrtrain.segmenting.ink import PageInk
 from ocrtrain.segmenting.ridges import Tracks
-from ocrtrain.segmenting.runs import Boxes, Runs
 
 # In type sizes: a wider gap ends a phrase.
 PHRASE_GAP = 1.3

@@ -10,13 +10,13 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.grouping import mean
 from ocrtrain.layout.page import Box
+from ocrtrain.layout.runs import Boxes
 from ocrtrain.segmenting.blobs import SortedBlobs
 from ocrtrain.segmenting.clusters import Clusters
 from ocrtrain.segmenting.frame import WorkingFrame
-from ocrtrain.segmenting.grouping import mean
 from ocrtrain.segmenting.ink import PageInk
-from ocrtrain.segmenting.runs import Boxes
 
 # All in type sizes. The lengths of a long phrase, and of a short word.
 _LONG, _WORD = 5, 1.5
@@ -57,7 +57,7 @@ def is_text(
     has_letters = (height > 0.28) & (phrases.density > 0.1) & (phrases.stroke < 0.65)
     has_letters &= (boxes.height < 2.6 * size * np.maximum(height, 0.7)) | is_long
     is_clean = phrases.foreign_ink < _MOST_FOREIGN_INK * np.where(is_long & is_found, 3, 1)
-    in_picture = _inside(boxes, _pictures(ink, blobs), least_height=0)
+    in_picture = _inside(boxes, _pictures(ink, blobs, size), least_height=0)
     sure = has_letters & is_clean & is_long & (is_found | (phrases.darkness > 0.8))
     sure &= ~(is_large & in_picture)
     if not sure.any():
@@ -78,6 +78,8 @@ def is_text(
     in_row = _are_level(boxes, sure | (is_word & is_near & is_printed), size)
     is_price = in_row & _are_flush_right(boxes, is_printed & is_free, size)
     likely = is_printed & is_free & (is_near | is_price | (is_found & is_word))
+    # A lone stroke may be the number of the page. Beside the text or within it, it is a scratch.
+    likely &= (length > 0.4) | (beyond > 0) | is_price | (in_row & is_found)
     is_dash = (height <= 0.28) & (length > 0.6) & (length < 4) & (phrases.darkness > 0.75)
     likely |= is_dash & is_free & is_near & in_row
     # Words between an initial or a picture and the column's edge have much foreign ink beside them.
@@ -112,10 +114,11 @@ def _inside(boxes: Boxes, others: list[Box], least_height: float) -> Mask:
     return inside
 
 
-def _pictures(ink: PageInk, blobs: SortedBlobs) -> list[Box]:
-    """A frame around the text is no picture, and has little ink for its size."""
+def _pictures(ink: PageInk, blobs: SortedBlobs, size: float) -> list[Box]:
+    """With a margin for loose strokes. A frame around the text has too little ink to be one."""
     is_filled = ink.area > 0.04 * ink.boxes.width * ink.boxes.height
-    return [ink.boxes.box(blob) for blob in np.flatnonzero(blobs.pictures & is_filled).tolist()]
+    corners = np.column_stack(ink.boxes.take(blobs.pictures & is_filled))
+    return [Box(*box) for box in (corners + round(size / 2) * np.array([-1, -1, 1, 1])).tolist()]
 
 
 def _at_edge(boxes: Boxes, frame: WorkingFrame) -> Mask:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.grouping import members, quantile
 from ocrtrain.segmenting.clusters import Clusters
-from ocrtrain.segmenting.grouping import members, quantile
 from ocrtrain.segmenting.gutters import Gutter
 
 # All in type sizes. Most phrases of a column are so long, and no cell of numbers is.

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ocrtrain.layout.page import Box, Page, TextLine
+from ocrtrain.layout.runs import Boxes
 from ocrtrain.segmenting.blobs import SortedBlobs
 from ocrtrain.segmenting.frame import WorkingFrame
 from ocrtrain.segmenting.ink import PageInk
-from ocrtrain.segmenting.runs import Boxes
 from ocrtrain.segmenting.writing import Writing
 
 _FEWEST_LETTERS = 6

@@ -6,8 +6,8 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.grouping import spans
 from ocrtrain.segmenting.clusters import Clusters
-from ocrtrain.segmenting.grouping import spans
 
 # In type sizes: the height of one step down the page, in which a path may move by a pixel.
 _STEP = 0.5

@@ -6,8 +6,8 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.images.cutting import Mask
-from ocrtrain.segmenting.grouping import greatest, mean, quantile
-from ocrtrain.segmenting.runs import Boxes, Runs, runs_of, touching
+from ocrtrain.layout.grouping import greatest, mean, quantile
+from ocrtrain.layout.runs import Boxes, Runs, runs_of, touching
 
 Plane = TypeVar("Plane", Pixels, Mask)
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ocrtrain.layout.grouping import members, quantile
 from ocrtrain.layout.page import Box, Points, Region, RegionKind, TextLine
+from ocrtrain.layout.runs import Runs
 from ocrtrain.segmenting.baselines import RowShape, measure
 from ocrtrain.segmenting.clusters import Clusters
 from ocrtrain.segmenting.columns import TextBlock
 from ocrtrain.segmenting.frame import WorkingFrame
-from ocrtrain.segmenting.grouping import members, quantile
 from ocrtrain.segmenting.rows import rows_of
-from ocrtrain.segmenting.runs import Runs
 from ocrtrain.segmenting.writing import Writing
 
 # In type sizes: `tesseract` begins a new group of words after so wide a gap.

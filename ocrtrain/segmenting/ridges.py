@@ -9,9 +9,9 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.images.cutting import Mask
-from ocrtrain.segmenting.grouping import connected, spans
+from ocrtrain.layout.grouping import connected, spans
+from ocrtrain.layout.runs import Runs
 from ocrtrain.segmenting.ink import PageInk
-from ocrtrain.segmenting.runs import Runs
 
 # All in type sizes. The page is cut into upright strips, and a ridge has a point in each.
 _STRIP_WIDTH = 0.5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ocrtrain.layout.grouping import members, quantile
 from ocrtrain.segmenting.clusters import Clusters
-from ocrtrain.segmenting.grouping import members, quantile
 
 # By how much the middles in one row may differ: in heights of its letters, and in type sizes.
 _TOLERANCE, _LEAST_TOLERANCE = 0.55, 0.42

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ocrtrain.layout.grouping import quantile
 from ocrtrain.layout.page import Flow, Page, TextLine
-from ocrtrain.segmenting.grouping import quantile
 
 # Where no line was found, type is first taken to be this share of the page's longer side.
 _USUAL_SHARE = 1 / 70

@@ -6,8 +6,8 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.grouping import connected, greatest, least, spans
 from ocrtrain.layout.page import Box
-from ocrtrain.segmenting.grouping import connected, greatest, least, spans
 
 
 class Runs(NamedTuple):
