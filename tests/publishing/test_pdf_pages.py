@@ -299,3 +299,20 @@ def test_a_file_that_cannot_be_decoded_is_a_blank_page(tmp_path, caplog):
     assert page_sizes(path) == [(144, 216)] * 3
     assert "cut.jpg" in caplog.text
     assert "empty.pdf" in caplog.text
+
+
+def test_a_pdf_that_only_pdfium_can_mend_goes_in_as_images(tmp_path, caplog):
+    source = write_pdf(tmp_path / "in.pdf", (200, 300), [WHOLE] * 2, [SCAN])
+    source.write_bytes(source.read_bytes().replace(b"/Count 2", b"/Count 1"))
+    path = searchable(tmp_path, source, [read_page(resolution=144)])
+    assert (pdfium_texts(path), page_sizes(path)) == (["old mill"], [(200, 300)])
+    assert np.array_equal(shown(path), shown(source))
+    assert "in.pdf is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("damage", ["1 2", ") 0 0 9 9 re f"])
+def test_damaged_contents_are_not_written_anew(tmp_path, caplog, damage):
+    source = write_pdf(tmp_path / "in.pdf", (200, 300), [WHOLE + old(3) + damage], [SCAN])
+    path = publish("pdf", tmp_path / "out.pdf", [read_page()], list_pages(source))
+    assert pdfium_texts(path)[0].split() == ["old", "mill", "stale"]
+    assert "its old text layer is damaged, and stays" in caplog.text

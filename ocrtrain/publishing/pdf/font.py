@@ -9,7 +9,7 @@ from pikepdf import Dictionary, Name, Object, Pdf
 
 from ocrtrain.errors import DataError
 from ocrtrain.publishing.pdf.drawing_order import LEFT_TO_RIGHT_MARK, RIGHT_TO_LEFT_MARK
-from ocrtrain.publishing.pdf.streams import compressed_stream
+from ocrtrain.publishing.pdf.objects import compressed_stream
 
 # A character's box, as shares of the font's size.
 WIDTH, ASCENT, DESCENT = 0.5, 0.8, 0.2

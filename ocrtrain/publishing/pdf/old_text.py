@@ -1,5 +1,6 @@
 """Removes the hidden text of an earlier OCR from a page, and from the forms that it draws."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -7,7 +8,7 @@ import pikepdf
 from pikepdf import Dictionary, Name, Object, Pdf, Stream
 
 from ocrtrain.pages.pdf_survey import HiddenText
-from ocrtrain.publishing.pdf.streams import compressed_stream
+from ocrtrain.publishing.pdf.objects import compressed_stream
 
 _SHOWING = {"Tj", "TJ", "'", '"'}
 _POSITIONING = {"BT", "Td", "TD", "Tm", "T*", "'", '"'}
@@ -38,15 +39,21 @@ class _Content:
 
     def __init__(self, owner: Object) -> None:
         self.owner = owner
-        self.instructions: list[Any] = pikepdf.parse_content_stream(owner)
+        with warnings.catch_warnings(action="error", category=UserWarning):
+            self.instructions: list[Any] = pikepdf.parse_content_stream(owner)
         self.operators = [str(instruction.operator) for instruction in self.instructions]
         self.hidden: set[int] = set()
         self.shown: set[int] = set()
 
 
 def remove_hidden_text(document: Pdf, page: pikepdf.Page, hidden_text: HiddenText) -> None:
+    """If any of its contents is damaged, this raises an error and changes nothing."""
+    document.get_warnings()  # That clears them.
     contents = {page.obj.objgen: (top := _Content(page.obj))}
     drawings = list(_drawings(top, page.resources, _Paint(), contents, ()))
+    # qpdf passes over what it cannot parse, which would be lost if the rest were written back.
+    if faults := document.get_warnings():
+        raise pikepdf.PdfError(faults[0])
     last_image = max((n for n, each in enumerate(drawings) if not each.paint), default=0)
     for number, (content, place, paint) in enumerate(drawings):
         if paint:

@@ -10,9 +10,9 @@ from pikepdf import Dictionary, Matrix, Object, Pdf
 
 from ocrtrain.pages.pdf_survey import HiddenText
 from ocrtrain.publishing.pdf.image_pages import IMAGE_KEY
+from ocrtrain.publishing.pdf.objects import DAMAGE_ERRORS, compressed_stream
 from ocrtrain.publishing.pdf.old_text import remove_hidden_text
 from ocrtrain.publishing.pdf.page_sizes import Resolution
-from ocrtrain.publishing.pdf.streams import compressed_stream
 from ocrtrain.publishing.pdf.text_layer import FONT_KEY
 
 # These take the unit square to itself. In a PDF, y runs up, and a positive turn is anticlockwise.
@@ -63,7 +63,7 @@ class PdfSheet:
         if self.hidden_text is not HiddenText.NONE:
             try:
                 remove_hidden_text(document, page, self.hidden_text)
-            except pikepdf.PdfError as error:
+            except DAMAGE_ERRORS as error:
                 log.warning(
                     "%s: its old text layer is damaged, and stays (%s).", self.source, error
                 )

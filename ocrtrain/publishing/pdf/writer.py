@@ -19,6 +19,7 @@ from ocrtrain.publishing.pdf.assembly import SourcePage, assembled
 from ocrtrain.publishing.pdf.bookmarks import Destinations
 from ocrtrain.publishing.pdf.font import InvisibleFont
 from ocrtrain.publishing.pdf.image_pages import blank_page, image_page, page_of_pixels
+from ocrtrain.publishing.pdf.objects import DAMAGE_ERRORS
 from ocrtrain.publishing.pdf.page_sizes import PageSizes
 from ocrtrain.publishing.pdf.real_text import lines_needing_a_layer
 from ocrtrain.publishing.pdf.sheets import ImageSheet, PackedLayer, PdfSheet
@@ -89,7 +90,7 @@ class SearchablePdfWriter(BookWriter):
                 # qpdf and PDFium may mend a damaged file in different ways.
                 if len(document.pages) == page_count:
                     return _InputPdf(file, page_count, document.pdf_version)
-        except (pikepdf.PdfError, pikepdf.PasswordError):
+        except DAMAGE_ERRORS:
             pass
         log.warning("%s is damaged, so its pages go into the new PDF as images.", path)
         return None
@@ -136,7 +137,7 @@ class SearchablePdfWriter(BookWriter):
                     document.docinfo.Producer = f"ocrtrain {__version__}"
                 versions = [_VERSION_FOR_IMAGES, *(each.version for each in inputs)]
                 self._complete_and_save(document, max(versions))
-        except pikepdf.PdfError as error:
+        except DAMAGE_ERRORS as error:
             raise FormatError(
                 f"{self._path}: a PDF that it is made from is damaged ({error}). Open that in a "
                 "viewer and save a copy, or get it again."
@@ -153,9 +154,12 @@ class SearchablePdfWriter(BookWriter):
         bookmarks = []
         for file, pages in kept.items():
             with Pdf.open(file) as source:
-                destinations = Destinations(source, pages)
-                destinations.mend_links()
-                bookmarks += destinations.bookmarks()
+                try:
+                    destinations = Destinations(source, pages)
+                    destinations.mend_links()
+                    bookmarks += destinations.bookmarks()
+                except DAMAGE_ERRORS as error:
+                    log.warning("%s: its bookmarks are damaged, and left out (%s).", file, error)
         if "/Outlines" in document.Root:
             del document.Root.Outlines
         if bookmarks:
