@@ -194,8 +194,9 @@ def test_words_have_their_boxes_and_confidences_and_lines_their_authors(write):
     [tree] = written(write("hocr", page))
     assert tree.xpath("//span/@title")[2:4] == [
         "bbox 180 100 260 136; x_wconf 90",
-        "bbox 100 150 180 186; baseline 0.0000 -8; x_author e-text",
+        "bbox 100 150 180 186; baseline 0.0000 -8",
     ]
+    assert tree.xpath("//span/@data-author") == ["engine", "e-text"]
 
 
 def test_alto_marks_both_parts_of_a_broken_word_across_pages_and_catchwords(write):

@@ -78,7 +78,7 @@ def read(path: Path) -> Iterator[Layout]:
             number=number,
             pages_in_file=len(pages),
             frame=number if "ppageno" in page.attrib or len(pages) > 1 else None,
-            engine_sign=engine_sign or "its lines are marked as an engine's, with x_author",
+            engine_sign=engine_sign or "its lines are marked as an engine's, with data-author",
             was_edited=was_edited,
         )
 
@@ -108,7 +108,7 @@ def _line(
     line: Element, inherited: dict[str, str], number: int, by_engine: bool, marks_spaces: bool
 ) -> LayoutLine:
     # ocrtrain says who wrote each line, which overrules what the file as a whole shows.
-    author = line.get("x_author")
+    author = line.get("data-author")
     outline, angle = _outline(line), parse_number(inherited.get("textangle"))
     return LayoutLine(
         name=line.get("id", f"line {number}"),
@@ -206,7 +206,9 @@ class _Parser(HTMLParser):
         # Readings that the engine thought less likely.
         if tag == "del" or re.match(r"(lstm_choices|timestep)", given.get("id", "")):
             role = "hidden"
-        self._builder.start(role, properties | {k: given[k] for k in ("id", "dir") if k in given})
+        self._builder.start(
+            role, properties | {k: given[k] for k in ("id", "dir", "data-author") if k in given}
+        )
         self._open.append((tag, role))
 
     def handle_endtag(self, tag: str) -> None:

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from ocrtrain.layout.page import Author, Box, Flow, Page, Region, RegionKind, TextLine
+from ocrtrain.layout.page import Author, Box, Flow, Page, Region, TextLine
 from ocrtrain.publishing.characters import storable
 from ocrtrain.publishing.lines import LineAxes
 from ocrtrain.publishing.page_files.writer import (
@@ -28,7 +28,7 @@ class HocrWriter(PageFileWriter):
             ("ocr-system", f"ocrtrain {__version__}"),
             ("ocr-capabilities", _CAPABILITIES),
             ("ocr-number-of-pages", "1"),
-            ("ocrx-model", self._model_name),
+            ("model", self._model_name),
         ):
             add_element(head, "meta", name=name, content=content)
         _add_page(add_element(root, "body"), page)
@@ -52,14 +52,16 @@ def _add_page(body: etree._Element, in_book: PageInBook) -> None:
 
 def _add_region(parent: etree._Element, region: Region, name: str, page: Page) -> None:
     box = _bbox(region.box, page)
-    kind = [] if region.kind is RegionKind.TEXT else [f"x_kind {region.kind}"]
-    area = _add(parent, "div", "ocr_carea", f"block_{name}", [box, *kind])
+    area = _add(parent, "div", "ocr_carea", f"block_{name}", [box])
+    area.set("data-kind", region.kind)
     paragraph = _add(area, "p", "ocr_par", f"par_{name}", [box])
     for number, line in enumerate(region.lines, 1):
         element = _add(
             paragraph, "span", "ocr_line", f"line_{name}_{number}", _properties(line, page)
         )
         element.set("dir", "rtl" if reading_direction(line) is Flow.LEFTWARDS else "ltr")
+        # hOCR has no property for this, and its validator refuses new ones.
+        element.set("data-author", line.author)
         # An element with any text is not indented inside, which would put spaces between words.
         element.text = ""
         for place, word in enumerate(line.words, 1):
@@ -83,7 +85,7 @@ def _properties(line: TextLine, page: Page) -> list[str]:
         (x, y), (end_x, end_y) = line.baseline[0], line.baseline[-1]
         slope = (end_y - y) / (end_x - x)
         properties.append(f"baseline {slope:.4f} {round(y + slope * (box.left - x) - box.bottom)}")
-    return [*properties, f"x_author {line.author}"]
+    return properties
 
 
 def _bbox(box: Box, page: Page) -> str:
