@@ -2,11 +2,12 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError, MismatchError
-from ocrtrain.formats.checkpoint import read_checkpoint
+from ocrtrain.formats.checkpoint import Checkpoint, read_checkpoint
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import parse_fitting_dawg
@@ -46,7 +47,7 @@ def load_model(path: PathLike, traineddata: PathLike | None = None) -> Model:
     path = Path(path)
     kind = identify(path)
     if kind == FileKind.CHECKPOINT:
-        return with_trained_config(read_checkpoint(path).model)
+        return with_trained_config(_model_of_run(read_checkpoint(path), path))
     if kind == FileKind.TRAINEDDATA:
         return model_in(read_traineddata(path), path)
     if kind != FileKind.LSTM:
@@ -64,6 +65,18 @@ def load_model(path: PathLike, traineddata: PathLike | None = None) -> Model:
         )
     starter = load_starter(Path(traineddata))
     return with_trained_config(_assemble(lstm, starter, f"{path} with {traineddata}"))
+
+
+def _model_of_run(checkpoint: Checkpoint, path: Path) -> Model:
+    """The best model or, if the run stopped before it evaluated one, the weights it had reached."""
+    state, weights = checkpoint.state, checkpoint.arrays.get("average")
+    if not weights or state.get("evaluated_at") or not state.get("lines"):
+        return checkpoint.model
+    log.info("%s stopped before its first evaluation, so its latest weights are taken.", path)
+    try:
+        return replace(checkpoint.model, weights=weights)
+    except MismatchError as error:
+        raise MismatchError(f"{path}: {error}. Use another checkpoint.") from error
 
 
 def model_in(container: Traineddata, name: object) -> Model:

@@ -62,7 +62,8 @@ def _load(source: PathLike, traineddata: PathLike | None) -> Model:
     state = (
         read_checkpoint(Path(source)).state if identify(Path(source)) == FileKind.CHECKPOINT else {}
     )
-    if state and not state.get("best"):
+    is_trained = state.get("best") or (state.get("lines") and not state.get("evaluated_at"))
+    if state and not is_trained:
         log.warning(
             "%s has no better model than the one that its run began with, so this is that one.",
             source,

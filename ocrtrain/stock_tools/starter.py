@@ -75,8 +75,9 @@ def make_starter(
     version: str = "",
     right_to_left: bool = False,
     pass_through_recoder: bool = False,
+    lists_may_be_missing: bool = False,
 ) -> Path:
-    """`lists` are by dawg suffix. tesstrain names lists that do not exist, so that is no error."""
+    """`lists` are by dawg suffix. tesstrain's Makefile names lists that do not exist."""
     if Path(lang).name != lang or lang in ("", ".."):
         raise UsageError(
             f"--lang is the model's name, not a path: {lang!r}. Use --output_dir for the folder."
@@ -95,7 +96,8 @@ def make_starter(
     ):
         components["config"] = data
     for suffix, path in sorted(lists.items()):  # Words come last, and then know of the punctuation.
-        rows = read_text(path).splitlines() if path and path.exists() else []
+        is_wanted = path and (path.exists() or not lists_may_be_missing)
+        rows = read_text(path).splitlines() if path and is_wanted else []
         if not any(rows):
             if path:
                 log.warning("%s is missing or empty, so the starter has no %s.", path, suffix)

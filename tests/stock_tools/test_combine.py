@@ -93,3 +93,12 @@ def test_a_starter_has_stocks_recoder_and_dictionaries(words, tmp_path):
     for name, rows in lists.items():
         for starter in (ours, theirs):
             assert sorted(run_json("info", starter, "--list", name)) == sorted(rows.splitlines())
+
+
+def test_a_missing_word_list_is_refused_except_under_stocks_name(lines, tmp_path):
+    run("charset", lines, "--output", tmp_path / "u")
+    flags = "--input_unicharset", tmp_path / "u", "--lang", "s", "--output_dir", tmp_path
+    assert "typo.txt" in refusal("starter", *flags, "--words", tmp_path / "typo.txt")
+    assert not (tmp_path / "s").exists()
+    run("stock", "combine_lang_model", *flags, "--words", tmp_path / "typo.txt")
+    assert (tmp_path / "s" / "s.traineddata").exists()

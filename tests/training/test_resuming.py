@@ -12,9 +12,10 @@ import pytest
 
 import ocrtrain
 from ocrtrain.engines.cpu.engine import CpuEngine
+from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.files import RunFiles
-from tests.support import COMMAND, ROOT, SANS, SMALL_SPEC, TINY_SPEC, run_json, train_briefly
+from tests.support import COMMAND, ROOT, SANS, SMALL_SPEC, TINY_SPEC, run, run_json, train_briefly
 
 OPTIONS = {"net_spec": TINY_SPEC, "max_iterations": 600, "eval_interval": 100, "threads": 2}
 
@@ -154,3 +155,11 @@ def test_a_gradient_that_is_not_finite_rolls_back_and_lowers_the_rate(lines, tmp
     ).stderr
     assert "no longer finite at line 168. Going back to the weights of line 100" in said
     assert run_json("info", tmp_path / "m_checkpoint")["lines_trained"] == 240
+
+
+def test_a_run_that_stopped_before_its_first_evaluation_exports_what_it_learnt(lines, tmp_path):
+    stopped = train_until(lines, tmp_path / "m", stop_at=40)
+    run("export", stopped.checkpoint, "--output", tmp_path / "early.traineddata")
+    exported = ocrtrain.load_model(tmp_path / "early.traineddata").weights["4"]
+    assert np.array_equal(exported, read_checkpoint(stopped.checkpoint).arrays["average"]["4"])
+    assert not np.array_equal(exported, stopped.model.weights["4"])

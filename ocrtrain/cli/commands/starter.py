@@ -46,4 +46,5 @@ def command(input_unicharset: Path, lang: str, output_dir: Path, **options: Any)
         PUNCTUATION: options.pop("puncs"),
     }
     lists = {suffix: Path(name) if name else None for suffix, name in names.items()}
+    options["lists_may_be_missing"] = click.get_current_context().info_name == "combine_lang_model"
     click.echo(make_starter(input_unicharset, output_dir, lang, lists, **options))
