@@ -21,7 +21,7 @@ from ocrtrain.training.setup.new_characters import look_alikes
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan
 from ocrtrain.training.setup.recipe import choose_recipe
-from ocrtrain.training.state import Origin, Position, Record, RunState
+from ocrtrain.training.state import Origin, Position, RunRecord, RunState
 
 _LINES_FOR_LOOK_ALIKES = 120
 
@@ -77,7 +77,7 @@ def teach(
         lines=lines,
         recipe=choose_recipe(options, origin, model, lines),
         threads=workers.count,
-        state=RunState(origin, Position(schedule=schedule), Record()),
+        state=RunState(origin, Position(schedule=schedule), RunRecord()),
     )
 
     def listen(event: events.LoopEvent) -> None:

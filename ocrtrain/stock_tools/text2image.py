@@ -11,7 +11,7 @@ from PIL import Image
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.errors import DataError, UsageError
-from ocrtrain.formats.tesseract.box import Box, boxes_to_text
+from ocrtrain.formats.tesseract.box import TextBox, boxes_to_text
 from ocrtrain.images.loading import MAX_PAGE_PIXELS
 from ocrtrain.rendering.fonts import Font
 from ocrtrain.rendering.painter import LinePainter, Style
@@ -128,7 +128,7 @@ def typeset(text: Path, base: str, compositor: Compositor, paper: Paper, max_pag
 
 def _paste(
     lines: Iterable[tuple[str, Pixels]], size: tuple[int, int], paper: Paper, max_pages: int
-) -> tuple[list[Image.Image], list[Box]]:
+) -> tuple[list[Image.Image], list[TextBox]]:
     """The sheets, and a box for each line."""
     sheets: list[Image.Image] = []
     boxes = []
@@ -145,7 +145,7 @@ def _paste(
         middle_grey = (int(pixels.min()) + int(pixels.max())) / 2
         sheets[-1].paste(Image.fromarray(pixels > middle_grey), (left, top))
         boxes.append(
-            Box(
+            TextBox(
                 to_visual(line),
                 left=left,
                 bottom=down - top - height,
@@ -158,7 +158,7 @@ def _paste(
     return sheets, boxes
 
 
-def _turned_clockwise(box: Box, height: int) -> Box:
+def _turned_clockwise(box: TextBox, height: int) -> TextBox:
     return box._replace(
         left=box.bottom, bottom=height - box.right, right=box.top, top=height - box.left
     )

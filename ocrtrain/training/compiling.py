@@ -55,10 +55,10 @@ def compile_last_kernels() -> None:
     from ocrtrain.training.optim import adam, muon, muon_kernel
 
     current, average, first, second, gradient = np.ones((5, 4, 4), np.float32)
-    step = muon.Step(gradient_weight=1.0, momentum=0.5, kept=1.0, size=1.0, averaging=1.0)
-    muon_kernel.Updater(4, 4)(muon.Block(current, average, first), gradient, step)
-    adam_step = adam.Step(gradient_weight=1.0, momentum=0.5, beta=0.5, size=1.0, averaging=1.0)
-    adam.update_compiled(adam.Block(current, average, first, second), gradient, adam_step)
+    step = muon.MuonStep(gradient_weight=1.0, momentum=0.5, kept=1.0, size=1.0, averaging=1.0)
+    muon_kernel.Updater(4, 4)(muon.MuonBlock(current, average, first), gradient, step)
+    adam_step = adam.AdamStep(gradient_weight=1.0, momentum=0.5, beta=0.5, size=1.0, averaging=1.0)
+    adam.update_compiled(adam.AdamBlock(current, average, first, second), gradient, adam_step)
     alphabet = alphabet_for("a")
     even = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
     TesseractDecoder(alphabet).decode(LineOutputs.of(even, alphabet.null, 1))

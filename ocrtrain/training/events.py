@@ -11,7 +11,7 @@ from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.training.state import Position
 
 
-class Example(NamedTuple):
+class TrainedLine(NamedTuple):
     source: str
     truth: str
     reading: Callable[[], str]
@@ -43,7 +43,7 @@ class Trained:
     limit: int | None
     # The limit or, without one, the fewest lines that the run can take.
     earliest_end: int
-    examples: Sequence[Example]
+    examples: Sequence[TrainedLine]
 
 
 @dataclass(frozen=True)

@@ -103,9 +103,9 @@ class Loop:
                 + "".join(f"\n  {r.source}: {r.detail}" for r in _rejections(left_out.values())[:5])
             )
 
-    def _example(self, line: LearntLine) -> events.Example:
+    def _example(self, line: LearntLine) -> events.TrainedLine:
         reading = functools.partial(spell_codes, self._chosen.alphabet, line.codes_read)
-        return events.Example(line.source, line.truth, reading)
+        return events.TrainedLine(line.source, line.truth, reading)
 
     def _evaluation_is_due(self) -> bool:
         at, interval = self._at, self._recipe.eval_interval

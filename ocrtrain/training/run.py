@@ -29,7 +29,7 @@ from ocrtrain.training.setup.inputs import RunInputs, read_inputs, with_models_f
 from ocrtrain.training.setup.lines import EvalKind
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan, plan_run
-from ocrtrain.training.state import Record
+from ocrtrain.training.state import RunRecord
 
 log = logging.getLogger(__name__)
 
@@ -100,7 +100,7 @@ def _write_preview(path: Path, inputs: RunInputs, plan: RunPlan) -> None:
 
 
 def _listeners(
-    inputs: RunInputs, plan: RunPlan, record: Record, on_event: events.Listener | None
+    inputs: RunInputs, plan: RunPlan, record: RunRecord, on_event: events.Listener | None
 ) -> events.LoopListener:
     files = inputs.files
     in_turn = (
@@ -120,7 +120,7 @@ def _listeners(
 
 
 def _compare_with_start(
-    ended: events.Ended, plan: RunPlan, files: RunFiles, record: Record
+    ended: events.Ended, plan: RunPlan, files: RunFiles, record: RunRecord
 ) -> None:
     before, after, origin = ended.start_cer, ended.cer, plan.state.origin
     if before is None or after is None or plan.lines.kind == EvalKind.TEACHER:

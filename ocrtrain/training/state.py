@@ -90,7 +90,7 @@ class Position:
 
 
 @dataclass
-class Record:
+class RunRecord:
     """What the listeners remember."""
 
     # The ends of the names of the best models' checkpoints, oldest first.
@@ -103,7 +103,7 @@ class Record:
 class RunState(NamedTuple):
     origin: Origin
     position: Position
-    record: Record
+    record: RunRecord
 
     def to_json(self) -> dict[str, Any]:
         return vars(self.origin) | dataclasses.asdict(self.position) | vars(self.record)
@@ -127,7 +127,9 @@ class RunState(NamedTuple):
             names = [each.name for each in dataclasses.fields(part) if each.name in left]
             return {name: left.pop(name) for name in names}
 
-        state = RunState(Origin(**take(Origin)), Position(**take(Position)), Record(**take(Record)))
+        state = RunState(
+            Origin(**take(Origin)), Position(**take(Position)), RunRecord(**take(RunRecord))
+        )
         if left:
             raise ValueError(f"unknown fields {sorted(left)}")
         return state

@@ -16,7 +16,7 @@ from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.layout import Layout, root_tag
 from ocrtrain.formats.records import Records
-from ocrtrain.formats.tesseract.box import Box
+from ocrtrain.formats.tesseract.box import TextBox
 from ocrtrain.runtime.files import read_start
 
 # The endings of files that describe pages. Programs differ in what they call them.
@@ -66,7 +66,7 @@ class BoxPage(NamedTuple):
     """The lines in one frame of the image that shares the file's stem, by their number."""
 
     frame: int
-    lines: dict[int, Box]
+    lines: dict[int, TextBox]
 
 
 class Listed(NamedTuple):

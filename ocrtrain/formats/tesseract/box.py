@@ -17,7 +17,7 @@ _NUMBER = r" +(-?[0-9]{1,9})"
 _ROW = re.compile(rf"([ \t]|[^ ]+){_NUMBER * 4}(?: +([0-9]{{1,6}}))?(?: +#(.*)| *)")
 
 
-class Box(NamedTuple):
+class TextBox(NamedTuple):
     text: str
     left: int
     bottom: int
@@ -28,7 +28,7 @@ class Box(NamedTuple):
 
 class BoxFile(NamedTuple):
     # One box per line of text: the union of its parts.
-    lines: list[Box]
+    lines: list[TextBox]
     # Whether the geometry has given a line end or a space that the file did not state.
     inferred: bool
 
@@ -37,12 +37,12 @@ def looks_like_boxes(text: str) -> bool:
     return bool(_ROW.fullmatch(text.partition("\n")[0].rstrip("\r")))
 
 
-def parse_box_lines(text: str, name: object) -> list[Box]:
+def parse_box_lines(text: str, name: object) -> list[TextBox]:
     return parse_box_file(text, name).lines
 
 
 def parse_box_file(text: str, name: object) -> BoxFile:
-    stated: list[list[Box]] = [[]]
+    stated: list[list[TextBox]] = [[]]
     has_line_ends = has_spaces = False
     for number, row in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if not row.strip():
@@ -54,7 +54,7 @@ def parse_box_file(text: str, name: object) -> BoxFile:
             )
         whole_line = match[1] == "WordStr"
         content = (match[7] or "") if whole_line else match[1]
-        box = Box(content, *(int(match[group] or 0) for group in range(2, 7)))
+        box = TextBox(content, *(int(match[group] or 0) for group in range(2, 7)))
         ends_line = whole_line or box.text == "\t"
         has_line_ends |= ends_line
         has_spaces |= whole_line or box.text == " "
@@ -68,15 +68,15 @@ def parse_box_file(text: str, name: object) -> BoxFile:
     return BoxFile(lines, inferred=lines != [_union(parts) for parts in stated])
 
 
-def _rows(boxes: list[Box]) -> list[list[Box]]:
+def _rows(boxes: list[TextBox]) -> list[list[TextBox]]:
     """A row ends where the next character is not level with the last few letters."""
     inked = [box for box in boxes if box.text != " "]
     if not inked:
         return [boxes]
     in_columns = _runs_downwards(inked)
     size = statistics.median(box.top - box.bottom for box in inked)
-    rows: list[list[Box]] = [[]]
-    level: list[Box] = []
+    rows: list[list[TextBox]] = [[]]
+    level: list[TextBox] = []
     for given in boxes:
         if given.text != " ":
             box = _turned(given) if in_columns else given
@@ -89,7 +89,7 @@ def _rows(boxes: list[Box]) -> list[list[Box]]:
     return rows
 
 
-def _starts_row(box: Box, level: list[Box], size: float) -> bool:
+def _starts_row(box: TextBox, level: list[TextBox], size: float) -> bool:
     bottom, top = min(b.bottom for b in level), max(b.top for b in level)
     overlap = min(top, box.top) - max(bottom, box.bottom)
     lower = min(top - bottom, box.top - box.bottom)
@@ -100,18 +100,18 @@ def _starts_row(box: Box, level: list[Box], size: float) -> bool:
     return lower >= 0.7 * size or apart > 3 * size or -overlap > size
 
 
-def _runs_downwards(boxes: list[Box]) -> bool:
+def _runs_downwards(boxes: list[TextBox]) -> bool:
     steps = list(itertools.pairwise(boxes))
     down = sum(a.top - b.top > abs(a.left - b.left) for a, b in steps)
     return 2 * down > len(steps) and may_be_vertical("".join(box.text for box in boxes))
 
 
-def _turned(box: Box) -> Box:
+def _turned(box: TextBox) -> TextBox:
     """A quarter counterclockwise, so that a column becomes a row."""
     return box._replace(left=-box.top, bottom=box.left, right=-box.bottom, top=box.right)
 
 
-def _spaced(parts: list[Box]) -> Box:
+def _spaced(parts: list[TextBox]) -> TextBox:
     leftwards = sum(b.right < a.right and b.left < a.left for a, b in itertools.pairwise(parts))
     # The legacy engine's files give right-to-left text in the order of reading.
     if 2 * leftwards >= len(parts) and not _runs_downwards(parts):
@@ -120,12 +120,12 @@ def _spaced(parts: list[Box]) -> Box:
     return _union(parts)._replace(text=join_characters(pieces))
 
 
-def _union(parts: list[Box]) -> Box:
+def _union(parts: list[TextBox]) -> TextBox:
     inked = [part for part in parts if part.text != " "] or parts
     _, lefts, bottoms, rights, tops, pages = zip(*inked, strict=True)
     text = "".join(part.text for part in parts)
-    return Box(text, min(lefts), min(bottoms), max(rights), max(tops), pages[0])
+    return TextBox(text, min(lefts), min(bottoms), max(rights), max(tops), pages[0])
 
 
-def boxes_to_text(boxes: Iterable[Box]) -> str:
+def boxes_to_text(boxes: Iterable[TextBox]) -> str:
     return "".join(" ".join(map(str, box)) + "\n" for box in boxes)

@@ -23,7 +23,7 @@ _MAGIC = 42
 _LAST_EDGE, _WORD_END = 1, 4
 
 
-class _Header(NamedTuple):
+class _DawgHeader(NamedTuple):
     magic: Int16
     symbol_count: Int32
 
@@ -55,7 +55,7 @@ class Dawg:
 
     def to_bytes(self, order: str = "<") -> bytes:
         bits, writer = self.symbol_count.bit_length(), Writer(order)
-        writer.fields(_Header(_MAGIC, self.symbol_count))
+        writer.fields(_DawgHeader(_MAGIC, self.symbol_count))
         writer.vector("u8", self.ids | self.flags << bits | self.targets << bits + 3)
         return writer.result()
 
@@ -126,7 +126,7 @@ class Dawg:
 
 def parse_dawg(data: bytes, name: object) -> Dawg:
     reader = Reader(data, name, ">" if data[:2] == b"\0\x2a" else "<")
-    magic, symbol_count = reader.fields(_Header, "the dictionary's header")
+    magic, symbol_count = reader.fields(_DawgHeader, "the dictionary's header")
     if magic != _MAGIC or symbol_count < 1:
         reader.fail("it is not a dawg")
     edges = reader.vector("i8", "the dictionary's edges").astype(np.int64)

@@ -12,7 +12,7 @@ from ocrtrain.network.model import Model
 from ocrtrain.runtime.files import read_bytes, write_bytes, writing_errors
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
-from ocrtrain.training.state import Record
+from ocrtrain.training.state import RunRecord
 
 _MOST_KEPT = 3
 _ENDING = re.compile(r"_[0-9.]+_[0-9]+_[0-9]+\.checkpoint")
@@ -20,7 +20,7 @@ _ENDING = re.compile(r"_[0-9.]+_[0-9]+_[0-9]+\.checkpoint")
 
 class BestModels:
     def __init__(
-        self, files: RunFiles, record: Record, then: events.LoopListener, *, held_out: bool
+        self, files: RunFiles, record: RunRecord, then: events.LoopListener, *, held_out: bool
     ) -> None:
         """`then` hears every event, and after each `Scored` an `Evaluated` that names the file."""
         self._files, self._record, self._then = files, record, then

@@ -8,7 +8,7 @@ from ocrtrain.runtime.files import write_bytes
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.setup.earlier import EarlierRun
-from ocrtrain.training.state import Origin, Record, RunState
+from ocrtrain.training.state import Origin, RunRecord, RunState
 
 # A killed run loses at most this share of its time, within these bounds in seconds.
 _UNSAVED_SHARE, _LEAST_UNSAVED, _MOST_UNSAVED = 0.05, 1, 120
@@ -16,7 +16,7 @@ _UNSAVED_SHARE, _LEAST_UNSAVED, _MOST_UNSAVED = 0.05, 1, 120
 
 class Checkpoints:
     def __init__(
-        self, files: RunFiles, origin: Origin, record: Record, earlier: EarlierRun
+        self, files: RunFiles, origin: Origin, record: RunRecord, earlier: EarlierRun
     ) -> None:
         self._files, self._origin, self._record = files, origin, record
         self._latest_is_good = earlier.is_latest

@@ -4,11 +4,11 @@ import time
 from dataclasses import asdict
 
 from ocrtrain.training import events
-from ocrtrain.training.state import Record
+from ocrtrain.training.state import RunRecord
 
 
 class History:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: RunRecord) -> None:
         self._record, self._ticked_at = record, time.monotonic()
 
     def __call__(self, event: events.LoopEvent) -> None:

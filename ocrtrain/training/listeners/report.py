@@ -14,13 +14,13 @@ from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.setup.lines import EvalKind
 from ocrtrain.training.setup.plan import RunPlan
-from ocrtrain.training.state import Record
+from ocrtrain.training.state import RunRecord
 
 _REFRESH_SECONDS = 20
 
 
 class Report:
-    def __init__(self, files: RunFiles, plan: RunPlan, record: Record) -> None:
+    def __init__(self, files: RunFiles, plan: RunPlan, record: RunRecord) -> None:
         self._path, self._title = files.report, files.traineddata.name
         self._left_out = files.left_out
         self._lines, self._origin, self._record = plan.lines, plan.state.origin, record

@@ -10,7 +10,7 @@ from ocrtrain.compiled.availability import kernel_if_possible
 from ocrtrain.engines.interface import Array
 
 
-class Block(NamedTuple):
+class AdamBlock(NamedTuple):
     """All are changed in place."""
 
     current: Array
@@ -20,7 +20,7 @@ class Block(NamedTuple):
     second: Array
 
 
-class Step(NamedTuple):
+class AdamStep(NamedTuple):
     gradient_weight: float
     momentum: float
     beta: float
@@ -30,7 +30,7 @@ class Step(NamedTuple):
     averaging: float
 
 
-def update(block: Block, gradient: Array, step: Step) -> None:
+def update(block: AdamBlock, gradient: Array, step: AdamStep) -> None:
     current, average, first, second = block
     gradient = gradient * step.gradient_weight
     first += (1 - step.momentum) * (gradient - first)
@@ -40,7 +40,7 @@ def update(block: Block, gradient: Array, step: Step) -> None:
 
 
 @kernel_if_possible
-def update_compiled(block: Block, gradient: Floats, step: Step) -> None:
+def update_compiled(block: AdamBlock, gradient: Floats, step: AdamStep) -> None:
     """The same in one call without the GIL, instead of fifteen."""
     current, average, first, second = block
     for i in range(current.shape[0]):

@@ -11,7 +11,7 @@ import numpy as np
 from ocrtrain.engines.interface import Array
 
 
-class Step(NamedTuple):
+class MuonStep(NamedTuple):
     gradient_weight: float
     momentum: float
     # The share of each weight that decay leaves.
@@ -25,7 +25,7 @@ class Step(NamedTuple):
     iterations: int = 4
 
 
-class Block(NamedTuple):
+class MuonBlock(NamedTuple):
     """Some rows of a matrix. All are changed in place."""
 
     current: Array
@@ -33,7 +33,7 @@ class Block(NamedTuple):
     first: Array  # the momentum
 
 
-def update(identity: Array, block: Block, gradient: Array, step: Step) -> None:
+def update(identity: Array, block: MuonBlock, gradient: Array, step: MuonStep) -> None:
     """`identity` has the size of the block's shorter side."""
     current, average, first = block
     gradient = gradient * step.gradient_weight
@@ -44,7 +44,7 @@ def update(identity: Array, block: Block, gradient: Array, step: Step) -> None:
     average += step.averaging * (current - average)
 
 
-def orthogonalise(matrix: Array, identity: Array, step: Step) -> Array:
+def orthogonalise(matrix: Array, identity: Array, step: MuonStep) -> Array:
     """`matrix` with its singular values brought near `step.size`, by Newton-Schulz iteration.
 
     Each iteration multiplies the matrix by a polynomial of its Gram matrix. Iterating on the small

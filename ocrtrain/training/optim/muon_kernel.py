@@ -14,7 +14,7 @@ from ocrtrain.compiled.jit import hot_kernel, shared_kernel
 from ocrtrain.compiled.layouts import Matrix
 from ocrtrain.compiled.matmul import PANEL_WIDTH, STAGING_SHAPE, add_outer_products, aligned_empty
 from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
-from ocrtrain.training.optim.muon import Block, Step
+from ocrtrain.training.optim.muon import MuonBlock, MuonStep
 
 
 class _Workspace(NamedTuple):
@@ -39,7 +39,7 @@ class Updater:
             staging=aligned_empty(*STAGING_SHAPE),
         )
 
-    def __call__(self, block: Block, gradient: Floats, step: Step) -> None:
+    def __call__(self, block: MuonBlock, gradient: Floats, step: MuonStep) -> None:
         _update(block, np.ascontiguousarray(gradient), step, self._workspace)
 
 
@@ -76,7 +76,7 @@ def _symmetric_product(c: Matrix, a: Matrix, b: Matrix, staging: Matrix) -> None
 
 
 @hot_kernel
-def _newton_schulz(tall: Floats, step: Step, squares: Floats, staging: Floats) -> None:
+def _newton_schulz(tall: Floats, step: MuonStep, squares: Floats, staging: Floats) -> None:
     """Make squares[0] the matrix by which to multiply `tall`, whose norm is 1."""
     product, gram, factor, spare = squares[0], squares[1], squares[2], squares[3]
     a, b, c = step.polynomial
@@ -99,7 +99,7 @@ def _newton_schulz(tall: Floats, step: Step, squares: Floats, staging: Floats) -
 
 
 @hot_kernel
-def _update(block: Block, gradient: Floats, step: Step, workspace: _Workspace) -> None:
+def _update(block: MuonBlock, gradient: Floats, step: MuonStep, workspace: _Workspace) -> None:
     current, average, first = block
     ahead, tall, change, squares, staging = workspace
     rows, columns = current.shape

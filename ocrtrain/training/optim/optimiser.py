@@ -64,12 +64,12 @@ class Optimiser:
         current, average, first = (self._arrays[k][name] for k in ("current", "average", "first"))
         compiled = isinstance(current, np.ndarray) and kernels_work()
         if name not in self._lstms:
-            whole = adam.Block(current, average, first, self._arrays["second"][name])
+            whole = adam.AdamBlock(current, average, first, self._arrays["second"][name])
             update = adam.update_compiled if compiled else adam.update
             return [_Block(slice(None), functools.partial(update, whole))]
         middle, blocks = 1 + self._lstms[name].inputs, []
         for rows in (*_even_cuts(middle, len(current)), *_even_cuts(0, middle)):
-            block = muon.Block(current[rows], average[rows], first[rows])
+            block = muon.MuonBlock(current[rows], average[rows], first[rows])
             muon_update = self._muon_for(block.current.shape, compiled)
             blocks.append(_Block(rows, functools.partial(muon_update, block)))
         return blocks
@@ -135,14 +135,14 @@ class Optimiser:
             share, changes = scale * self._layer_steps[name], []
             for rows, update in blocks:
                 gradient = gradients[name][rows]
-                step: adam.Step | muon.Step
+                step: adam.AdamStep | muon.MuonStep
                 if name in self._lstms:
                     kept = 1 - share * decay * (name in self._decaying)
                     size = share * _MUON_STEP * max(gradient.shape) ** 0.5
-                    step = muon.Step(weight, self._momentum, kept, size, averaging)
+                    step = muon.MuonStep(weight, self._momentum, kept, size, averaging)
                 else:
                     size = share * _ADAM_STEP * unbias
-                    step = adam.Step(weight, self._momentum, self._beta, size, averaging)
+                    step = adam.AdamStep(weight, self._momentum, self._beta, size, averaging)
                 changes.append(functools.partial(update, gradient, step))
             self._engine.revise(name, self._arrays["current"][name], changes)
         return True

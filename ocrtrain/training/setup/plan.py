@@ -31,7 +31,7 @@ from ocrtrain.training.setup.new_characters import read_in_place
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.recipe import Recipe, choose_recipe
 from ocrtrain.training.setup.start_model import build_model, design_model
-from ocrtrain.training.state import Origin, Position, Record, RunState
+from ocrtrain.training.state import Origin, Position, RunRecord, RunState
 from ocrtrain.training.tally import Tally
 
 log = logging.getLogger(__name__)
@@ -119,7 +119,7 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
     if design.new_characters and (reader := inputs.models.reader) and inputs.lines.real:
         look_alikes = read_in_place(reader, inputs.lines.real, design.new_characters, workers)
     model = build_model(design, wanted, inputs, look_alikes)
-    return _Start(model, RunState(origin, Position(), Record()), threads)
+    return _Start(model, RunState(origin, Position(), RunRecord()), threads)
 
 
 def _resumed(

@@ -2,7 +2,7 @@ import numpy as np
 
 from ocrtrain.training.optim import adam
 
-STEP = adam.Step(gradient_weight=0.5, momentum=0.85, beta=0.99, size=0.1, averaging=0.25)
+STEP = adam.AdamStep(gradient_weight=0.5, momentum=0.85, beta=0.99, size=0.1, averaging=0.25)
 
 
 def test_the_kernel_makes_the_same_update():
@@ -10,6 +10,6 @@ def test_the_kernel_makes_the_same_update():
     expected[3] **= 2
     expected[2:, 0] = 0
     found = expected.copy()
-    adam.update(adam.Block(*expected[:4]), expected[4], STEP)
-    adam.update_compiled(adam.Block(*found[:4]), found[4], STEP)
+    adam.update(adam.AdamBlock(*expected[:4]), expected[4], STEP)
+    adam.update_compiled(adam.AdamBlock(*found[:4]), found[4], STEP)
     np.testing.assert_allclose(found, expected, atol=1e-5, equal_nan=False)
