@@ -1,14 +1,14 @@
 """Flags written as Tesseract's tools take them, and the options that commands share."""
 
 import json
-import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from ocrtrain.cli.stock_flags import LEGACY_FLAGS, idle_flags
 from ocrtrain.options import Kind, Options
 from ocrtrain.training.setup.options import TrainOptions
 
@@ -18,11 +18,9 @@ PATH = click.Path(path_type=Path, readable=False)
 # These take every word up to the next flag.
 _GREEDY = ("--font",)
 
-log = logging.getLogger(__name__)
-
 
 class Command(click.Command):
-    """Takes - for _, one dash for two, any case, and --flag=true."""
+    """Accepts flags as the stock tools do: - for _, one dash for two, any case, --flag=true."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         options = {
@@ -66,7 +64,7 @@ def command(name: str) -> Callable[[Callable[..., Any]], click.Command]:
 
 
 def declared(options: type[Options], *names: str) -> Callable[[Function], Function]:
-    """The flags for these fields of `options`, or for all, the command's own ones first."""
+    """Adds a flag for each named field of `options`, or for all, with the inherited ones last."""
     own_first = sorted(options.declared(), key=lambda name: name not in options.__annotations__)
 
     def decorate(function: Function) -> Function:
@@ -105,41 +103,7 @@ def _features(_: click.Context, __: click.Parameter, value: str | None) -> dict[
     return features
 
 
-def without_effect(
-    reasons: Mapping[str, str], switches: tuple[str, ...] = ()
-) -> Callable[[Function], Function]:
-    """Accept these flags of Tesseract's, and say why they do nothing here."""
-
-    def notice(_: click.Context, option: click.Parameter, value: object) -> None:
-        if value not in (None, False, "0", ""):
-            log.info("--%s has no effect: %s.", option.name, reasons[str(option.name)])
-
-    def decorate(function: Function) -> Function:
-        for name in reasons:
-            settings: dict[str, Any] = {"is_flag": True} if name in switches else {}
-            function = click.option(
-                f"--{name}", hidden=True, expose_value=False, callback=notice, **settings
-            )(function)
-        return function
-
-    return decorate
-
-
-# Every stock training tool accepts these.
-_LEGACY = (
-    "debug_level",
-    "load_images",
-    "configfile",
-    "output_trainer",
-    "test_ch",
-    "fonts_dir",
-    "fontconfig_tmpdir",
-    "clusterconfig_min_samples_fraction",
-    "clusterconfig_max_illegal",
-    "clusterconfig_independence",
-    "clusterconfig_confidence",
-)
-legacy_flags = without_effect(dict.fromkeys(_LEGACY, "it belongs to Tesseract's legacy tools"))
+legacy_flags = idle_flags(LEGACY_FLAGS)
 threads = declared(TrainOptions, "threads")
 char_map = declared(TrainOptions, "char_map")
 accept_engine_output = declared(TrainOptions, "accept_engine_output")

@@ -1,11 +1,13 @@
-"""Makes a command take all that the stock tool of its name takes."""
+"""Makes a command accept all the flags of the stock tool that it stands in for."""
 
 import copy
 import logging
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import click
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger(__name__)
 
@@ -15,35 +17,68 @@ class IdleFlag(NamedTuple):
 
     reason: str
     is_switch: bool = False
-    # What happens anyway. Asking for that needs no notice.
-    anyway: tuple[str | bool, ...] = ("", "0")
+    # The values that ask for what happens anyway. They get no notice.
+    anyway: tuple[str | bool, ...] = ("", "0", False)
 
 
-# Most stock tools are linked with the legacy trainer, and so take its flags.
-LEGACY_FILES = dict.fromkeys("DFXUO", IdleFlag("it belongs to Tesseract's legacy tools"))
+_FOR_LEGACY_TOOLS = IdleFlag("it belongs to Tesseract's legacy tools")
+# The stock tools are linked with the legacy trainer, and so accept its flags.
+LEGACY_FLAGS = dict.fromkeys(
+    (
+        "debug_level",
+        "load_images",
+        "configfile",
+        "output_trainer",
+        "test_ch",
+        "fonts_dir",
+        "fontconfig_tmpdir",
+        "clusterconfig_min_samples_fraction",
+        "clusterconfig_max_illegal",
+        "clusterconfig_independence",
+        "clusterconfig_confidence",
+    ),
+    _FOR_LEGACY_TOOLS,
+)
+# Its flags of one letter name files. Only the launchers accept those.
+LEGACY_FILES = dict.fromkeys("DFXUO", _FOR_LEGACY_TOOLS)
+
+
+def idle_flags(idle: Mapping[str, IdleFlag]) -> Callable[[Function], Function]:
+    """A decorator that makes a command accept these flags, and say why they do nothing."""
+
+    def decorate(function: Function) -> Function:
+        for name, flag in idle.items():
+            function = click.option(_spelling(name, flag), **_settings(name, flag))(function)
+        return function
+
+    return decorate
 
 
 def with_idle_flags(command: click.Command, idle: Mapping[str, IdleFlag]) -> click.Command:
-    """A copy that also takes these, unless it has a flag of the same name."""
+    """A copy of `command` that also accepts those of these flags that it does not have."""
     known = {name for parameter in command.params for name in parameter.opts}
     extended = copy.copy(command)
-    extended.params = command.params + [
-        _option(name, flag) for name, flag in idle.items() if f"--{name}" not in known
-    ]
-    return extended
+    extended.params = list(command.params)
+    return idle_flags({name: idle[name] for name in idle if f"--{name}" not in known})(extended)
 
 
-def _option(name: str, flag: IdleFlag) -> click.Option:
+def _spelling(name: str, flag: IdleFlag) -> str:
+    return f"--{name}/--no_{name}" if flag.is_switch else f"--{name}"
+
+
+def _settings(name: str, flag: IdleFlag) -> dict[str, Any]:
     def notice(_context: click.Context, _option: click.Parameter, value: object) -> None:
         if value is not None and value not in flag.anyway:
             log.info("--%s has no effect: %s.", name, flag.reason)
 
-    spelling = f"--{name}/--no_{name}" if flag.is_switch else f"--{name}"
-    return click.Option([spelling], default=None, hidden=True, expose_value=False, callback=notice)
+    return {"default": None, "hidden": True, "expose_value": False, "callback": notice}
 
 
 def without_empty_values(command: click.Command, words: Sequence[str]) -> list[str]:
-    """To stock, `--eval_listfile ""` is no list. As a path it would be the current folder."""
+    """Drops flags with an empty value, which the stock tools take as not given.
+
+    Here `--eval_listfile ""` would be a path, and name the current folder.
+    """
     takes_a_value = {
         name.lstrip("-")
         for option in command.params

@@ -5,26 +5,25 @@ import click
 
 from ocrtrain.cli import flags
 from ocrtrain.cli.flags import PATH
-from ocrtrain.cli.stock_flags import IdleFlag
+from ocrtrain.cli.stock_flags import LEGACY_FLAGS, IdleFlag
 from ocrtrain.errors import UsageError
 
 _RANDOM = "--degrade_image varies all damage at random"
 _LSTM_ONLY = "only LSTM training data is made"
-_OFF = (False,)
 
-IDLE_FLAGS = {
+IDLE_FLAGS = LEGACY_FLAGS | {
     "exposure": IdleFlag(_RANDOM),
     "rotate_image": IdleFlag("--degrade_image tilts each line a little", is_switch=True, anyway=()),
-    "distort_image": IdleFlag(_RANDOM, is_switch=True, anyway=_OFF),
+    "distort_image": IdleFlag(_RANDOM, is_switch=True),
     "white_noise": IdleFlag(_RANDOM, is_switch=True, anyway=()),
     "smooth_noise": IdleFlag(_RANDOM, is_switch=True, anyway=()),
     "blur": IdleFlag(_RANDOM, is_switch=True, anyway=()),
-    "invert": IdleFlag("text is always black on white", is_switch=True, anyway=_OFF),
-    "render_ngrams": IdleFlag(_LSTM_ONLY, is_switch=True, anyway=_OFF),
-    "output_word_boxes": IdleFlag(_LSTM_ONLY, is_switch=True, anyway=_OFF),
-    "only_extract_font_properties": IdleFlag(_LSTM_ONLY, is_switch=True, anyway=_OFF),
-    "bidirectional_rotation": IdleFlag(_LSTM_ONLY, is_switch=True, anyway=_OFF),
-    "output_individual_glyph_images": IdleFlag(_LSTM_ONLY, is_switch=True, anyway=_OFF),
+    "invert": IdleFlag("text is always black on white", is_switch=True),
+    "render_ngrams": IdleFlag(_LSTM_ONLY, is_switch=True),
+    "output_word_boxes": IdleFlag(_LSTM_ONLY, is_switch=True),
+    "only_extract_font_properties": IdleFlag(_LSTM_ONLY, is_switch=True),
+    "bidirectional_rotation": IdleFlag(_LSTM_ONLY, is_switch=True),
+    "output_individual_glyph_images": IdleFlag(_LSTM_ONLY, is_switch=True),
     "glyph_resized_size": IdleFlag(_LSTM_ONLY),
     "glyph_num_border_pixels_to_pad": IdleFlag(_LSTM_ONLY),
     "unicharset_file": IdleFlag(_LSTM_ONLY),
@@ -34,19 +33,10 @@ IDLE_FLAGS = {
     "strip_unrenderable_words": IdleFlag(
         "such words are always left out, and reported", is_switch=True, anyway=(True,)
     ),
-    "render_per_font": IdleFlag("--find_fonts only lists the fonts", is_switch=True, anyway=_OFF),
-    "ligatures": IdleFlag("the font's own ligatures are used", is_switch=True, anyway=_OFF),
+    "render_per_font": IdleFlag("--find_fonts only lists the fonts", is_switch=True),
+    "ligatures": IdleFlag("the font's own ligatures are used", is_switch=True),
     "fontconfig_tmpdir": IdleFlag("fontconfig is not used"),
     "tlog_level": IdleFlag("there is no debug log"),
-    "debug_level": IdleFlag("there is no debug log"),
-    "load_images": IdleFlag(_LSTM_ONLY),
-    "configfile": IdleFlag(_LSTM_ONLY),
-    "output_trainer": IdleFlag(_LSTM_ONLY),
-    "test_ch": IdleFlag(_LSTM_ONLY),
-    "clusterconfig_min_samples_fraction": IdleFlag(_LSTM_ONLY),
-    "clusterconfig_max_illegal": IdleFlag(_LSTM_ONLY),
-    "clusterconfig_independence": IdleFlag(_LSTM_ONLY),
-    "clusterconfig_confidence": IdleFlag(_LSTM_ONLY),
 }
 
 

@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from ocrtrain.cli import flags
+from ocrtrain.cli.stock_flags import IdleFlag, idle_flags
 from ocrtrain.errors import TrainingError, UsageError
 from ocrtrain.training.compiling import compiling_beside
 from ocrtrain.training.setup.options import TrainOptions
@@ -15,12 +16,14 @@ from ocrtrain.training.setup.options import TrainOptions
 if TYPE_CHECKING:
     from ocrtrain.training.run import TrainResult
 
-_WITHOUT_EFFECT = {
-    "net_mode": "the optimiser is always Muon with Adam",
-    "perfect_sample_delay": "every line is learnt from, which in a batch costs no more",
-    "reset_learning_rate": "--learning_rate is always obeyed",
-    "debug_network": "see the report and `ocrtrain info`",
-    "debug_float": "every update is checked for values that are not finite",
+_IDLE_FLAGS = {
+    "net_mode": IdleFlag("the optimiser is always Muon with Adam"),
+    "perfect_sample_delay": IdleFlag("every line is learnt from, which in a batch costs no more"),
+    "reset_learning_rate": IdleFlag("--learning_rate is always obeyed", is_switch=True),
+    "debug_network": IdleFlag("see the report and `ocrtrain info`", is_switch=True),
+    "debug_float": IdleFlag(
+        "every update is checked for values that are not finite", is_switch=True
+    ),
 }
 _EXPORT_FLAGS = ("stop_training", "convert_to_int", "continue_from", "traineddata", "model_output")
 
@@ -34,9 +37,7 @@ log = logging.getLogger(__name__)
     "--stop_training", is_flag=True, help="Only export --continue_from to the file --model_output."
 )
 @click.option("--convert_to_int", is_flag=True, help="With --stop_training, write an int model.")
-@flags.without_effect(
-    _WITHOUT_EFFECT, switches=("reset_learning_rate", "debug_network", "debug_float")
-)
+@idle_flags(_IDLE_FLAGS)
 @flags.legacy_flags
 @click.pass_context
 def command(context: click.Context, /, **options: Any) -> None:
