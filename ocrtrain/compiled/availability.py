@@ -1,8 +1,13 @@
-"""Finds out whether numba works here, so that everything else can do without it."""
+"""Finds out whether numba works here, so that ocrtrain can run without it.
+
+`engines/choose.py` asks, and picks the engine accordingly. Code below the engines does not ask: it
+names its compiled form and its plain one, and gets the one that works.
+"""
 
 import functools
 import importlib
 import logging
+import pkgutil
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -35,7 +40,12 @@ def kernels_work() -> bool:
 
 
 def kernel_if_possible(function: Function) -> Function:
-    """For functions that are bearable as plain Python."""
+    """Compiles a function that is also fast enough to be used as plain Python."""
     if not kernels_work():
         return function
     return cast(Function, importlib.import_module("ocrtrain.compiled.jit").kernel(function))
+
+
+def compiled_or(name: str, plain: Any) -> Any:
+    """The module of this name, or the `module:function`; or `plain` if it cannot be compiled."""
+    return pkgutil.resolve_name(name) if kernels_work() else plain

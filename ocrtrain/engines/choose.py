@@ -55,6 +55,16 @@ def training_engine(
     return TorchEngine(model, place, workers.count, first_trained, bf16)
 
 
+def runs_compiled(engine: Engine) -> bool:
+    """Whether this engine's arrays can be given to kernels."""
+    return isinstance(engine, CpuEngine) and kernels_work()
+
+
+def can_augment() -> bool:
+    """Augmentation exists only as kernels."""
+    return kernels_work()
+
+
 def has_nvidia_gpu() -> bool:
     """Judged by the driver's files, since importing torch takes seconds."""
     windows_driver = Path(os.environ.get("SYSTEMROOT", "/"), "System32", "nvcuda.dll")

@@ -23,7 +23,6 @@ UInt8 = Annotated[int, "B"]
 UInt32 = Annotated[int, "I"]
 UInt64 = Annotated[int, "Q"]
 Float32 = Annotated[float, "f"]
-Float64 = Annotated[float, "d"]
 
 Layout = TypeVar("Layout", bound=NamedTuple)
 

@@ -1,17 +1,18 @@
 """Scaling and contrast exactly as Tesseract does them. A near miss costs a third more errors."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
-from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.compiled.availability import compiled_or
+from ocrtrain.images import reference
 from ocrtrain.images.loading import to_grey
 
-if kernels_work():
-    from ocrtrain.images import kernels as resampling
+if TYPE_CHECKING:
+    resampling = reference
 else:
-    from ocrtrain.images import reference as resampling  # type: ignore[no-redef]
+    resampling = compiled_or("ocrtrain.images.kernels", reference)
 
 # A network of variable height gets images as they are, up to this height.
 MAX_VARIABLE_HEIGHT = 48

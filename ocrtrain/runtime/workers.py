@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Generic, Self, TypeVar
 
-from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.compiled.availability import compiled_or
 from ocrtrain.errors import UsageError
 from ocrtrain.runtime.blas import single_threaded_blas
 from ocrtrain.runtime.cpus import usable_cpus as usable_cpus
@@ -54,11 +54,9 @@ class Workers:
         ]
 
     def __enter__(self) -> Self:
-        self._flush_denormals: Callable[[bool], bool] = lambda _: False
-        if kernels_work():
-            from ocrtrain.compiled.simd import flush_denormals
-
-            self._flush_denormals = flush_denormals
+        self._flush_denormals: Callable[[bool], bool] = compiled_or(
+            "ocrtrain.compiled.simd:flush_denormals", lambda _: False
+        )
         self._held = contextlib.ExitStack()
         self._held.enter_context(single_threaded_blas())
         for thread in self._threads:

@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 
 from ocrtrain.runtime import cpus
@@ -68,15 +66,12 @@ def capacities(*values):
     return {f"system/cpu/cpu{n}/cpu_capacity": value for n, value in enumerate(values)}
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="macOS is asked through sysctl")
 @pytest.mark.parametrize(
     ("files", "most", "threads"),
     [
         ({}, 16, 8),
         ({}, 6, 6),
-        ({"cpu_atom/cpus": "4-6,7"}, 16, 4),
-        ({"cpu_atom/cpus": "2-7"}, 16, 8),
-        ({"cpu_atom/cpus": "2-7"}, 4, 2),
+        (capacities(1024, 1024, 400, 400, 400, 400, 400, 400), 4, 2),
         (capacities(400, 400, 400, 400, 1024, 1024, 1024, 1024), 16, 4),
         (capacities(900, 900, 900, 900, 1024, 1024, 1024, 1024), 16, 8),
     ],

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Weights
-from ocrtrain.compiled.availability import kernels_work
+from ocrtrain.engines.choose import runs_compiled
 from ocrtrain.engines.interface import Array, Engine
 from ocrtrain.network.layers import LSTMS, Layer, matrix_shapes, walk
 from ocrtrain.training.optim import adam, muon
@@ -62,7 +62,7 @@ class Optimiser:
 
     def _blocks_of(self, name: str) -> list[_Block]:
         current, average, first = (self._arrays[k][name] for k in ("current", "average", "first"))
-        compiled = isinstance(current, np.ndarray) and kernels_work()
+        compiled = runs_compiled(self._engine)
         if name not in self._lstms:
             whole = adam.AdamBlock(current, average, first, self._arrays["second"][name])
             update = adam.update_compiled if compiled else adam.update

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.arrays import Weights
-from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.data import holdout
 from ocrtrain.data.stream import Stream
+from ocrtrain.engines.choose import can_augment
 from ocrtrain.errors import MismatchError, TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
 from ocrtrain.formats.tesseract.config import with_trained_config
@@ -59,7 +59,7 @@ class RunPlan:
             rendered_share=self.recipe.rendered_share,
             generator_renders=self.options.renders,
             repeats=self.recipe.repeats,
-            augment=self.options.augment and kernels_work(),
+            augment=self.options.augment and can_augment(),
             photos=self.options.degradation == PHOTO,
             shuffle=not self.options.sequential_training,
             rotate=self.options.randomly_rotate,
