@@ -18,8 +18,10 @@ from tests.support import (
     pairs,
     pixels_of,
     program,
+    random_texts,
     real_data,
     refusal,
+    render_texts,
     run,
     run_json,
     stock,
@@ -82,9 +84,10 @@ def test_tesstrains_sequence(start, iterations, listed, lines, tmp_path):
         shim("merge_unicharsets", tmp_path / "S" / "M.lstm-unicharset", unicharset, unicharset)
         network = "--old_traineddata", official(start), "--continue_from", tmp_path / "S" / "M.lstm"
     starter, base = make_starter(shim, tmp_path, unicharset), tmp_path / "checkpoints" / "M"
+    others = render_texts(random_texts("abdehko0123", 6, seed=2), tmp_path / "others")
     log = shim(
         "lstmtraining", "--debug_interval", 0, "--traineddata", starter, *network,
-        "--model_output", base, "--train_listfile", listed, "--eval_listfile", listed,
+        "--model_output", base, "--train_listfile", listed, "--eval_listfile", others,
         "--max_iterations", iterations, "--target_error_rate", 0.01,
     ).stderr  # fmt: skip
     assert re.search(r"^At iteration \d+/(\d+)/\1, .*BCER train=[\d.]+%, BWER", log, re.MULTILINE)
