@@ -15,11 +15,12 @@ from ocrtrain.training import events
 
 class Display:
     def __init__(self, every_line: bool = False, as_stock: bool = False) -> None:
-        """`as_stock` glues each evaluation to a progress line, where tesstrain looks for it."""
+        """With `as_stock`, evaluations are appended to a progress line, as tesstrain expects."""
         self._every_line, self._as_stock = every_line, as_stock
         self._bar: Any = None
         self._progress = self._measure = ""
-        # When and where the first update ended, which leaves compiling out of the time left.
+        # The time and line at which the first update ended. The pace is measured from there, so
+        # that compiling does not count.
         self._first: tuple[float, int] | None = None
         self._time_left = ""
 

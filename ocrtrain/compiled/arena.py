@@ -9,12 +9,12 @@ from numba.np.arrayobj import populate_array
 from ocrtrain.compiled.layouts import Indices, Row
 from ocrtrain.compiled.simd import intrinsic
 
-# In floats. Every array starts on one.
+# The floats in a cache line. Every array starts at the beginning of one.
 CACHE_LINE = 16
 
 
 class Arena(NamedTuple):
-    """A kernel gives back what it has taken by putting `used[0]` back to what it was."""
+    """A kernel frees what it has taken by resetting `used[0]` to its earlier value."""
 
     memory: Row
     used: Indices  # (1,), in floats

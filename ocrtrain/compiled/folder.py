@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 def cache_folder() -> Path | None:
     """Where compiled code is kept, or None if that folder cannot be written.
 
-    It is named by a digest of this package, which has what no kernel calls by name: the
-    compiler's settings and the operators of vectors.
+    Its name is a digest of this package's source. A kernel's own fingerprint misses the compiler's
+    settings and the operators of vectors, which are defined here.
     """
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.glob("*.py")):

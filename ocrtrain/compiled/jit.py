@@ -19,7 +19,7 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     plain = dispatcher.get_call_template
 
     def without_literals(arguments: Any, named: Any) -> Any:
-        """numba would compile a callee again for each constant that it is given."""
+        """Treats constants as plain values, or numba would compile a callee for each of them."""
         unliteral = numba.types.unliteral
         return plain(tuple(map(unliteral, arguments)), {k: unliteral(v) for k, v in named.items()})
 
@@ -76,7 +76,7 @@ def shared_kernel(function: Function) -> Function:
 
 
 def _called_by_name(dispatcher: Any) -> Any:
-    """Otherwise numba copies the code into every caller, and optimises it there again."""
+    """Makes callers link to this kernel. numba would copy it into each, and optimise it again."""
     (compiled,) = dispatcher.overloads.values()
     declaration = copy.copy(compiled.fndesc)
     declaration.mangled_name = f"{dispatcher.__module__}.{dispatcher.__qualname__}"

@@ -208,9 +208,9 @@ def exponent(_: Any, positive: Any) -> Any:
 
 @intrinsic
 def pair_up(_: Any, first: Any, second: Any) -> Any:
-    """Two vectors in the room of one, each rounded to 16 bits as in bfloat16.
+    """Packs two vectors into one, each rounded to 16 bits as in bfloat16.
 
-    The result is near `first` as it stands. `emit_second_of_pair` gives the other.
+    Read as float32, the result is nearly `first`. `emit_second_of_pair` unpacks `second`.
     """
 
     def emit(builder: Any, *values: Any) -> Any:
@@ -255,9 +255,9 @@ def _set_flush_to_zero(_: Any, flush: Any) -> Any:
 
 @brief_kernel
 def flush_denormals(flush: bool) -> bool:
-    """Whether this thread treats denormals as zero: fading gradients make many, and x86 crawls.
+    """Sets whether this thread treats denormal floats as zero, and returns the earlier setting.
 
-    Returns whether it did before.
+    Fading gradients make many denormals, and x86 processors are very slow with them.
     """
     before: bool = _set_flush_to_zero(flush)
     return before

@@ -95,7 +95,7 @@ def _emit_tile(builder: Any, arrays: Any, first: Any, adding: Any, m: int, n: in
     depth, stored = builder.extract_value(a.shape, 1), builder.extract_value(b.shape, 0)
     with builder.if_else(builder.icmp_signed("<", stored, depth)) as (paired, plain):
         with paired:
-            # Each product waits for the last one into its total, so a small tile keeps two sets.
+            # An addition waits for the one before it. Two sets of totals keep a small tile busy.
             of_seconds = zeros() if 2 * m <= TILE_ROWS else totals
             with cgutils.for_range(builder, stored) as loop:
                 pairs, k = row_of_b(loop.index), builder.add(loop.index, loop.index)

@@ -32,7 +32,7 @@ def trainable(corpus: Corpus, network: Layer, alphabet: Alphabet) -> Corpus:
         np.minimum(heights, form.scaled_height(10**9)) if not form.height else form.scaled_height(0)
     )
     at_least = np.minimum((table["width"] * (scaled / heights) - 1) // across, table["width"])
-    # Only lines near the limit are worth spelling out.
+    # Encoding a text takes time, so it is done only for lines that may have too few steps.
     doubtful = (at_least < 2 * longest_code * table["length"]) | (scaled < down) | table["blank"]
     unwanted, rejected = np.zeros(len(corpus), bool), []
     for index in np.flatnonzero(doubtful).tolist():
@@ -97,7 +97,7 @@ class Audit:
     light_on_dark: int
     # Lines whose image occurs earlier too.
     duplicates: list[str]
-    # Those that the model lacks, if there is one.
+    # The characters that the model lacks, if a model was given.
     new_characters: dict[str, int] = field(default_factory=dict)
     eval_lines: int = 0
     eval_only_characters: dict[str, int] = field(default_factory=dict)
@@ -169,7 +169,7 @@ def unknown_characters(corpus: Corpus, alphabet: Alphabet) -> set[str]:
     """The characters that must be added before `alphabet` can spell every line."""
     speller = alphabet.speller
     absent = corpus.characters.keys() - speller.ids.keys()
-    # One that occurs inside longer symbols may never be needed on its own.
+    # A character that occurs inside a longer symbol may be spelt by that, so the texts must tell.
     if absent & set("".join(speller.ids)):
         return set().union(*(speller.missing(line.visual()) for line in corpus))
     return absent

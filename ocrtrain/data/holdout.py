@@ -13,7 +13,8 @@ MOST_LINES = 500
 FEWEST_TO_SPLIT = 20
 
 _SHARE = 0.05
-# Fewer lines than this hardly tell two models apart. A small set gives up to a fifth.
+# Fewer eval lines than this hardly tell two models apart, so a small set gives up more than its
+# usual share: up to a fifth.
 _ENOUGH_LINES, _LARGEST_SHARE = 15, 0.2
 
 
@@ -24,17 +25,17 @@ class Split(NamedTuple):
 
 
 def hold_out(corpus: Corpus, rule: int = RULE) -> Split:
-    """Whole pages if some are small enough, or else lines, of which equal ones stay together.
+    """Holds out whole pages if some are small enough, or else lines. Equal texts stay together.
 
     The choice goes by hashes of the content, so neither the seed nor the order of files affects
-    it. Runs that began under `rule` 1 hold out 5 %, or any small pages however few their lines.
+    it. `rule` 1 is for resuming runs that began under it: it has no least number of lines.
     """
     table, count = corpus.table, len(corpus)
     lines, characters = min(MOST_LINES, max(2, round(_SHARE * count))), 0.0
     largest = min(MOST_LINES, max(2 * lines, count // 4))
     if rule > 1:
         lines = max(lines, min(_ENOUGH_LINES, int(_LARGEST_SHARE * count)))
-        # The short lines of a title page are not enough, however many.
+        # Characters are counted too, or a title page with many short lines would pass for enough.
         characters = lines * table["length"].mean() / 2
     by_page = np.where(table["page_hash"], table["page_hash"], table["text_hash"])
     for keys in (by_page, table["text_hash"], np.arange(count)):
@@ -53,7 +54,7 @@ def hold_out(corpus: Corpus, rule: int = RULE) -> Split:
 def _first_units(
     keys: Integers, lengths: Integers, *, lines: int, characters: float, largest: int
 ) -> NDArray[np.bool_]:
-    """Which lines are taken, key by key, until there are so many lines and characters."""
+    """Takes groups of lines with the same key until it has enough lines and characters."""
     units, unit_of_line, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     fitting = sizes <= largest
     sizes, texts = sizes[fitting], np.bincount(unit_of_line, lengths)[fitting]

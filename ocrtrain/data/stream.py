@@ -48,7 +48,7 @@ class Example(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A batch or a piece of one: the stream up to position `end`, or one rank's share of that."""
+    """This rank's share of a batch, or of a piece of one, which ends at position `end`."""
 
     examples: dict[int, Example]  # by position
     end: int
@@ -83,7 +83,7 @@ class Stream:
     # How often each line of the corpus comes in a pass, if not once.
     repeats: Integers | None = None
     augment: bool = True
-    # Real lines are augmented as photos, and rendered ones are photos already.
+    # Real lines are made to look photographed. The renderer does that to its lines itself.
     photos: bool = False
     shuffle: bool = True
     rotate: bool = False
@@ -97,7 +97,7 @@ class Stream:
         def begin(positions: range) -> list[Task[Example]]:
             return [workers.start_when_idle(self.example, number) for number in positions]
 
-        # Each part that is handed out starts a part of the next window, so that the work is spread.
+        # Whenever a part is handed out, one of the next window is begun. That spreads the work.
         coming = (part for cuts in batching.windows(start) for part in own(cuts))
         begun: deque[list[Task[Example]]] = deque()
         for cuts in batching.windows(start):
@@ -173,7 +173,7 @@ class Stream:
 
     def _sample(self, pixels: Pixels, truth: _Truth, number: int, augmented: bool) -> Sample | None:
         form, (down, across) = self._form_and_strides
-        # This takes far less Python to seed than numpy's generator.
+        # Python's generator is far quicker to seed than numpy's.
         chance = Random(self.seed << 64 | number)
         if augmented:
             from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba

@@ -49,7 +49,7 @@ def export(
     model = converted = _load(source, traineddata)
     if as_int is not None:
         converted = model.as_int() if as_int else model.as_float()
-    # First, so that a fault in the lines leaves no file.
+    # Scoring comes before writing, so that no file is left if the lines cannot be read.
     scores = (
         evaluate_all([model, converted], eval_listfile, threads=threads) if eval_listfile else []
     )

@@ -114,7 +114,7 @@ class Tesseract:
         threads: int | None = None,
         stop: threading.Event | None = None,
     ) -> Iterator[tuple[PageRef, list[FoundLine] | OcrtrainError]]:
-        """See `side_by_side`."""
+        """Each page in order, with its lines or its error. Pages are read in parallel."""
         return side_by_side(lambda page: self.read(page.load(), page.source), pages, threads, stop)
 
 

@@ -121,7 +121,7 @@ def as_truth_is_written(reading: str, line: LineRef, character_map: CharacterMap
 
 
 def _codes(visual: str, alphabet: Alphabet) -> list[int | str]:
-    """A character that the model lacks stands for itself."""
+    """The codes of a text. A character that the model lacks is kept as a string among them."""
     spelt = alphabet.speller.spell_leniently(visual)
     return [
         part for item in spelt for part in (item if isinstance(item, str) else alphabet.codes[item])

@@ -1,4 +1,4 @@
-"""Error rates: the true ones, Tesseract's bag-of-things ones, and how far they can be trusted."""
+"""Error rates: Tesseract's measures that ignore order, and confidence intervals."""
 
 import itertools
 import math
@@ -24,7 +24,7 @@ def bag_word_error(truth: Sequence[Hashable], reading: Sequence[Hashable]) -> fl
 
 
 def _in_common(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
-    """In any order. Once both are sorted, that is their longest common subsequence."""
+    """How many items both have, in any order: the longest common subsequence, once sorted."""
     return LCSseq.similarity(sorted(first, key=hash), sorted(second, key=hash))
 
 

@@ -11,7 +11,7 @@ from ocrtrain.errors import DataError
 from ocrtrain.runtime.files import read_bytes, read_start, write_bytes, writing_errors
 
 _MARK = "Written by ocrtrain shims."
-# What any release wrote, for any Python.
+# Matches a launcher that the user has not edited, whichever release wrote it for whichever Python.
 _UNEDITED = re.compile(
     rb"(#!/bin/sh\n#|@rem) %b\r?\n" % _MARK.encode()
     + rb'(exec |@).+ -m ocrtrain stock \w+ ("\$@"|%\*)\r?\n'

@@ -95,7 +95,8 @@ def make_starter(
         and (data := read_bytes(config))
     ):
         components["config"] = data
-    for suffix, path in sorted(lists.items()):  # Words come last, and then know of the punctuation.
+    # The words sort last, so they get default punctuation patterns only if none were given.
+    for suffix, path in sorted(lists.items()):
         is_wanted = path and (path.exists() or not lists_may_be_missing)
         rows = read_text(path).splitlines() if path and is_wanted else []
         if not any(rows):

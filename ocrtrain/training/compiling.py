@@ -1,6 +1,6 @@
-"""On a first run, a second process compiles the kernels that training comes to last.
+"""Shortens the first run: a second process compiles the kernels that training needs last.
 
-The two meet only in the cache, so whatever the helper has not finished is compiled as usual.
+It only fills the cache of kernels. Whatever it has not finished in time is compiled as usual.
 """
 
 import contextlib
@@ -29,7 +29,7 @@ def compiling_beside(threads: int | None) -> Iterator[None]:
     if (threads or usable_cpus()) < 2 or not (marker := _marker()) or marker.exists():
         yield
         return
-    # Whatever goes wrong there goes wrong here too, and is reported then.
+    # Its output is dropped: this process will meet the same errors, and report them.
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-m", __name__], stdout=quiet, stderr=quiet) as helper:
         try:
@@ -44,7 +44,7 @@ def _marker() -> Path | None:
 
 
 def compile_last_kernels() -> None:
-    """About half of all, in the order in which training comes to them."""
+    """Compiles about half of the kernels, in the order in which training needs them."""
     for module in _COMPILED_ON_IMPORT:
         importlib.import_module(f"ocrtrain.{module}")
     import numpy as np

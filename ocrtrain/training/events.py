@@ -20,7 +20,7 @@ class TrainedLine(NamedTuple):
 class Snapshot(NamedTuple):
     """All of the loop's state."""
 
-    # The best so far or, before the first evaluation, the one that the run started from.
+    # The best model so far or, while there is none, the one that the run started from.
     model: Model
     position: Position
     arrays: dict[str, Weights]
@@ -41,7 +41,7 @@ class Trained:
 
     lines: int
     limit: int | None
-    # The limit or, without one, the fewest lines that the run can take.
+    # The line at which the run ends or, if it has no limit, the earliest at which it can.
     earliest_end: int
     examples: Sequence[TrainedLine]
 
@@ -96,7 +96,7 @@ class Resumable:
 
     lines: int
     limit: int | None
-    # None if the weights are not finite. It copies them all, so call it only to use it.
+    # Copies the whole state, which takes time. It gives None if the weights are not finite.
     snapshot: Callable[[], Snapshot | None]
     # The loop ends here, in success or failure.
     is_last: bool
@@ -122,7 +122,7 @@ class Ended:
     counted_mismatches: list[Rejection]
 
 
-# What the caller of `train` hears, and what the run's own listeners do.
+# The caller of `train` gets each `Event`. The run's own listeners get each `LoopEvent`.
 Event = Started | Trained | Progress | Evaluated
 Listener = Callable[[Event], None]
 LoopEvent = Event | Scored | Resumable | Ended

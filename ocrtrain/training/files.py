@@ -1,4 +1,4 @@
-"""The names of a run's files, and the lock that gives them one writer."""
+"""The names of a run's files, and the lock that keeps two runs from writing them at once."""
 
 import contextlib
 import functools
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class RunFiles:
     base: Path
-    # No result replaces one of these.
+    # The files that the run reads. A result that would replace one gets another name.
     inputs: tuple[Path, ...] = ()
 
     @staticmethod

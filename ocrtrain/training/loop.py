@@ -49,7 +49,8 @@ class Loop:
         self._selection = Selection(plan, self._at, screen)
         self._evaluator = Evaluator(plan.lines.evaluation, workers, ranks)
         self._tally = Tally(plan.arrays["tally"]["recent"] if plan.arrays else None)
-        # The best model so far, or the start; and its evaluation, if this process made one.
+        # The best model so far or, while there is none, the start model. After resuming, its
+        # evaluation is not known until it is made again.
         self._chosen = plan.model
         self._evaluation: Evaluation | None = None
 

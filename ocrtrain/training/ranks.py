@@ -19,11 +19,11 @@ _TIMEOUT = datetime.timedelta(minutes=30)
 
 
 class Ranks:
-    """This process alone."""
+    """A run in one process. `_TorchRanks` does the same things for several."""
 
     rank = 0
     size = 1
-    # Ranks on one machine share its cores.
+    # Each rank's share of the machine's cores, or None for all of them.
     threads: int | None = None
 
     def gather(self, value: Value) -> list[Value]:
@@ -90,7 +90,7 @@ def join_ranks(device: str) -> Iterator[Ranks]:
         ) from error
     ranks, log = _TorchRanks(torch), logging.getLogger("ocrtrain")
     level = log.level
-    if ranks.rank:  # Every rank finds the same things to say.
+    if ranks.rank:  # Otherwise every notice would be printed once for each rank.
         log.setLevel(logging.ERROR)
     try:
         yield ranks

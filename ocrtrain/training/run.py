@@ -78,7 +78,7 @@ def train(
         with Workers(options.threads or ranks.threads) as workers:
             inputs = read_inputs(options, files, workers, may_write=writes)
             plan = plan_run(options, inputs, workers, ranks)
-        ranks.gather(None)  # Nobody writes until all have read.
+        ranks.gather(None)  # No rank writes until all have read the earlier run's files.
         if writes and options.preview:
             _write_preview(Path(options.preview), inputs, plan)
         record = copy.deepcopy(plan.state.record)

@@ -17,16 +17,16 @@ class Origin:
 
     # A run that differs in one of these parts may not resume this one.
     identity: dict[str, str] = field(default_factory=dict)
-    # As last given; a record for people.
+    # The options as they were last given, for the report and for notices on resuming.
     options: dict[str, str] = field(default_factory=dict)
-    # It began as Tesseract's checkpoint, so the options that made its network are unknown.
+    # The run began from a checkpoint of lstmtraining's, whose options are unknown.
     imported: bool = False
     fine_tuning: bool = False
-    # The layers that came trained, when others were put on top.
+    # With --append_index: the layers that were taken over from the start model.
     inherited: list[str] = field(default_factory=list)
-    # Those that the start model lacked. Their lines are drawn more often.
+    # The characters that the start model lacked. Lines that have one are drawn more often.
     new_characters: list[str] = field(default_factory=list)
-    # Those of the language's alphabet that the text to be rendered lacked.
+    # The characters of the language that the text to be rendered lacked, and that are added to it.
     unseen_characters: list[str] = field(default_factory=list)
     # The layers of a new network that began from the weights that come with ocrtrain.
     head_start: list[str] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Origin:
     # What the start model had beside its weights, so that it can be handed back as it came.
     start_is_int: bool = False
     start_noise_seed: int = 0
-    # A run keeps its eval lines, so it keeps the rule that chose them.
+    # The version of `holdout`'s rule. A resumed run must choose the same eval lines again.
     holdout_rule: int = 1
 
 
@@ -44,7 +44,7 @@ class Origin:
 class Best:
     lines: int
     cer: float
-    # For each eval line, so that a later model can be compared with this one line by line.
+    # Its edits on each eval line, so that a later model can be compared line by line.
     edits: list[int]
 
 
@@ -93,7 +93,7 @@ class Position:
 class RunRecord:
     """What the listeners remember."""
 
-    # The ends of the names of the best models' checkpoints, oldest first.
+    # The checkpoints of the best models, oldest first, each as its name without BASE.
     kept: list[str] = field(default_factory=list)
     # The rows of the metrics file.
     history: list[dict[str, Any]] = field(default_factory=list)

@@ -38,7 +38,7 @@ class _CopiedEdge(NamedTuple):
     symbol: int
     ends_word: bool
     old_target: int
-    # The number of the copied node that it leads to instead, or 0.
+    # If it leads to a copied node in place of `old_target`, that node's number; otherwise 0.
     copy: int = 0
 
 
@@ -68,9 +68,9 @@ class Dawg:
         return Dawg(symbol_count, ids[order], flags, self.targets[order])
 
     def with_words(self, words: Iterable[Word]) -> "Dawg":
-        """Only the nodes along the new words are copied, so a large dictionary costs no time.
+        """This dawg with more words. Only the nodes along those are copied, which is quick.
 
-        The copies come first, since the root must. The old edges follow, all of them.
+        The copies are stored first, since the root must be at index 0. All old edges follow.
         """
         ids, flags, targets = self.ids.tolist(), self.flags.tolist(), self.targets.tolist()
         # For each copied node: the old one's first edge, if any, and the ends of the new words.
@@ -160,7 +160,7 @@ def build_dawg(words: Iterable[Word], symbol_count: int) -> Dawg:
             path[-1].append(_Edge(word[position], position == len(word) - 1, next_node=0))
             path.append([])
     close_from(0)
-    ordered = [tuple(path[0]), *list(nodes)[1:]]  # The root takes the place of "no node".
+    ordered = [tuple(path[0]), *list(nodes)[1:]]  # The root gets index 0.
     sizes = np.array([len(node) for node in ordered])
     ids, ends, following = np.array([edge for node in ordered for edge in node], np.int64).T
     flags = ends * _WORD_END

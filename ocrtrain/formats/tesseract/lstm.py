@@ -33,7 +33,7 @@ _MATRIX_INT, _MATRIX_ADAM, _MATRIX_DOUBLE = 1, 4, 128
 _LAYER_RATES, _LAYER_ADAM = 64, 128
 _TRAILER_INT, _TRAILER_RECODED = 1, 64
 _TRAINING, _TRAINING_PAUSED = 1, 2
-# What stock lstmtraining goes on with if it is given one of our networks.
+# Written into the trailer. lstmtraining uses them if it is given one of our networks to train.
 _ADAM_BETA, _LEARNING_RATE, _MOMENTUM = 0.999, 0.001, 0.5
 
 
@@ -43,7 +43,7 @@ class _LayerStart(NamedTuple):
 
 
 class _LayerHeader(NamedTuple):
-    """Between the layer's type and its name."""
+    """The fields that lie between a layer's type and its name."""
 
     training: Int8
     # If this is wrongly 0, stock freezes the layers below.
@@ -63,7 +63,7 @@ class _InputShape(NamedTuple):
 
 
 class _WindowSize(NamedTuple):
-    """A convolution's is counted from its centre."""
+    """The size of a window. That of a convolution is counted from its centre."""
 
     width: Int32
     height: Int32

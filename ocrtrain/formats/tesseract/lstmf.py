@@ -34,7 +34,7 @@ class _BoxCorners(NamedTuple):
 
 
 class _LineEnd(NamedTuple):
-    # Of the page's text. The image is already turned.
+    # Whether the text ran vertically on its page. The stored image is already turned.
     vertical: Int8 = 0
 
 

@@ -21,7 +21,7 @@ class _EntryHeader(NamedTuple):
 
 
 def parse_recoder(data: bytes, name: object) -> tuple[Code, ...]:
-    # The count is small, so its order shows in which end is zero.
+    # The count is a small number, so the byte order is the one in which it comes out smaller.
     big_endian = int.from_bytes(data[:4], "big") < int.from_bytes(data[:4], "little")
     reader = Reader(data, name, ">" if big_endian else "<")
     codes = read_codes(reader)

@@ -22,7 +22,7 @@ class BestModels:
     def __init__(
         self, files: RunFiles, record: RunRecord, then: events.LoopListener, *, held_out: bool
     ) -> None:
-        """`then` hears every event, and after each `Scored` an `Evaluated` that names the file."""
+        """Passes each event on to `then`, and after a `Scored` also an `Evaluated`."""
         self._files, self._record, self._then = files, record, then
         self._held_out = held_out
         self._owns_traineddata = _is_of_this_run(files)
@@ -55,7 +55,7 @@ class BestModels:
             self._write_traineddata(event.model)
         endings = [*(old for old in self._record.kept if old != ending), ending]
         self._record.kept = endings[-_MOST_KEPT:]
-        # These come from a checkpoint, which must not be able to name any file for removal.
+        # The names come from a checkpoint. The pattern keeps a damaged one from deleting others.
         for old in filter(_ENDING.fullmatch, endings[:-_MOST_KEPT]):
             if not self._files.is_input(path := self._files.named(old)):
                 with writing_errors(path):
@@ -76,7 +76,7 @@ def _is_of_this_run(files: RunFiles) -> bool:
 
 
 def _stored_models(files: RunFiles) -> Iterator[Model]:
-    # A kill can leave a best model that BASE_checkpoint does not know of yet.
+    # A run that was killed may have written a best model after its last BASE_checkpoint.
     bests = (
         path
         for path in files.base.parent.iterdir()

@@ -1,4 +1,4 @@
-"""Writes BASE_checkpoint and the metrics file. It goes by the clock, and changes no later step."""
+"""Writes BASE_checkpoint and the metrics file at intervals of time. That changes no result."""
 
 import json
 import time

@@ -41,7 +41,7 @@ def update(block: AdamBlock, gradient: Array, step: AdamStep) -> None:
 
 @kernel_if_possible
 def update_compiled(block: AdamBlock, gradient: Floats, step: AdamStep) -> None:
-    """The same in one call without the GIL, instead of fifteen."""
+    """Does what `update` does, in one call without the GIL instead of fifteen calls of numpy."""
     current, average, first, second = block
     for i in range(current.shape[0]):
         for j in range(current.shape[1]):

@@ -20,7 +20,7 @@ class MuonStep(NamedTuple):
     size: float
     # The share of the way by which the average moves to the new weights.
     averaging: float
-    # Keller Jordan's quintic, which drives every singular value towards 1, and how often it does.
+    # Keller Jordan's quintic, which drives singular values towards 1, and how often it is applied.
     polynomial: tuple[float, float, float] = (3.4445, -4.7750, 2.0315)
     iterations: int = 4
 
@@ -67,7 +67,7 @@ def orthogonalise(matrix: Array, identity: Array, step: MuonStep) -> Array:
 
 
 def squares(matrix: Array) -> Array:
-    """The sum stays on its device, so that nothing waits for that."""
+    """The sum of squares, as an array: on a GPU, making it a number would wait for the device."""
     flat = matrix.reshape(-1)
     with np.errstate(all="ignore"):
         return flat @ flat

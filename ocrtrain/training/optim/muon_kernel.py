@@ -1,4 +1,4 @@
-"""The compiled counterpart of muon.py: one call without the GIL, instead of sixty.
+"""The compiled counterpart of muon.py: one call without the GIL instead of sixty of numpy.
 
 Every square matrix here is symmetric, so only half of each product is computed. All rows are
 padded with zeros to whole vectors.

@@ -27,8 +27,8 @@ _MOMENTUM, _ADAM_BETA = 0.85, 0.99
 # The share by which a new LSTM's weights shrink per update. A long run needs less, so from
 # `_DECAY_FADES_AT` updates on it falls with their root.
 _DECAY, _DECAY_FADES_AT = 0.002, 1500
-# On the norm of the mean gradient per line. Early gradients are far larger, and would otherwise
-# dominate the moments for hundreds of updates.
+# The norm of the mean gradient per line is clipped to this. Early gradients are far larger, and
+# would otherwise dominate the moments for hundreds of updates.
 _GRADIENT_LIMIT = 50.0
 # The average reaches back over about this share of the updates so far.
 _AVERAGED_SHARE = 0.03
@@ -95,7 +95,7 @@ class Optimiser:
         self._engine.settle()
         for key, arrays in stored_arrays(stored, self._network).items():
             self._arrays[key] = {name: self._engine.array(a) for name, a in arrays.items()}
-        # The largest first, so that they finish together.
+        # The largest layers are updated first, so that all threads finish at about the same time.
         names = sorted(self._layer_steps, key=lambda name: -math.prod(self._shapes[name]))
         self._blocks = {name: self._blocks_of(name) for name in names}
         self.steps = steps
@@ -155,7 +155,7 @@ def _even_cuts(start: int, end: int) -> list[slice]:
 
 
 def stored_arrays(stored: Mapping[str, Weights], network: Layer) -> dict[str, Weights]:
-    """The optimiser's share of a checkpoint. A KeyError or ValueError if it does not fit."""
+    """The optimiser's arrays in a checkpoint. Raises KeyError or ValueError if they do not fit."""
     shapes = matrix_shapes(network)
     lstms = {name for name, layer in walk(network) if layer.kind in LSTMS}
     return {

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 _WARM_UP_LINES = 120
 _COOLING_SHARE = 0.6
 _FINAL_RATE = 0.02
-# Without a limit: the fall in CER that counts as progress, and how long to wait for one.
+# A run without a limit makes progress if its CER falls to this share of its record. It waits for
+# that for this share of the lines so far, and for at least so many lines.
 _PROGRESS = 0.98
 _PATIENCE_SHARE = 0.3
 _LEAST_PATIENCE = 3000
@@ -25,7 +26,7 @@ class Schedule:
     record_at: int = 0
 
     def set_limit(self, limit: int | None, lines: int) -> None:
-        """A run that had begun to cool warms up again."""
+        """Plans the cool-down for a new limit. If it had begun already, the rate warms up again."""
         if limit == self.limit and lines:
             return
         if self.cool_from is not None and lines > self.cool_from:
@@ -54,7 +55,7 @@ class Schedule:
         return True
 
     def earliest_end(self, lines: int) -> int:
-        """The end or, while that is open, where it would fall if no evaluation were better."""
+        """The last line or, while that is not fixed, what it would be without more progress."""
         if self.end is not None:
             return self.end
         patience_ends = max(

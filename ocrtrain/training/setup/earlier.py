@@ -16,11 +16,11 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class EarlierRun:
-    # Ours, to be resumed.
+    # A checkpoint of ocrtrain's, which is resumed.
     checkpoint: Checkpoint | None = None
-    # It was read from BASE_checkpoint, which is thus fit to become the previous one.
+    # It was read from BASE_checkpoint, so that file is sound and may be kept as the previous one.
     is_latest: bool = False
-    # Or one of lstmtraining's, whose weights are the start.
+    # A checkpoint of lstmtraining's, from whose weights a new run starts.
     stock_checkpoint: Path | None = None
 
 
@@ -34,7 +34,8 @@ def find_earlier_run(files: RunFiles, *, may_write: bool) -> EarlierRun:
             return EarlierRun(read_checkpoint(latest), is_latest=True)
         except FormatError as damage:
             return EarlierRun(_fall_back(files, damage, may_write))
-    # Without hard links, a kill can fall between moving the old file out and the new one in.
+    # On a file system without hard links, a run can be killed after it has renamed the old
+    # checkpoint and before it has put the new one in its place.
     if previous.exists():
         log.info("%s is absent, but not %s. Delete both to start afresh.", latest, previous)
         return EarlierRun(read_checkpoint(previous))

@@ -17,12 +17,12 @@ from ocrtrain.text.alphabet import Alphabet
 
 
 def shared_layers(network: Layer) -> list[str]:
-    """The names of the weights that it can take over, but for those of its outputs."""
+    """The layers of `network` that can begin from a head start, not counting the output layer."""
     return _shared(network, _nearest(network))
 
 
 def head_start(network: Layer, alphabet: Alphabet) -> Weights:
-    """For the shared layers. If all are shared, for the outputs too."""
+    """Weights for the shared layers and, if all are shared, for the output layer too."""
     model = _nearest(network)
     if _shares_all(network, model):
         return surgery.weights_for(model, alphabet, look_alikes={})
@@ -30,7 +30,7 @@ def head_start(network: Layer, alphabet: Alphabet) -> Weights:
 
 
 def knows_many_typefaces(network: Layer) -> bool:
-    """Only the default network's start does, and only when it is taken over whole."""
+    """Whether `network` takes over all of the default head start, which has seen many fonts."""
     return _shares_all(network, _models()["default"])
 
 

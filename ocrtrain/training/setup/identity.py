@@ -37,7 +37,7 @@ def run_identity(options: TrainOptions, inputs: RunInputs) -> dict[str, str]:
 
 
 def require_same_run(origin: Origin, identity: Mapping[str, str], checkpoint: Path) -> None:
-    """A part that is now left out is no difference: the checkpoint has it."""
+    """An option that is no longer given is no difference, since the checkpoint has its effect."""
     changes = [
         f"\n  {part}: then {origin.identity.get(part, 'not given')}; now {now}"
         for part, now in identity.items()
@@ -52,7 +52,7 @@ def require_same_run(origin: Origin, identity: Mapping[str, str], checkpoint: Pa
 
 
 def describe_changes(origin: Origin, options: TrainOptions) -> Iterator[str]:
-    """For each option that is not as it was, in a run that is the same: whether that counts."""
+    """On resuming: a sentence for each changed option, which says whether it takes effect."""
     given = options.described()
     for name, option in options.declared().items():
         then, now = origin.options.get(name), given.get(name)
@@ -83,7 +83,7 @@ def _of_lines(options: TrainOptions, inputs: RunInputs) -> dict[str, str]:
 
 
 def _of_model(options: TrainOptions, inputs: RunInputs) -> dict[str, str]:
-    """Empty for a part that has no say in this run."""
+    """The description is empty for an option that has no effect in this run."""
     parent, target = inputs.models.parent, inputs.models.target
     described = dict.fromkeys((parts.START_MODEL, parts.GIVEN_ALPHABET, parts.NETWORK), "")
     if parent:

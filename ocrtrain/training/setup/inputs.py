@@ -21,7 +21,7 @@ class RunInputs:
     earlier: EarlierRun
     models: ModelFiles
     lines: LineSources
-    # The start is a checkpoint under this --model_output, whatever model the options describe.
+    # The run starts from its own BASE_checkpoint, so options that describe a model do not count.
     starts_in_place: bool = False
 
 

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class LineSources:
-    """As they were read, before the network is known."""
+    """The lines as they were read, before the network is known and any are left out for it."""
 
     real: Corpus | None
     evaluation: Corpus | None = None
@@ -181,7 +181,7 @@ def _trainable(corpus: Corpus, model: Model) -> Corpus:
 
 
 def _hold_out(corpus: Corpus, true: Corpus, rule: int) -> tuple[Corpus, Corpus]:
-    """Only lines with a `true` text can measure errors."""
+    """Eval lines are taken from `true`, the lines whose text is not a teacher's reading."""
     _, evaluation, whole_pages = hold_out(true, rule)
     training = corpus.without(np.isin(corpus.table["number"], evaluation.table["number"]))
     log.info(

@@ -18,8 +18,8 @@ _PROGRAM_BYTES = 350e6
 # Current, averaged and best weights, two moments, two packed forms, and copies for a checkpoint.
 _WEIGHT_COPIES = 12
 _TYPICAL_ASPECT_RATIO = 30
-# Fused layers and the lack of a backward pass leave a thread that reads with about this share of
-# what `activation_count` says.
+# A thread that only reads holds about this share of what `activation_count` says, since layers
+# are fused and there is no backward pass.
 _SHARE_HELD = 0.45
 
 log = logging.getLogger(__name__)

@@ -23,7 +23,8 @@ class ModelFiles:
     # The model to continue from, and the alphabet and dictionaries to train towards.
     parent: Model | None = None
     target: Starter | None = None
-    # The parent is a bare network, of which only the lower layers are wanted.
+    # The parent is a bare network of which only the lower layers are used, so it has been given a
+    # made-up alphabet.
     alphabet_is_stand_in: bool = False
     # The parent is a bare network, and this file is taken to hold its alphabet.
     alphabet_from: PathLike | None = None
@@ -32,7 +33,7 @@ class ModelFiles:
 
     @property
     def reader(self) -> Model | None:
-        """The parent, if its outputs mean something."""
+        """The parent, unless its alphabet is made up and it therefore cannot read."""
         return None if self.alphabet_is_stand_in else self.parent
 
 

@@ -1,7 +1,7 @@
 """Helps a trained model to learn characters that are new to it.
 
-An output that starts from nothing needs hundreds of examples before it wins over the one that is
-read in its place. A copy of that one has only the difference to learn.
+The output for a new character starts as a copy of the one for its look-alike, such as f for ſ. It
+then has only the difference to learn. From random weights it would need hundreds of examples.
 """
 
 import functools
@@ -25,7 +25,7 @@ _RARE_SHARE, _MOST_REPEATS = 0.2, 6
 def read_in_place(
     model: Model, corpus: Corpus, new: Collection[str], workers: Workers
 ) -> dict[str, str]:
-    """`look_alikes`, from a few lines for each character."""
+    """What `model` reads in place of each new character, judged by a few lines that have it."""
     wanted = Counter(dict.fromkeys(new, _EXAMPLES))
     chosen: list[int] = []
     for index, line in enumerate(corpus):

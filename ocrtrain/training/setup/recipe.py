@@ -24,9 +24,10 @@ class _Usual(NamedTuple):
 
 
 _FROM_SCRATCH, _FINE_TUNING = _Usual(rate=0.002, step=1.0), _Usual(rate=0.0001, step=0.5)
-# A model that lacks characters and has such errors has more to learn than to forget.
+# A start model that lacks characters and has at least this CER has much to learn, and little that
+# is worth keeping. It takes full steps.
 _FAR_CER, _FINE_TUNING_FAR = 15, _Usual(rate=0.0001, step=1.0)
-# New outputs have far to go, and few examples take them there.
+# With new characters, the output layer takes longer steps: it must change much on few examples.
 _OUTPUT_STEP_FOR_NEW = 2.0
 # Under new top layers, the trained ones take steps of this share.
 _INHERITED_STEP = 0.25
@@ -38,7 +39,8 @@ _FULL_STEPS_FROM_BCER, _LEAST_SHARE_AFTER_HEAD_START = 30, 0.2
 _BATCHES_FOR_NEW_LSTMS = Batching(4, doublings=(4096, 16_384))
 _BATCHES_AFTER_HEAD_START = Batching(8, doublings=(384, 1536))
 _BATCHES_FOR_FINE_TUNING = Batching(8)
-# Until a new network finds the letters, its gradient is spread over all steps.
+# Until a new network finds the letters, every step of a line has a large gradient, and sampling the
+# small ones would only add noise. So gradients are exact for this many lines.
 _EXACT_LINES = 400
 _LEAST_EVAL_INTERVAL = 500
 
@@ -60,7 +62,7 @@ class Recipe:
     first_trained: int
     # For each layer that is trained, the share of the full step that it takes.
     layer_steps: dict[str, float]
-    # The layers that began untrained. Weight decay would make the others forget.
+    # The layers that get weight decay. Those taken from a trained model get none, or they forget.
     decaying: set[str]
     least_step_share: float
 
@@ -104,8 +106,8 @@ def choose_recipe(options: TrainOptions, origin: Origin, model: Model, lines: Ru
     return Recipe(
         limit=limit or None,
         learning_rate=rate,
-        # Scripts pass rates that were chosen for stock's Adam, over a range of 1 to 100. The root
-        # keeps all of those among the steps with which Muon learns.
+        # Users' scripts pass rates that were chosen for lstmtraining, and that differ by a factor
+        # of 100. The square root narrows that to a range of steps with which Muon learns well.
         step_scale=usual.step * math.sqrt(rate / usual.rate),
         batching=Batching(options.batch_size) if options.batch_size else batching,
         eval_interval=options.eval_interval or interval,

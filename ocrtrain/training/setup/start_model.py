@@ -34,11 +34,11 @@ log = logging.getLogger(__name__)
 class Design:
     alphabet: Alphabet
     network: Layer
-    # It is the parent's whole network.
+    # The network is the parent's, with at most more outputs.
     fine_tuning: bool = False
-    # Or the layers that come trained, when new ones are put on top.
+    # With --append_index: the layers that are taken over from the parent.
     inherited: tuple[str, ...] = ()
-    # Those of the lines that the parent's whole network has no output for.
+    # When fine-tuning: the characters of the lines for which the parent has no output.
     new_characters: tuple[str, ...] = ()
     # The layers that begin from the weights that come with ocrtrain.
     head_start: tuple[str, ...] = ()

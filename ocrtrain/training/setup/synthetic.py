@@ -36,7 +36,7 @@ def rendered_share(options: TrainOptions) -> float:
 def line_generator(
     options: TrainOptions, parent: Model | None, unseen: Collection[str] | None
 ) -> LineGenerator | None:
-    """`unseen` is what a run that resumes has added to the alphabet of its text."""
+    """`unseen` are the characters that a resumed run added to its text. A new run finds them."""
     if not options.renders:
         return None
     languages = []
@@ -85,7 +85,7 @@ def synthetic_eval_lines(generator: LineGenerator | None, workers: Workers) -> C
         raise ValueError("a run has real or rendered lines")
 
     def render(number: int) -> Line:
-        # Training samples are seeded by three numbers, so none of them is one of these.
+        # Training samples are seeded by three numbers. With four, no eval line repeats one.
         pixels, text, font = generator.line(np.random.default_rng([number, 0, 0, 1]))
         return Line(pixels, text, f"rendered line {number + 1}", font)
 
