@@ -51,8 +51,8 @@ def test_a_tutorial_runs_in_small_form_and_has_a_page(script, tmp_path):
     assert character in ocrtrain.load_model(tmp_path / f"out/{name}.traineddata").alphabet.symbols
     if script.stem in FINE_TUNED:
         truth, reading = done.stdout.strip().splitlines()[-2:]
-        assert cer([reading], [truth]) < 20
+        assert cer([reading], [truth]) < 12
     if script.stem == "code-reader":
         truth, *_, in_javascript = done.stdout.strip().splitlines()[-3:]
-        assert cer([in_javascript], [truth]) < 50
+        assert cer([in_javascript], [truth]) < 25
     assert script.name in (ROOT / f"docs/tutorials/{script.stem}.md").read_text("utf-8")

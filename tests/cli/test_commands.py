@@ -69,7 +69,7 @@ def test_the_demo_learns_to_read_its_line_and_keeps_a_users_file(tmp_path, monke
     (tmp_path / "sample.png").write_bytes(b"mine")
     done = run("demo", "--output", tmp_path, "--max_iterations", 1500, "--threads", 2)
     truth, reading = re.search(r"says: (.+)\nThe model reads: (.*)", done.stdout).groups()
-    assert cer([reading], [truth]) < 35
+    assert cer([reading], [truth]) < 15
     assert "Q" in ocrtrain.load_model(tmp_path / "demo.traineddata").alphabet.symbols
     assert "sample.png.bak" in done.stderr
     assert (tmp_path / "sample.png.bak").read_bytes() == b"mine"

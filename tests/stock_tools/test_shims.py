@@ -101,8 +101,8 @@ def test_tesstrains_sequence(start, iterations, listed, lines, tmp_path):
         )  # fmt: skip
         assert ocrtrain.load_model(model).is_int == bool(more)
         scores = shim("lstmeval", "--verbosity=0", "--model", model, "--eval_listfile", listed)
-        assert float(re.search(r"^BCER eval=([\d.]+)", scores.stderr, re.MULTILINE)[1]) < 10
-        assert cer(tesseract_reads(model, images[:4]), texts[:4]) < 10
+        assert float(re.search(r"^BCER eval=([\d.]+)", scores.stderr, re.MULTILINE)[1]) < 2
+        assert cer(tesseract_reads(model, images[:4]), texts[:4]) < 2
 
 
 def test_stock_goes_on_from_our_network_starter_and_lines_and_we_from_its(
@@ -125,8 +125,8 @@ def test_stock_goes_on_from_our_network_starter_and_lines_and_we_from_its(
         "--eval_listfile",
         listed,
     )
-    assert float(re.search(r"BCER eval=([\d.]+)", stock("lstmeval", *flags).stderr)[1]) < 10
-    assert run_json("eval", *flags)["cer"] < 10
+    assert float(re.search(r"BCER eval=([\d.]+)", stock("lstmeval", *flags).stderr)[1]) < 2
+    assert run_json("eval", *flags)["cer"] < 2
 
 
 @pytest.mark.parametrize("language", ["deu", "kor"])

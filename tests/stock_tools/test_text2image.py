@@ -22,7 +22,7 @@ def test_stock_turns_the_pages_into_lines(tmp_path):
     for source in ("p.box", "p.lstmf"):
         result = run_json("eval", "--model", official("eng"), "--eval_listfile", tmp_path / source)
         assert result["lines"] == 2
-        assert result["cer"] < 10
+        assert result["cer"] < 5
 
 
 def test_vertical_lines_run_down_from_the_right_and_stock_turns_them_back(tmp_path):

@@ -38,7 +38,7 @@ def test_an_int_model_keeps_its_config_and_dictionaries(lines, tmp_path):
     assert "Before training, the eval CER is" in said
     assert model.components["config"] == b"preserve_interword_spaces 1\n"
     assert words(tmp_path / "m.traineddata") == words(start)
-    assert tesseract_cer(tmp_path / "m.traineddata", lines) < 15
+    assert tesseract_cer(tmp_path / "m.traineddata", lines) < 10
 
 
 def test_the_learning_rate_is_obeyed(learnt, lines, tmp_path):
@@ -70,7 +70,7 @@ def test_an_alphabet_of_the_same_size_is_mapped_by_character(learnt, lines, tmp_
     ocrtrain.save_model(random_model(characters="abdehko012!"), other)
     model, _ = tuned(lines, tmp_path / "m", learnt.traineddata, "--traineddata", other)
     assert model.alphabet.symbols[3] == "!"
-    assert ocrtrain.evaluate(model, lines).cer < 5
+    assert ocrtrain.evaluate(model, lines).cer < 2
     export = (
         "--stop_training",
         "--continue_from",
@@ -86,7 +86,7 @@ def test_a_bare_network_takes_its_alphabet_from_the_old_model(learnt, lines, tmp
     said = train_briefly(lines, tmp_path / "m", "--continue_from", network, status=1).stderr
     assert "--old_traineddata" in said
     model, _ = tuned(lines, tmp_path / "m", network, "--old_traineddata", learnt.traineddata)
-    assert ocrtrain.evaluate(model, lines).cer < 5
+    assert ocrtrain.evaluate(model, lines).cer < 2
 
 
 def test_new_top_layers_on_frozen_lower_ones(learnt, lines, tmp_path):
@@ -156,4 +156,4 @@ def test_rehearsal_mixes_in_lines_of_the_start_models_alphabet(learnt, lines, tm
     model, said = tuned(lines, tmp_path / "m", learnt.traineddata, *flags)
     assert said.count("File DejaVu Sans") == 8
     assert model.alphabet == learnt.model.alphabet
-    assert json.loads((tmp_path / "m.metrics.jsonl").read_text().splitlines()[-1])["cer"] < 20
+    assert json.loads((tmp_path / "m.metrics.jsonl").read_text().splitlines()[-1])["cer"] < 2

@@ -129,7 +129,7 @@ def test_tesseract_prints_chinese_without_spaces_of_its_own(tmp_path):
         for n in (200, 20)
     )
     train_briefly(training, tmp_path / "m", "--net_spec", SMALL_SPEC, "--max_iterations", 2500)
-    assert tesseract_cer(tmp_path / "m.traineddata", evaluation) < 10
+    assert tesseract_cer(tmp_path / "m.traineddata", evaluation) < 3
 
 
 @pytest.mark.parametrize("name", ["book.traineddata", "book.TrainedData", "book"])

@@ -27,7 +27,7 @@ def test_a_student_of_another_shape_learns_from_images_alone(
     flags = "--teacher", learnt.traineddata, "--net_spec", "tiny", "--max_iterations", 800
     said = train_briefly(images, tmp_path / "m", *flags).stderr
     assert "only says how far the model is from its teacher" in said
-    assert ocrtrain.evaluate(tmp_path / "m.traineddata", eval_lines).cer < 10
+    assert ocrtrain.evaluate(tmp_path / "m.traineddata", eval_lines).cer < 2
 
 
 def test_true_texts_stay_and_only_they_are_held_out(learnt, training_lines, workers, tmp_path):
@@ -45,7 +45,7 @@ def test_true_texts_stay_and_only_they_are_held_out(learnt, training_lines, work
     assert (held | taught)[1] == "bob"
     guessed, truths = [n for n in taught if n > 40], pairs(training_lines)[1]
     assert len(guessed) > 150
-    assert cer([taught[n] for n in guessed], [truths[n - 1] for n in guessed]) < 5
+    assert cer([taught[n] for n in guessed], [truths[n - 1] for n in guessed]) < 2
 
 
 def test_an_image_that_the_teacher_cannot_read_is_named(learnt, lines, tmp_path):
