@@ -4,7 +4,10 @@ The text alone does not make a twin: the same words in another typeface or hand 
 So lines with nearly the same text are compared by their images.
 """
 
+import functools
+import math
 import re
+import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -31,7 +34,7 @@ _THUMBNAIL, _SAME_THUMBNAIL = (64, 16), 0.98
 _VERY_LONG, _MOST_TEXT_DISTANCE = 20, 0.2
 # With more pairs of lines than this, only equal texts are sought, which needs no pairs.
 _MOST_PAIRS = 50_000_000
-_CHUNK = 1024
+_CHUNK_LINES, _CHUNK_PAIRS = 1024, 4_000_000
 
 
 class Twins(NamedTuple):
@@ -56,17 +59,23 @@ def find_twins(training: Corpus, evaluation: Corpus, workers: Workers) -> Twins:
     is_copy = np.isin(ours["digest"], theirs["digest"])
     of_training = {i: first_with[ours["digest"].item(i)] for i in np.flatnonzero(is_copy).tolist()}
     has_twin = np.isin(theirs["digest"], ours["digest"])
-    seen: dict[int, _Likeness] = {}
+    # Those of the eval lines, each filled in when it is first needed.
+    profiles = np.zeros((len(theirs), len(_TRIMMED_INK) ** 2, _PROFILE_POINTS), np.float32)
+    thumbnails = np.zeros((len(theirs), math.prod(_THUMBNAIL)), np.float32)
+    is_filled = np.zeros(len(theirs), bool)
     for rows, is_candidate in _candidates(training, evaluation, np.flatnonzero(~is_copy)):
-        rows, is_candidate = rows[is_candidate.any(axis=1)], is_candidate[is_candidate.any(axis=1)]
-        unseen = [j for j in np.flatnonzero(is_candidate.any(axis=0)).tolist() if j not in seen]
-        seen |= zip(unseen, workers.map(lambda j: _likeness(evaluation, j), unseen), strict=True)
-        likenesses = workers.map(lambda i: _likeness(training, i), rows.tolist())
+        needed = np.flatnonzero(is_candidate.any(axis=0) & ~is_filled).tolist()
+        for other, likeness in zip(needed, _likenesses(evaluation, needed, workers), strict=True):
+            (profiles[other], thumbnails[other]), is_filled[other] = likeness, True
+        likenesses = _likenesses(training, rows.tolist(), workers)
         for index, own, wanted in zip(rows.tolist(), likenesses, is_candidate, strict=True):
-            is_long = ours["length"][index] >= _LONG
-            for other in np.flatnonzero(wanted).tolist():
-                if _are_alike(own, seen[other], is_long):
-                    of_training[index], has_twin[other] = other, True
+            others = np.flatnonzero(wanted)
+            if ours["length"][index] >= _LONG:
+                alike = (profiles[others] * own.profiles).sum(axis=2).max(axis=1) >= _SAME_PROFILE
+            else:
+                alike = thumbnails[others] @ own.thumbnail >= _SAME_THUMBNAIL
+            if alike.any():
+                of_training[index], has_twin[others[alike]] = int(others[alike][0]), True
     return Twins(dict(sorted(of_training.items())), np.flatnonzero(has_twin).tolist())
 
 
@@ -79,34 +88,35 @@ def _candidates(
     if not compares_texts:
         indices = indices[np.isin(training.table["text_hash"][indices], theirs["text_hash"])]
     eval_texts = [line.text for line in evaluation] if compares_texts else []
-    for start in range(0, len(indices), _CHUNK):
-        rows = indices[start : start + _CHUNK]
+    eval_digits = _digits(eval_texts)
+    step = max(1, min(_CHUNK_LINES, _CHUNK_PAIRS // max(1, len(theirs))))
+    for start in range(0, len(indices), step):
+        rows = indices[start : start + step]
         ours = training.table[rows][:, None]
         same_size = (ours["width"] == theirs["width"]) & (ours["height"] == theirs["height"])
-        wanted = (ours["text_hash"] == theirs["text_hash"]) & (
-            same_size | (ours["length"] >= _LONG)
-        )
+        same_text = ours["text_hash"] == theirs["text_hash"]
+        wanted = same_text & (same_size | (ours["length"] >= _LONG))
         if compares_texts:
-            wanted |= _similar([training.line(i).text for i in rows.tolist()], eval_texts)
-        yield rows, wanted
+            texts = [training.line(index).text for index in rows.tolist()]
+            distances = process.cdist(
+                texts,
+                eval_texts,
+                scorer=Levenshtein.normalized_distance,
+                score_cutoff=_MOST_TEXT_DISTANCE,
+            )
+            same_digits = _digits(texts)[:, None] == eval_digits
+            wanted |= (distances < 1) & same_digits & (ours["length"] >= _VERY_LONG)
+        has_any = wanted.any(axis=1)
+        yield rows[has_any], wanted[has_any]
 
 
-def _similar(texts: list[str], others: list[str]) -> NDArray[np.bool_]:
-    """Dates and serial numbers look alike from line to line, so their digits must be equal."""
-    distances = process.cdist(
-        texts, others, scorer=Levenshtein.normalized_distance, score_cutoff=_MOST_TEXT_DISTANCE
-    )
-    similar: NDArray[np.bool_] = distances < 1
-    for i, j in np.argwhere(similar).tolist():
-        is_long = len(texts[i]) >= _VERY_LONG
-        similar[i, j] = is_long and re.findall(r"\d", texts[i]) == re.findall(r"\d", others[j])
-    return similar
+def _digits(texts: list[str]) -> Integers:
+    """A hash of each text's digits. Dates and serial numbers look alike, but are no twins."""
+    return np.array([zlib.crc32(re.sub(r"\D", "", text).encode()) for text in texts], np.int64)
 
 
-def _are_alike(first: _Likeness, second: _Likeness, is_long: bool) -> bool:
-    if is_long:
-        return bool((first.profiles * second.profiles).sum(axis=1).max() >= _SAME_PROFILE)
-    return bool(first.thumbnail @ second.thumbnail >= _SAME_THUMBNAIL)
+def _likenesses(corpus: Corpus, indices: list[int], workers: Workers) -> list[_Likeness]:
+    return workers.map(functools.partial(_likeness, corpus), indices)
 
 
 def _likeness(corpus: Corpus, index: int) -> _Likeness:
