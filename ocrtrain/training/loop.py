@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ocrtrain.data.line import Rejection
 from ocrtrain.errors import DataError, TrainingError
+from ocrtrain.network.model import Model
 from ocrtrain.recognition.decoding import spell_codes
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation
@@ -16,7 +17,7 @@ from ocrtrain.training import events
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.learner import Learner, LearntLine
 from ocrtrain.training.ranks import Ranks
-from ocrtrain.training.screening import OtherTexts, Screen
+from ocrtrain.training.screening import Screen
 from ocrtrain.training.selection import Selection
 from ocrtrain.training.setup.plan import RunPlan
 from ocrtrain.training.state import Mismatch
@@ -28,6 +29,8 @@ _MOST_ROLLBACKS = 10
 _DIVERGED = 50
 # A run is refused if it leaves out more than this share of its lines, once it has seen so many.
 _MOST_LEFT_OUT, _LINES_TO_TELL = 0.8, 32
+# If it leaves out this share, and has made between so many passes, it reads all lines at its end.
+_SUSPICIOUS_SHARE, _FEW_PASSES = 0.01, (0.5, 4)
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +45,10 @@ class Loop:
         self._at = copy.deepcopy(plan.state.position)
         if plan.options.keep_mismatches:
             self._at.screen.left_out.clear()
-        screen = Screen(
-            self._at.screen, OtherTexts(plan.lines.training) if plan.lines.training else None
-        )
-        self._learner = Learner(plan, screen, workers, ranks)
-        self._selection = Selection(plan, self._at, screen)
+        self._screen = Screen(self._at.screen, plan.model.alphabet, plan.lines.training)
+        self._learner = Learner(plan, self._screen, workers, ranks)
+        self._selection = Selection(plan, self._at, self._screen)
+        self._workers, self._ranks = workers, ranks
         self._evaluator = Evaluator(plan.lines.evaluation, workers, ranks)
         self._tally = Tally(plan.arrays["tally"]["recent"] if plan.arrays else None)
         # The best model so far or, while there is none, the start model. After resuming, its
@@ -196,6 +198,7 @@ class Loop:
         )
         in_eval, are_counted = at.eval_mismatches, set(counted)
         uncounted = (each for index, each in in_eval.items() if index not in are_counted)
+        overlooked = self._overlooked(model) if finished else []
         ended = events.Ended(
             lines=at.lines,
             finished=finished,
@@ -205,11 +208,21 @@ class Loop:
             cer=at.best.cer if at.best else evaluation.cer if evaluation else None,
             start_cer=selection.start_cer(),
             counted=counted,
-            mismatches=_rejections([*at.screen.left_out.values(), *uncounted]),
+            mismatches=_rejections([*overlooked, *at.screen.left_out.values(), *uncounted]),
             counted_mismatches=_rejections(in_eval[i] for i in in_eval.keys() & are_counted),
         )
         self._emit(ended)
         return ended
+
+    def _overlooked(self, model: Model) -> list[Mismatch]:
+        """A short run does not come to every line, or does so before its network can tell."""
+        training, (least, most) = self._lines.training, _FEW_PASSES
+        if not training or not least <= self._at.lines / len(training) < most:
+            return []
+        if len(self._at.screen.left_out) < _SUSPICIOUS_SHARE * len(training):
+            return []
+        evaluation = Evaluator(training, self._workers, self._ranks).evaluate(model)
+        return list(self._screen.mismatches_in(training, evaluation).values())
 
 
 def _rejections(mismatches: Iterable[Mismatch]) -> list[Rejection]:

@@ -6,7 +6,7 @@ as the network reads it. Only lines with a high loss are looked at, which costs 
 """
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,9 @@ from numpy.typing import NDArray
 from ocrtrain.arrays import Floats
 from ocrtrain.data.corpus import Corpus
 from ocrtrain.data.stream import Example
+from ocrtrain.scoring.evaluation import Evaluation, LineScore
 from ocrtrain.scoring.mismatches import TextAndReading, letters_of
+from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.training.state import Mismatch, ScreenState
 
 # A wrong text costs about 4 for each of its characters, and one that is half wrong over 1.
@@ -77,9 +79,10 @@ class OtherTexts:
 
 
 class Screen:
-    def __init__(self, state: ScreenState, others: OtherTexts | None) -> None:
+    def __init__(self, state: ScreenState, alphabet: Alphabet, training: Corpus | None) -> None:
         """`state` is changed in place, by `note` alone."""
-        self._state, self._others = state, others
+        self._state, self._alphabet, self._training = state, alphabet, training
+        self._others = OtherTexts(training) if training else None
         self._familiar = set(state.familiar)
 
     def was_left_out(self, example: Example) -> bool:
@@ -108,6 +111,30 @@ class Screen:
         if self._others is None or example.number is None:
             return ()
         return self._others.near(example.number)
+
+    def mismatches_in(
+        self, corpus: Corpus, evaluation: Evaluation, earlier: Container[int] = ()
+    ) -> dict[int, Mismatch]:
+        """Judges lines that have been scored, by index. `earlier` are those found last time."""
+        is_same_source = self._training is not None and self._training.intake is corpus.intake
+        others = self._others if self._others and is_same_source else OtherTexts(corpus)
+
+        def is_mismatch(index: int, score: LineScore) -> bool:
+            pair = TextAndReading(score.truth, score.reading)
+            if not pair.differ_much():
+                return False
+            if pair.fits_another(others.near(int(corpus.table["number"][index]))):
+                return True
+            labels = self._alphabet.encode(score.truth) or []
+            return self.rules_out(
+                pair, labels, lambda: score.confidence, was_left_out=index in earlier
+            )
+
+        return {
+            index: Mismatch(score.source, score.truth, score.reading)
+            for index, score in enumerate(evaluation.scores)
+            if is_mismatch(index, score)
+        }
 
     def rules_out(
         self,

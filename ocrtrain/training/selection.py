@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ocrtrain.scoring.evaluation import Evaluation
-from ocrtrain.scoring.mismatches import TextAndReading
 from ocrtrain.scoring.rates import estimate_difference
-from ocrtrain.training.screening import OtherTexts, Screen
+from ocrtrain.training.screening import Screen
 from ocrtrain.training.setup.lines import EvalKind
 from ocrtrain.training.setup.plan import RunPlan
-from ocrtrain.training.state import Best, Mismatch, Position
+from ocrtrain.training.state import Best, Position
 
 
 class Selection:
@@ -17,16 +16,13 @@ class Selection:
 
     def __init__(self, plan: RunPlan, position: Position, screen: Screen) -> None:
         origin, lines = plan.state.origin, plan.lines
-        self._at, self._screen, self._alphabet = position, screen, plan.model.alphabet
+        self._at, self._screen = position, screen
         self._corpus, self._start_edits = lines.evaluation, origin.start_edits
         self._start_cer = origin.start_cer
         are_rendered = lines.training is None and plan.options.eval_listfile is None
         self._screens = not (plan.options.keep_mismatches or are_rendered)
         # Eval lines that the user names are all counted, so that `eval` gives the same figure.
         self._counts_all = plan.options.eval_listfile is not None
-        training = lines.training
-        is_held_out = training is not None and training.intake is lines.evaluation.intake
-        self._others = OtherTexts(training if training and is_held_out else lines.evaluation)
         self._start_competes = (
             origin.fine_tuning and bool(origin.start_edits) and lines.kind != EvalKind.TEACHER
         )
@@ -37,19 +33,10 @@ class Selection:
 
     def note_mismatches(self, evaluation: Evaluation) -> None:
         """Judge the eval lines as the training lines are judged. The best CER changes with them."""
-        earlier, found = self._at.eval_mismatches, {}
-        for index, score in enumerate(evaluation.scores if self._screens else ()):
-            if not (pair := TextAndReading(score.truth, score.reading)).differ_much():
-                continue
-            others = self._others.near(int(self._corpus.table["number"][index]))
-            if pair.fits_another(others) or self._screen.rules_out(
-                pair,
-                self._alphabet.encode(score.truth) or [],
-                lambda: score.confidence,  # noqa: B023 (it is called at once)
-                was_left_out=index in earlier,
-            ):
-                found[index] = Mismatch(score.source, score.truth, score.reading)
-        self._at.eval_mismatches = found
+        at = self._at
+        earlier, at.eval_mismatches = at.eval_mismatches, {}
+        if self._screens:
+            at.eval_mismatches = self._screen.mismatches_in(self._corpus, evaluation, earlier)
         if best := self._at.best:
             self._at.best = replace(best, cer=self._cer_of(best.edits))
 

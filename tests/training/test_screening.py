@@ -66,7 +66,7 @@ def test_fine_tuning_names_just_the_wrong_lines(spoil, learnt, clean, tmp_path, 
     result = tune(learnt, spoil(clean), tmp_path / "m")
     wrong = {clean[n].source for n in WRONG}
     assert named(result) == wrong
-    assert "18 lines were left out" in caplog.text
+    assert "18 lines have a text that cannot be their image's" in caplog.text
     for file in (tmp_path / "m.left_out.txt", result.report):
         assert all(name in file.read_text("utf-8") for name in wrong)
     # Some of the wrong lines were held out. They do not count as errors of the model.
@@ -101,6 +101,11 @@ def test_a_large_set_compares_a_line_with_its_neighbours(learnt, clean, tmp_path
     monkeypatch.setattr(screening.Screen, "rules_out", lambda *_, **__: False)
     result = tune(learnt, shifted(clean), tmp_path / "m", max_iterations=192)
     assert named(result) == {clean[n].source for n in WRONG[1:]}
+
+
+def test_a_run_that_does_not_come_to_every_line_still_names_all(learnt, clean, tmp_path):
+    result = tune(learnt, shifted(clean), tmp_path / "m", max_iterations=64)
+    assert named(result) == {clean[n].source for n in WRONG}
 
 
 def test_a_clean_run_is_not_changed(learnt, clean, tmp_path):

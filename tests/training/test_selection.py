@@ -32,7 +32,9 @@ def accepts(lines, workers, tmp_path):
 
     def decide(edits, is_final, best=None, **origin):
         at, state = Position(best=best), plan.state._replace(origin=Origin(**origin))
-        selection = Selection(replace(plan, state=state), at, Screen(at.screen, None))
+        selection = Selection(
+            replace(plan, state=state), at, Screen(at.screen, plan.model.alphabet, None)
+        )
         scores = [LineScore("", "", "x" * 50, "", count, 0, 0, 0) for count in edits]
         return selection.accepts(Evaluation(scores, []), is_final=is_final)
 

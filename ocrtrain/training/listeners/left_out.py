@@ -29,8 +29,8 @@ class LeftOutList:
             write_bytes(path, _listing(every).encode(errors="backslashreplace"), own=is_ours)
         if event.mismatches:
             log.warning(
-                "%s lines were left out, since their text cannot be their image's. %s names "
-                "them all. Correct them, or give --keep_mismatches to train on them.%s",
+                "%s lines have a text that cannot be their image's, and were left out as soon as "
+                "that showed. %s names them all. Correct them, or give --keep_mismatches.%s",
                 f"{len(event.mismatches):,}",
                 path,
                 _rows(event.mismatches[:_NAMED_IN_LOG]),
