@@ -86,7 +86,7 @@ def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Fra
             "resolution. Export it in pixels, or save the image with its resolution."
         )
     guesses_unit = not layout.states_unit and min(layout.size) < 1
-    lines = [placed for line in layout.lines if not line.is_region and (placed := _placed(line))]
+    lines = [line for line in layout.lines if not line.is_region]
     has_outlines = all(len(line.outline) for line in layout.lines if len(line.baseline))
     worst_evidence = _SURELY_RIGHT if guesses_unit else _SURELY_WRONG if has_outlines else -np.inf
     return _choose(frames, lines, place, worst_evidence)
@@ -95,11 +95,11 @@ def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Fra
 def frame_of_boxes(boxes: BoxPage, file: Path, image: Path) -> Frame | Rejection:
     frames = _orientations(image, boxes.frame, file)[1]
     lines = [
-        PlacedText(rectangle(box.left, box.bottom, box.right, box.top), to_logical(box.text))
+        LayoutLine("", to_logical(box.text), rectangle(box.left, box.bottom, box.right, box.top))
         for box in boxes.lines.values()
     ]
     frames = [frame._replace(counts_upwards=True) for frame in frames]
-    return _choose(frames, [line for line in lines if len(line.outline)], str(file), -np.inf)
+    return _choose(frames, lines, str(file), -np.inf)
 
 
 def _orientations(image: Path, number: int, place: object) -> tuple[Header, list[Frame]]:
@@ -153,9 +153,9 @@ def _in_each_unit(frame: Frame, layout: Layout, header: Header) -> Iterator[Fram
         yield frame._replace(handicap=_CLEAR if header.resolution else 0)
 
 
-def _placed(line: LayoutLine) -> PlacedText | None:
+def _placed(line: LayoutLine, frame: Frame) -> PlacedText:
     """Where the line roughly is. Only an upright line's text says where its gaps should be."""
-    outline, baseline = as_polygon(line.outline), line.baseline
+    outline, baseline = frame.place(as_polygon(line.outline)), frame.place(line.baseline)
     is_upright = not 45 < line.angle % 360 < 315
     if has_direction(baseline):
         chord = baseline[-1] - baseline[0]
@@ -164,13 +164,14 @@ def _placed(line: LayoutLine) -> PlacedText | None:
             # Letters reach about one and a half times their width above the baseline.
             reach = np.array([-chord[1], chord[0]]) * 1.5 / max(len(line.text), 10)
             outline = np.concatenate([baseline - reach, baseline[::-1] + reach * 0.3])
-    return PlacedText(outline, line.text if is_upright else "") if len(outline) > 2 else None
+    return PlacedText(outline, line.text if is_upright else "")
 
 
 def _choose(
-    frames: list[Frame], lines: Sequence[PlacedText], place: str, worst_evidence: float
+    frames: list[Frame], lines: Sequence[LayoutLine], place: str, worst_evidence: float
 ) -> Frame | Rejection:
     """The frame in which the lines fit the ink best, or a rejection if it cannot be trusted."""
+    lines = [line for line in lines if len(line.outline) > 1 or has_direction(line.baseline)]
     if not lines:
         return frames[0]
     fit_of = _fitter(frames, lines)
@@ -195,21 +196,21 @@ def _rank(fitted: tuple[Frame, Fit]) -> float:
     return -np.inf if is_refuted else fit.score - frame.handicap
 
 
-def _fitter(frames: list[Frame], lines: Sequence[PlacedText]) -> Callable[[Frame], Fit]:
+def _fitter(frames: list[Frame], lines: Sequence[LayoutLine]) -> Callable[[Frame], Fit]:
     pixels = {frame.orientation: frame.pixels for frame in frames}
     ink = functools.cache(lambda orientation: InkMap(pixels[orientation]))
 
     def fit_of(frame: Frame) -> Fit:
-        placed = [line._replace(outline=frame.place(line.outline)) for line in lines]
-        return ink(frame.orientation).fit(placed)
+        return ink(frame.orientation).fit([_placed(line, frame) for line in lines])
 
     return fit_of
 
 
-def _other_way_up(frame: Frame, lines: Sequence[PlacedText], place: str) -> Frame:
+def _other_way_up(frame: Frame, lines: Sequence[LayoutLine], place: str) -> Frame:
     """With y counted from the other edge. That is likely if the lines are stored bottom to top."""
     upwards = downwards = 0
-    outlines = [frame.place(line.outline) for line in lines if line.text]
+    placed = (_placed(line, frame) for line in lines)
+    outlines = [outline for outline, text in placed if text and len(outline)]
     for before, after in itertools.pairwise(outlines):
         if before[:, 0].min() < after[:, 0].max() and after[:, 0].min() < before[:, 0].max():
             rise = before[:, 1].mean() - after[:, 1].mean()

@@ -27,8 +27,8 @@ def require_program() -> Path:
     if not (program := find_program()):
         if named := os.environ.get("TESSERACT"):
             raise TesseractError(
-                f"TESSERACT is set to {named}, which is no program. Set it to the path of "
-                "`tesseract`, or unset it."
+                f"TESSERACT is set to {named}, which is no program. Install Tesseract there, or "
+                "correct or unset the variable."
             )
         raise TesseractError(
             "This needs the `tesseract` program, which is not on PATH. Install Tesseract, or set "

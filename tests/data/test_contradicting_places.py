@@ -68,7 +68,7 @@ def described(form, texts, boxes):
         return sheets.hocr_page(texts, boxes)
     if form == "ALTO":
         return sheets.alto_xml([f'<String CONTENT="{text}"/>' for text in texts], boxes)
-    lines = (coords(corners(box)) + reading(text) for text, box in zip(texts, boxes, strict=True))
+    lines = [coords(corners(box)) + reading(text) for text, box in zip(texts, boxes, strict=True)]
     return page_xml(lines, size=SIZE)
 
 
@@ -82,6 +82,15 @@ def test_the_spaces_tell_where_the_origin_is_if_the_boxes_fit_both_ways(
     boxes = ROW_BOXES if origin == "top" else ROW_BOXES[::-1]
     write(tmp_path / "p.xml", described(form, ROWS[::order], boxes[::order]))
     assert_upright(load(tmp_path), ROWS[::order])
+
+
+def test_baselines_alone_may_count_from_the_foot_too(tmp_path):
+    save(sheets.drawn(ROWS, SIZE), tmp_path / "p.png")
+    lines = [
+        baseline([(20, y), (20 + sheets.FONT.getlength(text), y)]) + reading(text)
+        for text, y in zip(ROWS, (170, 120, 70, 20), strict=True)
+    ]
+    assert_upright(load(write(tmp_path / "p.xml", page_xml(lines, size=SIZE))), ROWS)
 
 
 def test_a_box_file_that_counts_from_the_top(tmp_path):
