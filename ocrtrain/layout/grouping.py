@@ -50,6 +50,15 @@ def members(group: Integers) -> list[Integers]:
     return np.split(order, np.flatnonzero(np.diff(group[order])) + 1) if len(order) else []
 
 
+def count_near(values: Floats, others: Floats, distance: float) -> Integers:
+    """For each of the `values`, how many of the `others` are within this distance of it."""
+    others = np.sort(others)
+    counts: Integers = others.searchsorted(values + distance) - others.searchsorted(
+        values - distance
+    )
+    return counts
+
+
 def quantile(values: Floats, weights: Floats, share: float = 0.5) -> float:
     """The value below which this share of the weight lies."""
     order = np.argsort(values)

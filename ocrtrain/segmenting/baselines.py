@@ -13,7 +13,7 @@ _SPAN = 6
 # How much a bend costs, against one span of ink that lies off the baseline by as much.
 _STIFFNESS = 0.5
 # This share of a row's ink may lie above its ascent, and as much below its descent.
-_STRAY_INK = 0.002
+_STRAY_INK = 0.004
 
 
 class RowShape(NamedTuple):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Integers
+from ocrtrain.arrays import Floats
 from ocrtrain.images.cutting import Mask
-from ocrtrain.layout.grouping import mean
+from ocrtrain.layout.grouping import count_near, mean
 from ocrtrain.layout.page import Box
 from ocrtrain.layout.runs import Boxes
 from ocrtrain.segmenting.blobs import SortedBlobs
@@ -18,92 +18,117 @@ from ocrtrain.segmenting.clusters import Clusters
 from ocrtrain.segmenting.frame import WorkingFrame
 from ocrtrain.segmenting.ink import PageInk
 
-# All in type sizes. The lengths of a long phrase, and of a short word.
-_LONG, _WORD = 5, 1.5
+# All in type sizes. The lengths of a long phrase, of a short word, and of a lone stroke.
+_LONG, _WORD, _STROKE = 5, 1.5, 0.4
+# The heights of the smallest letters, and of those of a headline.
+_SMALLEST, _LARGE = 0.28, 1.2
 # How far beside the text a word may stand, and a lone figure. And how far above or below it.
 _BESIDE, _BEYOND = (7, 3), (10, 4)
 # The most ink of pictures and dirt that may lie around a phrase, as a share of its own.
 _MOST_FOREIGN_INK = 0.3
+# A page whose ink takes less than this share of the light may be blank, with its back showing.
+_LEAST_CONTRAST = 0.3
 
 
 class _Phrases(NamedTuple):
-    """Lengths are in type sizes. `darkness` and `paper` are as in `PageInk`."""
+    """Each array has a row for each phrase."""
 
     boxes: Boxes
-    # Without its spaces.
+    # In type sizes. The length is without spaces.
     length: Floats
     letter_height: Floats
-    # The share of that length and height that is ink.
-    density: Floats
-    # The mean length of its runs of ink, against the height of its letters.
-    stroke: Floats
+    # As in `PageInk`.
     darkness: Floats
     paper: Floats
+    # See `_MOST_FOREIGN_INK`.
     foreign_ink: Floats
+    # It is made of strokes, and is neither a scribble nor a blot.
+    has_letters: Mask
+    in_picture: Mask
+    at_edge: Mask
+    # It lies in one of the line finder's lines.
+    is_found: Mask
+
+    def is_longer(self, type_sizes: float) -> Mask:
+        """For large letters, the measure grows with them."""
+        longer: Mask = self.length > type_sizes * np.maximum(1, self.letter_height)
+        return longer
 
 
 def is_text(
     clusters: Clusters, ink: PageInk, blobs: SortedBlobs, found: list[Box], frame: WorkingFrame
 ) -> Mask:
     """For each cluster. `found` are the boxes of the line finder's lines, in the frame."""
-    size = frame.size
-    phrase = clusters.phrases(size)
-    phrases = _phrases(clusters, phrase, ink, blobs, size)
-    boxes, length, height = phrases[:3]
-    is_found = _inside(boxes, found, least_height=0.4)
-    is_long = length > _LONG * np.maximum(1, height)
-    is_word = length > _WORD * np.maximum(1, height)
-    is_large = height > 1.2
-    has_letters = (height > 0.28) & (phrases.density > 0.1) & (phrases.stroke < 0.65)
-    has_letters &= (boxes.height < 2.6 * size * np.maximum(height, 0.7)) | is_long
-    is_clean = phrases.foreign_ink < _MOST_FOREIGN_INK * np.where(is_long & is_found, 3, 1)
-    in_picture = _inside(boxes, _pictures(ink, blobs, size), least_height=0)
-    sure = has_letters & is_clean & is_long & (is_found | (phrases.darkness > 0.8))
-    sure &= ~(is_large & in_picture)
-    if not sure.any():
-        sure = has_letters & is_found
-    if not sure.any():
-        return sure[phrase]
-
-    text = boxes.take(sure).union()
-    beside = np.maximum(text.left - boxes.right, boxes.left - text.right) / size
-    beyond = np.maximum(text.top - boxes.bottom, boxes.top - text.bottom) / size
-    is_near = (beside < np.where(is_word, *_BESIDE)) & (beyond < np.where(is_word, *_BEYOND))
-    is_within = (beside < 0) & (beyond < 0)
-    # Scraps of the facing page are cut off by the scan's edge, or lie in the fold's shadow.
-    is_scrap = (beside > 0) & (phrases.paper < 0.75) | ~is_within & _at_edge(boxes, frame)
-    is_scrap |= ~is_within & (phrases.paper < 0.6)
-    is_printed = has_letters & (phrases.darkness > 0.75) & (~is_large | is_word | is_found)
-    is_free = is_clean & ~in_picture & ~is_scrap
-    in_row = _are_level(boxes, sure | (is_word & is_near & is_printed), size)
-    is_price = in_row & _are_flush_right(boxes, is_printed & is_free, size)
-    likely = is_printed & is_free & (is_near | is_price | (is_found & is_word))
-    # A lone stroke may be the number of the page. Beside the text or within it, it is a scratch.
-    likely &= (length > 0.4) | (beyond > 0) | is_price | (in_row & is_found)
-    is_dash = (height <= 0.28) & (length > 0.6) & (length < 4) & (phrases.darkness > 0.75)
-    likely |= is_dash & is_free & is_near & in_row
-    # Words between an initial or a picture and the column's edge have much foreign ink beside them.
-    likely |= is_printed & is_within & is_word & ~is_large & _continues(boxes, sure, size)
-    kept: Mask = (sure | likely)[phrase] & ~_are_cut_off(clusters, frame)
+    phrases = _phrases(clusters, ink, blobs, found, frame)
+    text = _surely_text(phrases, ink.contrast)
+    if text.any():
+        text |= _likely_text(phrases, text, frame.size)
+    kept: Mask = text[clusters.phrases(frame.size)] & ~_are_cut_off(clusters, frame)
     return kept
 
 
 def _phrases(
-    clusters: Clusters, phrase: Integers, ink: PageInk, blobs: SortedBlobs, size: float
+    clusters: Clusters, ink: PageInk, blobs: SortedBlobs, found: list[Box], frame: WorkingFrame
 ) -> _Phrases:
+    size, phrase = frame.size, clusters.phrases(frame.size)
     boxes, area = clusters.boxes.around(phrase), np.bincount(phrase, clusters.area)
     length = np.bincount(phrase, clusters.boxes.width)
-    height = mean(phrase, clusters.letter_height, clusters.boxes.width)
+    # The dashes around a page number say nothing of its letters.
+    stroke = clusters.area / (clusters.past_run - clusters.first_run)
+    is_lettered = stroke < 0.65 * clusters.letter_height
+    height = mean(phrase, clusters.letter_height, clusters.boxes.width * (is_lettered + 0.01))
+    has_strokes = mean(phrase, is_lettered, clusters.boxes.width) > 0.2
+    has_strokes &= area > 0.08 * length * height
+    is_row = (boxes.height < 2.6 * np.maximum(height, 0.7 * size)) | (length > 2 * _WORD * size)
     return _Phrases(
         boxes=boxes,
         length=length / size,
         letter_height=height / size,
-        density=area / (length * height),
-        stroke=area / np.bincount(phrase, clusters.past_run - clusters.first_run) / height,
         darkness=mean(phrase, clusters.darkness, clusters.area),
         paper=mean(phrase, clusters.paper, clusters.area),
         foreign_ink=_foreign_ink(boxes, ink, blobs, size) / area,
+        has_letters=has_strokes & is_row & (height > _SMALLEST * size),
+        in_picture=_inside(boxes, _pictures(ink, blobs, size), least_height=0),
+        at_edge=_at_edge(boxes, frame),
+        is_found=_inside(boxes, found, least_height=0.4),
     )
+
+
+def _surely_text(phrases: _Phrases, contrast: float) -> Mask:
+    """Less is asked of a phrase that the line finder has found too."""
+    is_dark = (phrases.darkness > 0.8) & (contrast > _LEAST_CONTRAST)
+    is_clean = phrases.foreign_ink < _MOST_FOREIGN_INK * np.where(phrases.is_found, 3, 1)
+    sure: Mask = phrases.has_letters & phrases.is_longer(_LONG) & is_clean
+    sure &= (phrases.is_found | is_dark) & ~(phrases.in_picture & (phrases.letter_height > _LARGE))
+    return sure if sure.any() else phrases.has_letters & phrases.is_found
+
+
+def _likely_text(phrases: _Phrases, sure: Mask, size: float) -> Mask:
+    boxes, is_found, is_word = phrases.boxes, phrases.is_found, phrases.is_longer(_WORD)
+    text = boxes.take(sure).union()
+    beside = np.maximum(text.left - boxes.right, boxes.left - text.right) / size
+    beyond = np.maximum(text.top - boxes.bottom, boxes.top - text.bottom) / size
+    is_within = (beside < 0) & (beyond < 0)
+    is_near = (beside < np.where(is_word, *_BESIDE)) & (beyond < np.where(is_word, *_BEYOND))
+    is_near |= is_found & (is_word | (beside < 0))
+
+    is_dark, is_large = phrases.darkness > 0.75, phrases.letter_height > _LARGE
+    is_printed = phrases.has_letters & is_dark & (~is_large | is_word | is_found)
+    # Scraps of the facing page are cut off by the scan's edge, or lie in the shadow of the fold.
+    is_scrap = ~is_within & (phrases.at_edge | (phrases.paper < np.where(beside > 0, 0.75, 0.6)))
+    is_free = (phrases.foreign_ink < _MOST_FOREIGN_INK) & ~phrases.in_picture & ~is_scrap
+    in_row = _are_level(boxes, sure | (is_printed & is_free), size)
+
+    # A lone stroke may be the number of the page. Beside the text or within it, it is a scratch.
+    is_scratch = (phrases.length < _STROKE) & (beyond < 0) & ~(in_row & is_found)
+    is_figure = in_row & _are_flush_right(boxes, is_printed & is_free, size)
+    is_dash = (phrases.letter_height <= _SMALLEST) & (phrases.length > 0.6) & (phrases.length < 4)
+    # Words between an initial or a picture and the column's edge have much foreign ink beside them.
+    is_hemmed_in = is_within & is_word & ~is_large & _continues(boxes, sure, size)
+    likely: Mask = is_printed & is_free & ((is_near & ~is_scratch) | is_figure)
+    likely |= is_dash & is_dark & is_free & is_near & in_row
+    likely |= is_printed & is_hemmed_in
+    return likely
 
 
 def _inside(boxes: Boxes, others: list[Box], least_height: float) -> Mask:
@@ -138,15 +163,14 @@ def _are_cut_off(clusters: Clusters, frame: WorkingFrame) -> Mask:
 
 
 def _are_level(boxes: Boxes, text: Mask, size: float) -> Mask:
-    """Which stand in a row with a phrase of the `text`."""
-    return np.asarray((abs(boxes.y[:, None] - boxes.y[text]) < 0.3 * size).any(axis=1))
+    """Which stand in a row with another phrase of the `text`."""
+    level: Mask = count_near(boxes.y, boxes.y[text], 0.3 * size) > text
+    return level
 
 
 def _are_flush_right(boxes: Boxes, others: Mask, size: float) -> Mask:
     """Which end where two more do, as prices and the page numbers in a table of contents."""
-    return np.asarray(
-        (abs(boxes.right[:, None] - boxes.right[others]) < 0.2 * size).sum(axis=1) > 2
-    )
+    return count_near(boxes.right, boxes.right[others], 0.2 * size) > 2
 
 
 def _continues(boxes: Boxes, sure: Mask, size: float) -> Mask:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.images.cutting import Mask
-from ocrtrain.layout.grouping import members, quantile
+from ocrtrain.layout.grouping import count_near, members, quantile
 from ocrtrain.segmenting.clusters import Clusters
 from ocrtrain.segmenting.gutters import Gutter
 
@@ -41,8 +41,15 @@ def blocks_of(
     """Notes come after the text that they stand beside."""
 
     def divide(part: Clusters, gutters: list[Gutter]) -> list[TextBlock]:
-        for number, gutter in enumerate(gutters if part else []):
-            above, left, right, below = _around(part, gutter, size)
+        if not part:
+            return []
+        top, bottom = part.middle.min(), part.middle.max()
+        gutters = [gutter for gutter in gutters if gutter.y[0] < bottom and gutter.y[-1] > top]
+        splits = [_around(part, gutter, size) for gutter in gutters]
+        # One that leaves little above and below it comes first, since it cuts no other in two.
+        left_out = [round(10 * np.mean(above | below)) for above, _, _, below in splits]
+        for number in np.argsort(left_out, kind="stable"):
+            gutter, (above, left, right, below) = gutters[number], splits[number]
             if not (left.any() and right.any()):
                 continue
             narrow, wide = sorted((left, right), key=lambda side: _length(part.take(side), size))
@@ -54,7 +61,7 @@ def blocks_of(
                     return [block for piece in pieces for block in divide(piece, rest)]
                 case _Parts.NOTES_FROM_TEXT:
                     return [*divide(part.take(~narrow), rest), *_notes(part.take(narrow), size)]
-        return [TextBlock(part)] if part else []
+        return [TextBlock(part)]
 
     return sorted(divide(clusters, gutters), key=lambda block: block.is_note)
 
@@ -71,22 +78,25 @@ def _around(clusters: Clusters, gutter: Gutter, size: float) -> tuple[Mask, Mask
     """What is above, left of, right of and below the gutter, which goes on as far as it can."""
     y, offsets = clusters.middle, gutter.offsets(clusters)
     is_right = offsets > 0
-    is_space = clusters.gaps() < np.maximum(
-        1.5 * clusters.usual_spaces(size), clusters.letter_height
-    )
+    is_space = clusters.gaps() < np.maximum(1.5 * clusters.space, clusters.letter_height)
     crosses = abs(offsets) < clusters.boxes.width / 2 - 0.3 * size
     obstacles = y[crosses | (is_right & ~np.roll(is_right, 1) & is_space)]
     top, bottom = gutter.y[0] - size / 2, gutter.y[-1] + size / 2
     top = min(top, obstacles[obstacles < top].max(initial=-np.inf) + size / 2)
     bottom = max(bottom, obstacles[obstacles > bottom].min(initial=np.inf) - size / 2)
-    # A running head is no part of the columns, even if none of its words is in the way.
-    first_row = y < y.min() + size / 2
-    if not first_row.all():
-        end = clusters.boxes.bottom[first_row].max()
-        is_apart = clusters.boxes.top[~first_row].min() > end + _BREAK * size
-        top = max(top, y.min() + size / 2) if is_apart else top
+    if _has_running_head(clusters, size):
+        top = max(top, y.min() + size / 2)
     beside = (y >= top) & (y <= bottom)
     return y < top, beside & ~is_right, beside & is_right, y > bottom
+
+
+def _has_running_head(clusters: Clusters, size: float) -> bool:
+    """It stands apart and is not full. It is no part of the columns, even if the gutter cuts it."""
+    boxes, is_first = clusters.boxes, clusters.middle < clusters.middle.min() + size / 2
+    if is_first.all():
+        return False
+    is_apart = boxes.top[~is_first].min() > boxes.bottom[is_first].max() + _BREAK * size
+    return bool(is_apart and boxes.width[is_first].sum() < 0.6 * boxes.union().width)
 
 
 def _length(side: Clusters, size: float) -> float:
@@ -105,7 +115,7 @@ def _what_it_parts(narrow: Clusters, wide: Clusters, gutter: Gutter, size: float
         return _Parts.COLUMNS if is_gutter else _Parts.NOTHING
     if narrow.boxes.union().width > 0.6 * wide.boxes.union().width:
         return _Parts.NOTHING
-    is_level = _share_level(narrow, wide, size) > 0.7
+    is_level = _is_level(narrow, wide, size)
     is_smaller = _letter_height(narrow) < 0.85 * _letter_height(wide)
     is_sparse = len(np.unique(narrow.ridge)) < 0.7 * len(np.unique(wide.ridge))
     is_wordy = length > _NARROWEST_NOTE and np.ptp(narrow.middle) > size / 2
@@ -127,16 +137,19 @@ def _is_flush(side: Clusters, gutter: Gutter, size: float) -> bool:
 
 def _stand_side_by_side(first: Clusters, second: Clusters, size: float) -> bool:
     """Centred headings and the short entries between them take turns instead."""
-    is_near = abs(first.middle[:, None] - second.middle) < 0.8 * size
-    return bool(max(is_near.any(axis=0).mean(), is_near.any(axis=1).mean()) > 0.5)
+    return any(
+        np.mean(count_near(one.middle, other.middle, 0.8 * size) > 0) > 0.5
+        for one, other in ((first, second), (second, first))
+    )
 
 
-def _share_level(narrow: Clusters, wide: Clusters, size: float) -> float:
-    """How much of `narrow` stands in a row of `wide`."""
-    rise = abs(narrow.middle[:, None] - wide.middle)
-    distance = abs(narrow.boxes.x[:, None] - wide.boxes.x) + 30 * rise
-    is_level = rise[np.arange(len(rise)), distance.argmin(axis=1)] < 0.2 * size
-    return float(np.average(is_level, weights=narrow.area))
+def _is_level(narrow: Clusters, wide: Clusters, size: float) -> bool:
+    """Whether most of `narrow` stands in the rows of `wide`. Figures stand a little higher."""
+    rises = narrow.middle[:, None] - wide.middle
+    distance = abs(narrow.boxes.x[:, None] - wide.boxes.x) + 30 * abs(rises)
+    rise = rises[np.arange(len(rises)), distance.argmin(axis=1)]
+    usual = np.clip(quantile(rise, narrow.area), -0.15 * size, 0.15 * size)
+    return bool(np.average(abs(rise - usual) < 0.2 * size, weights=narrow.area) > 0.7)
 
 
 def _letter_height(side: Clusters) -> float:

@@ -13,6 +13,8 @@ _LEAST_TYPE_SIZE = 17
 # In degrees. Less skew is not worth the time that turning takes, and more is not looked for.
 _LEAST_SKEW, _MOST_SKEW = 0.4, 10
 _POINTS_FOR_SKEW = 12_000
+# In type sizes.
+_STRIP_WIDTH = 14
 
 
 class WorkingFrame(NamedTuple):
@@ -44,7 +46,7 @@ def frame_of(page: Pixels, type_size: float, angle: float) -> WorkingFrame:
     """The page's type is `type_size` pixels high, and its lines have an `angle` of 0, 90 or -90."""
     factor = max(1, int(type_size / _LEAST_TYPE_SIZE))
     image = Image.fromarray(page).reduce(factor).convert("L")
-    skew = _skew(np.rot90(np.asarray(image), round(-angle / 90)))
+    skew = _skew(np.rot90(np.asarray(image), round(-angle / 90)), type_size / factor)
     turn = angle + (skew if abs(skew) >= _LEAST_SKEW else 0)
     paper = int(np.median(np.asarray(image)[::8, ::8]))
     level = image.rotate(-turn, Image.Resampling.BILINEAR, expand=True, fillcolor=paper)
@@ -58,16 +60,25 @@ def frame_of(page: Pixels, type_size: float, angle: float) -> WorkingFrame:
     )
 
 
-def _skew(grey: Pixels) -> float:
-    """In degrees counterclockwise: the slope at which the sides of strokes best fall into rows."""
+def _skew(grey: Pixels, size: float) -> float:
+    """In degrees counterclockwise: the slope at which the sides of strokes best fall into rows.
+
+    A typewriter's letters also line up aslant, in finer stripes. So only coarse stripes count.
+    """
     steps = np.abs(np.diff(grey[:, ::2].astype(np.int16)))
     places = np.flatnonzero(steps > 0.4 * steps.max(initial=0))
     y, x = np.divmod(places[:: len(places) // _POINTS_FOR_SKEW + 1], max(1, steps.shape[1]))
+    # Strips are counted apart, since the rows of two columns need not be level with each other.
+    strip = (2 * x / (_STRIP_WIDTH * size)).astype(int)
+    # Half a row of ink, and half a row of paper.
+    edge = np.repeat([1, -1], 4)
 
     def sharpness(degrees: float) -> float:
-        heights = y + 2 * x * np.tan(np.radians(degrees))
-        counts = np.bincount(((heights - heights.min(initial=0)) / 2).astype(int))
-        return float(np.square(counts[2:] - counts[:-2]).sum())
+        heights = (y + 2 * x * np.tan(np.radians(degrees))) * len(edge) / size
+        rows = (heights - heights.min(initial=0)).astype(int)
+        counts = np.bincount(strip * (rows.max(initial=0) + len(edge)) + rows, minlength=1)
+        # A few words fit any slope about as well, and are then taken to be level.
+        return float(np.square(np.convolve(counts, edge)).sum()) * (1 - 0.03 * abs(degrees))
 
     # Of equal ones, the first is taken, so the smallest come first.
     rough = max(sorted(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.5), key=abs), key=sharpness)

@@ -13,6 +13,8 @@ from ocrtrain.segmenting.clusters import Clusters
 _STEP = 0.5
 # In type sizes: how near a word must be to a path to count for it.
 _REACH = 0.35
+# In type sizes: a row that begins farther from a path may be in another column.
+_FARTHEST_ROW = 3
 # In type sizes: the most that the rows of a paragraph usually lie apart.
 _WIDEST_PITCH = 1.6
 # A word beside a path earns it more the wider the gap is, in spaces of that row, up to this.
@@ -41,8 +43,8 @@ class Gutter(NamedTuple):
 
 def find_gutters(clusters: Clusters, dividers: Mask, size: float) -> list[Gutter]:
     """The best first. The outer edges of the text are among them."""
-    step, spaces = _STEP * size, clusters.usual_spaces(size)
-    earnings, blocked = _terrain(clusters, spaces, size)
+    step = _STEP * size
+    earnings, blocked = _terrain(clusters, size)
     on_divider = dividers[(np.arange(len(blocked)) * step).astype(int), : blocked.shape[1]]
     earnings[:, : on_divider.shape[1]] += _EARNED_BY_RULE * on_divider
     scores, moves = _best_paths(earnings, blocked)
@@ -55,17 +57,20 @@ def find_gutters(clusters: Clusters, dividers: Mask, size: float) -> list[Gutter
         taken[near], open_ends[near] = True, 0
         path = Gutter(x + 0.5, (rows + 0.5) * step)
         if (earned := earnings[rows, x]).sum() >= _LEAST_SCORE and len(rows) > 1:
-            heights, widths = _widths(path, clusters, spaces, size)
+            firsts, widths = _widths(path, clusters, size)
             usual = np.median(widths) if len(widths) else np.inf
-            crossings = _crossings(heights, widths < min(0.45 * usual, _WIDE), size)
+            is_narrow = (widths < _WIDE) & (
+                (widths < 0.6 * usual) | (firsts.letter_height > 0.8 * size)
+            )
+            crossings = _crossings(firsts.middle, is_narrow, size)
             gutters += _uncrossed_parts(path._replace(is_wide=usual > _WIDE), earned, crossings)
     return sorted(gutters, key=lambda gutter: -gutter.score)
 
 
-def _terrain(clusters: Clusters, spaces: Floats, size: float) -> tuple[Floats, Mask]:
+def _terrain(clusters: Clusters, size: float) -> tuple[Floats, Mask]:
     """For each step and each x: what a path earns there, and whether a word is in its way."""
     boxes, step, reach = clusters.boxes, _STEP * size, round(_REACH * size)
-    shape = int(boxes.bottom.max() / step) + 1, boxes.right.max() + reach + 1
+    shape = int((boxes.bottom.max() - 0.5) / step) + 1, boxes.right.max() + reach + 1
     row = (clusters.middle / step).astype(int)
     blocked, earnings = np.zeros(shape, bool), np.zeros(shape, np.float32)
     owner, x = spans(boxes.left, boxes.right)
@@ -77,7 +82,7 @@ def _terrain(clusters: Clusters, spaces: Floats, size: float) -> tuple[Floats, M
     before = clusters.gaps()
     for gaps, start in ((before, (boxes.left - reach).clip(0)), (np.roll(before, -1), boxes.right)):
         owner, x = spans(start, start + reach)
-        earnings[row[owner], x] += np.minimum(gaps / spaces - 0.8, _MOST_EARNED)[owner]
+        earnings[row[owner], x] += np.minimum(gaps / clusters.space - 0.8, _MOST_EARNED)[owner]
     return np.where(touched, np.float32(-_COST_OF_TOUCHING), earnings), blocked
 
 
@@ -116,20 +121,21 @@ def _uncrossed_parts(path: Gutter, earned: Floats, crossings: Floats) -> list[Gu
     return [gutter for gutter in gutters if gutter.score >= _LEAST_SCORE]
 
 
-def _widths(path: Gutter, clusters: Clusters, spaces: Floats, size: float) -> tuple[Floats, Floats]:
-    """The heights at which it has words on both sides, and their distance there, in spaces."""
+def _widths(path: Gutter, clusters: Clusters, size: float) -> tuple[Clusters, Floats]:
+    """Where it has words on both sides: the one on the right, and their distance in spaces."""
     boxes, y, is_right = clusters.boxes, clusters.middle, path.offsets(clusters) > 0
     along = (y > path.y[0] - size / 2) & (y < path.y[-1] + size / 2)
     is_first = is_right & (~np.roll(is_right, 1) | np.isinf(clusters.gaps()))
+    is_first &= path.offsets(clusters) - boxes.width / 2 < _FARTHEST_ROW * size
     left, right = np.flatnonzero(along & ~is_right), np.flatnonzero(along & is_first)
     is_level = abs(y[right, None] - y[left]) < 0.6 * size
     gaps = np.where(is_level, boxes.left[right, None] - boxes.right[left], np.inf)
-    widths = gaps.min(axis=1, initial=np.inf) / spaces[right]
-    return y[right][np.isfinite(widths)], widths[np.isfinite(widths)]
+    widths = gaps.min(axis=1, initial=np.inf) / clusters.space[right]
+    return clusters.take(right[np.isfinite(widths)]), widths[np.isfinite(widths)]
 
 
 def _crossings(heights: Floats, is_narrow: Mask, size: float) -> Floats:
-    """A path may slip through a space in a heading, and there it is far narrower than elsewhere.
+    """A path may slip through a space in a heading, where it `is_narrow` for the size of the type.
 
     A speck narrows it too. But then the columns go on at once, both above and below.
     """

@@ -34,6 +34,8 @@ class PageInk(NamedTuple):
     paper: Floats
     # The mean length of its runs, which tells how thick its strokes are.
     stroke: Floats
+    # The share of the paper's light that usual letters take away, at their darkest.
+    contrast: float
     # Which pixels are rules.
     rules: Mask
     # Which lie along thin upright rules, such as stand between columns. They are often faint.
@@ -56,14 +58,16 @@ def ink_of(grey: Pixels, size: float) -> PageInk:
     darkest = greatest(blob, darkness[runs.y, x])
     ground = mean(blob, paper[runs.y, x].astype(float), runs.length)
     weights = np.minimum(area, 0.1 * size**2)
+    contrast = quantile(darkest, weights) if len(area) else 1
     return PageInk(
         runs=runs,
         blob_of_run=blob,
         boxes=runs.boxes(blob),
         area=area,
-        darkness=darkest / quantile(darkest, weights) if len(area) else area,
+        darkness=darkest / contrast,
         paper=ground / quantile(ground, weights) if len(area) else area,
         stroke=area / np.bincount(blob),
+        contrast=contrast,
         rules=rules,
         dividers=dividers,
     )

@@ -20,8 +20,8 @@ from ocrtrain.segmenting.writing import Writing
 _WIDEST_GAP_IN_GROUP = 2
 # In type sizes: by how much a line's ascent or descent may exceed those of its type.
 _LEEWAY = 0.2
-# Against the page's usual letters.
-_LEAST_HEADING_HEIGHT = 1.35
+# Against the page's usual type.
+_LEAST_HEADING_SCALE = 1.25
 
 
 class _MeasuredRow(NamedTuple):
@@ -59,7 +59,7 @@ def regions_of(blocks: list[TextBlock], page: TracedPage) -> Iterator[Region]:
     later_groups = (group for line in page.writing.lines for group in line.word_groups[1:])
     group_starts = [page.frame.box_from_page(group) for group in later_groups]
     for block, column in zip(blocks, columns, strict=True):
-        kinds = _kinds(column, _measure_of(column, rows), usual.letter_height, size)
+        kinds = _kinds(column, _measure_of(column, rows), usual, size)
         if block.is_note:
             kinds = [RegionKind.NOTE] * len(column)
         for kind, run in itertools.groupby(zip(kinds, column, strict=True), lambda pair: pair[0]):
@@ -94,9 +94,7 @@ def _measure_of(column: list[_MeasuredRow], rows: list[_MeasuredRow]) -> Box:
     )
 
 
-def _kinds(
-    column: list[_MeasuredRow], measure: Box, usual_height: float, size: float
-) -> list[RegionKind]:
+def _kinds(column: list[_MeasuredRow], measure: Box, usual: _Type, size: float) -> list[RegionKind]:
     """A heading has larger letters than the text, or is centred in its column."""
     kinds, starts = [], [row.box.left for row in column]
     for number, row in enumerate(column):
@@ -104,7 +102,8 @@ def _kinds(
         neighbours = starts[max(0, number - 1) : number] + starts[number + 1 : number + 2]
         is_indented = any(abs(start - row.box.left) < size / 4 for start in neighbours)
         is_centred = before > 2.5 * size and abs(before - after) < size and not is_indented
-        is_large = row.letter_height > _LEAST_HEADING_HEIGHT * usual_height
+        scale = min(row.shape.body / usual.body, row.shape.ascent / usual.ascent)
+        is_large = scale > _LEAST_HEADING_SCALE
         kinds.append(RegionKind.HEADING if is_centred or is_large else RegionKind.TEXT)
     return kinds
 

@@ -2,17 +2,21 @@
 
 import numpy as np
 
+from ocrtrain.arrays import Floats, Integers
 from ocrtrain.layout.grouping import members, quantile
 from ocrtrain.segmenting.clusters import Clusters
 
 # By how much the middles in one row may differ: in heights of its letters, and in type sizes.
 _TOLERANCE, _LEAST_TOLERANCE = 0.55, 0.42
+# On each side.
+_NEIGHBOURS = 2
 
 
 def rows_of(clusters: Clusters, size: float) -> list[Clusters]:
     """From the top. Long phrases begin rows, and shorter ones join those that are level."""
     phrase, boxes = clusters.phrases(size), clusters.boxes
     row = np.full(len(phrase), -1)
+    levels = _levels(clusters, phrase)
     tolerances: list[float] = []
     for own in sorted(members(phrase), key=lambda own: -boxes.width[own].sum()):
         placed = np.flatnonzero(row >= 0)
@@ -21,8 +25,8 @@ def rows_of(clusters: Clusters, size: float) -> list[Clusters]:
         by_distance = placed[np.argsort(distance)]
         # Rows may bend, so each is compared by its nearest cluster.
         nearest = by_distance[np.unique(row[by_distance], return_index=True)[1]]
-        own_level = np.interp(boxes.x[nearest], boxes.x[own], clusters.middle[own])
-        misfit = abs(clusters.middle[nearest] - own_level) / tolerances
+        own_level = np.interp(boxes.x[nearest], boxes.x[own], levels[own])
+        misfit = abs(levels[nearest] - own_level) / tolerances
         if misfit.min(initial=1) < 1:
             row[own] = misfit.argmin()
         else:
@@ -31,3 +35,15 @@ def rows_of(clusters: Clusters, size: float) -> list[Clusters]:
             tolerances.append(max(_LEAST_TOLERANCE * size, _TOLERANCE * height))
     rows = [clusters.take(own) for own in members(row)]
     return sorted(rows, key=lambda row: quantile(row.middle, row.area))
+
+
+def _levels(clusters: Clusters, phrase: Integers) -> Floats:
+    """The mean y of each cluster and its neighbours, since a lone comma says little of its row."""
+    # Phrases are laid out with room between them, so that one sum serves all.
+    place = np.arange(len(phrase)) + _NEIGHBOURS * phrase
+    window = np.ones(2 * _NEIGHBOURS + 1)
+    moments, areas = (
+        np.convolve(np.bincount(place, values), window)[place + _NEIGHBOURS]
+        for values in (clusters.middle * clusters.area, clusters.area)
+    )
+    return moments / areas

@@ -4,10 +4,12 @@ It reports lines only after it has read them, and reading takes most of its time
 blank model, whose network has one tiny layer and reads the same letter in every image.
 """
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 import regex
+from PIL import Image
 
 from ocrtrain.formats.tesseract.config import parse_config, trained_config, with_config
 from ocrtrain.layout.page import Box, Flow, Page, Region, TextLine
@@ -19,6 +21,11 @@ from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.pages.tesseract import Tesseract
 from ocrtrain.text.recoding import alphabet_for
 
+# Tesseract's time goes by the number of pixels. A larger page is reduced by a whole factor, which
+# leaves its longer side at least this long.
+_LEAST_PAGE_SIDE = 1600
+# In dots per inch. Tesseract disbelieves a lower one.
+_LEAST_RESOLUTION = 70
 _AUTOMATIC_PSM = 3
 _ONE_COLUMN_PSMS = (4, 5, 6, 7, 8, 9, 10, 13)
 _LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
@@ -45,11 +52,37 @@ class TesseractFinder:
         self._tesseract.__exit__()
 
     def find(self, scan: Scan, name: object) -> Page:
-        found = self._tesseract.read(scan, name)
-        lines = tuple(_text_line(line, self._flow) for line in found if Box(*line.box).width > 0)
         height, width = scan.pixels.shape[:2]
+        factor = max(1, max(height, width) // _LEAST_PAGE_SIDE)
+        found = self._tesseract.read(_reduced(scan, factor), name)
+        lines = tuple(
+            _enlarged(_text_line(line, self._flow), factor)
+            for line in found
+            if Box(*line.box).width > 0
+        )
         regions = (Region(lines=lines),) if lines else ()
         return Page(size=(width, height), regions=regions, resolution=scan.resolution)
+
+
+def _reduced(scan: Scan, factor: int) -> Scan:
+    """In grey, and without the last pixels that do not fill a whole one."""
+    image = Image.fromarray(scan.pixels)
+    whole = [side - side % factor or side for side in image.size]
+    small = image.reduce(factor, (0, 0, whole[0], whole[1])).convert("L")
+    resolution = scan.resolution and scan.resolution // factor
+    is_credible = resolution and resolution >= _LEAST_RESOLUTION
+    return Scan(np.asarray(small), resolution if is_credible else None)
+
+
+def _enlarged(line: TextLine, factor: int) -> TextLine:
+    return replace(
+        line,
+        outline=factor * line.outline,
+        baseline=factor * line.baseline,
+        ascent=factor * line.ascent,
+        descent=factor * line.descent,
+        word_groups=tuple(Box.around(factor * group.corners()) for group in line.word_groups),
+    )
 
 
 def _blank_model(letter: str, config: bytes) -> Model:

@@ -48,6 +48,34 @@ def test_a_mode_for_one_column_is_obeyed():
     assert len(segmented(journal().pixels, psm=6).lines) == 1 + 14 + 2
 
 
+def test_the_articles_of_a_newspaper_follow_their_headlines():
+    sheet = Sheet(1200, 800)
+    for top, headline in (70, "Council votes for a bridge"), (440, "Storm closes the harbour"):
+        sheet.line(top, (110, headline), size=44)
+        sheet.column(40, 390, top + 50, 10)
+        sheet.column(420, 770, top + 50, 10)
+    sheet.column(800, 1150, 50, 24)
+    assert_lines_are(segmented(sheet.pixels), sheet.boxes)
+
+
+def test_a_speck_in_the_gutter_does_not_end_the_columns():
+    sheet = journal()
+    sheet.draw.ellipse((444, 280, 457, 289), 20)
+    assert_lines_are(segmented(sheet.pixels), sheet.boxes, tolerance=22)
+
+
+def test_an_ellipsis_is_text_and_leaders_are_not():
+    sheet = Sheet()
+    sheet.column(50, 850, 60, 5)
+    sheet.line(210, (50, "and then it was morning...."))
+    sheet.line(240, (50, "Of paper"), (810, "114"))
+    for x in range(170, 790, 10):
+        sheet.draw.rectangle((x, 237, x + 2, 239), 20)
+    page = segmented(sheet.pixels)
+    assert_lines_are(page, sheet.boxes)
+    assert sum(group.width for group in page.lines[-1].word_groups) < 160
+
+
 def test_a_rule_parts_columns_that_are_only_a_space_apart():
     sheet = Sheet()
     sheet.column(50, 444, 60, 12)
@@ -92,6 +120,13 @@ def test_page_numbers_and_catchwords_are_kept_and_dirt_is_not():
     sheet.draw.line((120, 90, 780, 90), 20, 2)
     for x, y in [(100, 150), (805, 212), (300, 500), (830, 40), (500, 428)]:
         sheet.draw.ellipse((x, y, x + 3, y + 3), 20)
+    assert_lines_are(segmented(sheet.pixels), sheet.boxes)
+
+
+def test_a_page_number_between_dashes_is_kept():
+    sheet = Sheet()
+    sheet.line(50, (410, "— 3 —"))
+    sheet.column(50, 850, 100, 8)
     assert_lines_are(segmented(sheet.pixels), sheet.boxes)
 
 
@@ -202,6 +237,28 @@ def test_vertical_lines_are_read_from_the_right(psm):
 def test_a_blank_page_has_no_lines(grain):
     paper = np.random.default_rng(0).normal(200, grain, (700, 500)).clip(0, 255)
     assert segmented(paper.astype(np.uint8)).regions == ()
+
+
+def test_print_that_shows_through_a_blank_page_is_no_text():
+    sheet = journal()
+    faint = (235 - (235 - sheet.pixels[:, ::-1].astype(int)) // 5).astype(np.uint8)
+    assert mend(as_found(sheet, []), faint).regions == ()
+
+
+def test_a_table_of_figures_is_read_by_rows():
+    sheet = Sheet()
+    sheet.line(50, (50, "Prices of paper"))
+    for row in range(12):
+        cells = [(x, str(sheet.chance.randint(10, 99))) for x in range(50, 850, 190)]
+        sheet.line(110 + 36 * row, *cells)
+    assert_lines_are(segmented(sheet.pixels), sheet.boxes)
+
+
+def test_the_first_rows_of_widely_spaced_columns_are_no_running_head():
+    sheet = Sheet()
+    sheet.column(50, 430, 60, 10, pitch=50)
+    sheet.column(470, 850, 60, 10, pitch=50)
+    assert_lines_are(segmented(sheet.pixels), sheet.boxes)
 
 
 @settings(max_examples=60)
