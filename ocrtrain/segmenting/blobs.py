@@ -28,6 +28,8 @@ class SortedBlobs(NamedTuple):
     letters: Mask
     # Dots, accents and specks. They count only beside letters.
     marks: Mask
+    # The letters that are far larger than usual.
+    headline: Mask
     pictures: Mask
     drop_capitals: list[Box]
 
@@ -41,25 +43,25 @@ def sort_blobs(ink: PageInk, size: float, *, has_capitals: bool) -> SortedBlobs:
     in_divider = _are_bits_of_dividers(ink, size)
     letters = printed & ~small & ~sliver & ~in_divider
     if not letters.any():
-        return SortedBlobs(letters, letters, letters, [])
+        return SortedBlobs(letters, letters, letters, letters, [])
     weights = np.minimum(ink.area, 0.1 * size**2) * letters
     thick = ink.stroke > _THICK * quantile(ink.stroke, weights)
     is_drawing = (boxes.height > 2 * size) & (ink.area < 0.16 * boxes.width * boxes.height)
     huge = is_drawing | (boxes.height > _TALLEST_LETTER * size)
     large = ~sliver & (huge | (thick & (boxes.height > _DROP_CAPITAL_HEIGHTS[0] * size)))
-    pictures, marks = huge.copy(), printed & small & ~in_divider
+    marks, headline, pictures = printed & small & ~in_divider, np.zeros_like(huge), huge.copy()
     capitals: list[Box] = []
     for blob in sorted(np.flatnonzero(large).tolist(), key=lambda blob: -ink.area[blob]):
         box = boxes.box(blob)
         if any(box.shared_area(other) > box.width * box.height / 2 for other in capitals):
             continue
         if letters[blob] and _is_in_headline(ink, blob, letters & thick):
-            pictures[blob] = False
+            headline[blob], pictures[blob] = True, False
         elif has_capitals and _is_drop_capital(ink, box, letters & ~large, size):
             capitals.append(box)
-            outside = ~boxes.centred_in(box)
+            outside = ~boxes.centred_in(box) | (boxes.right > box.right + 1)
             letters, marks, pictures = letters & outside, marks & outside, pictures & outside
-    return SortedBlobs(letters & ~pictures, marks, pictures, capitals)
+    return SortedBlobs(letters & ~pictures, marks, headline, pictures, capitals)
 
 
 def _are_bits_of_dividers(ink: PageInk, size: float) -> Mask:

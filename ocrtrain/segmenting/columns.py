@@ -12,7 +12,7 @@ import numpy as np
 from ocrtrain.images.cutting import Mask
 from ocrtrain.layout.grouping import count_near, members, quantile
 from ocrtrain.segmenting.clusters import Clusters
-from ocrtrain.segmenting.gutters import Gutter
+from ocrtrain.segmenting.gutters import WIDE, Gutter
 
 # All in type sizes. Most phrases of a column are so long, and no cell of numbers is.
 _NARROWEST_COLUMN, _NARROWEST_NOTE = 6.5, 2.6
@@ -78,9 +78,9 @@ def _around(clusters: Clusters, gutter: Gutter, size: float) -> tuple[Mask, Mask
     """What is above, left of, right of and below the gutter, which goes on as far as it can."""
     y, offsets = clusters.middle, gutter.offsets(clusters)
     is_right = offsets > 0
-    is_space = clusters.gaps() < np.maximum(1.5 * clusters.space, clusters.letter_height)
     crosses = abs(offsets) < clusters.boxes.width / 2 - 0.3 * size
-    obstacles = y[crosses | (is_right & ~np.roll(is_right, 1) & is_space)]
+    firsts, widths = gutter.widths(clusters, size)
+    obstacles = np.append(y[crosses], firsts.middle[widths < WIDE])
     top, bottom = gutter.y[0] - size / 2, gutter.y[-1] + size / 2
     top = min(top, obstacles[obstacles < top].max(initial=-np.inf) + size / 2)
     bottom = max(bottom, obstacles[obstacles > bottom].min(initial=np.inf) - size / 2)
@@ -128,7 +128,7 @@ def _what_it_parts(narrow: Clusters, wide: Clusters, gutter: Gutter, size: float
 
 def _is_flush(side: Clusters, gutter: Gutter, size: float) -> bool:
     """Whether a good part of its rows begin or end at the gutter."""
-    along = (side.middle > gutter.y[0] - size / 2) & (side.middle < gutter.y[-1] + size / 2)
+    along = gutter.is_beside(side, size)
     distance = abs(gutter.offsets(side)) - side.boxes.width / 2
     flush = len(np.unique(side.ridge[along & (distance < size / 2)]))
     rows = np.count_nonzero(np.diff(np.sort(side.middle[along])) > 0.4 * size) + 1

@@ -21,7 +21,7 @@ _WIDEST_PITCH = 1.6
 _MOST_EARNED = 3
 _EARNED_BY_RULE = 1.5
 # In spaces. A wider gap is hardly one between the words of a sentence.
-_WIDE = 1.7
+WIDE = 1.7
 _COST_OF_MOVING, _COST_OF_TOUCHING = 0.5, 8
 # The spaces of five or six rows line up by chance on most pages, and earn less than this.
 _LEAST_SCORE = 11
@@ -40,6 +40,22 @@ class Gutter(NamedTuple):
         offsets: Floats = clusters.boxes.x - np.interp(clusters.middle, self.y, self.x)
         return offsets
 
+    def widths(self, clusters: Clusters, size: float) -> tuple[Clusters, Floats]:
+        """Where it has words on both sides: the one on the right, and their distance in spaces."""
+        boxes, y, offsets = clusters.boxes, clusters.middle, self.offsets(clusters)
+        is_near, is_right = abs(offsets) - boxes.width / 2 < _FARTHEST_ROW * size, offsets > 0
+        is_first = is_right & (~np.roll(is_right, 1) | np.isinf(clusters.gaps()))
+        left, right = np.flatnonzero(is_near & ~is_right), np.flatnonzero(is_near & is_first)
+        is_level = abs(y[right, None] - y[left]) < 0.6 * size
+        gaps = np.where(is_level, boxes.left[right, None] - boxes.right[left], np.inf)
+        widths = gaps.min(axis=1, initial=np.inf) / clusters.space[right]
+        return clusters.take(right[np.isfinite(widths)]), widths[np.isfinite(widths)]
+
+    def is_beside(self, clusters: Clusters, size: float) -> Mask:
+        y = clusters.middle
+        beside: Mask = (y > self.y[0] - size / 2) & (y < self.y[-1] + size / 2)
+        return beside
+
 
 def find_gutters(clusters: Clusters, dividers: Mask, size: float) -> list[Gutter]:
     """The best first. The outer edges of the text are among them."""
@@ -57,13 +73,7 @@ def find_gutters(clusters: Clusters, dividers: Mask, size: float) -> list[Gutter
         taken[near], open_ends[near] = True, 0
         path = Gutter(x + 0.5, (rows + 0.5) * step)
         if (earned := earnings[rows, x]).sum() >= _LEAST_SCORE and len(rows) > 1:
-            firsts, widths = _widths(path, clusters, size)
-            usual = np.median(widths) if len(widths) else np.inf
-            is_narrow = (widths < _WIDE) & (
-                (widths < 0.6 * usual) | (firsts.letter_height > 0.8 * size)
-            )
-            crossings = _crossings(firsts.middle, is_narrow, size)
-            gutters += _uncrossed_parts(path._replace(is_wide=usual > _WIDE), earned, crossings)
+            gutters += _uncrossed_parts(path, earned, clusters, size)
     return sorted(gutters, key=lambda gutter: -gutter.score)
 
 
@@ -110,28 +120,19 @@ def _path_to(
     return rows, columns
 
 
-def _uncrossed_parts(path: Gutter, earned: Floats, crossings: Floats) -> list[Gutter]:
-    """The stretches between the heights in `crossings` that earn enough by themselves."""
+def _uncrossed_parts(path: Gutter, earned: Floats, clusters: Clusters, size: float) -> list[Gutter]:
+    """The stretches between the headings that cross it, if they earn enough by themselves."""
+    firsts, widths = path.widths(clusters.take(path.is_beside(clusters, size)), size)
+    usual = np.median(widths) if len(widths) else np.inf
+    is_narrow = (widths < WIDE) & ((widths < 0.6 * usual) | (firsts.letter_height > 0.8 * size))
+    crossings = _crossings(firsts.middle, is_narrow, size)
     at_crossing = (abs(path.y[:, None] - crossings) <= path.y[1] - path.y[0]).any(axis=1)
     part = np.cumsum(at_crossing)
     parts = [(part == number) & ~at_crossing & (earned > 0) for number in np.unique(part)]
     gutters = [
-        Gutter(path.x[steps], path.y[steps], earned[steps].sum(), path.is_wide) for steps in parts
+        Gutter(path.x[steps], path.y[steps], earned[steps].sum(), usual > WIDE) for steps in parts
     ]
     return [gutter for gutter in gutters if gutter.score >= _LEAST_SCORE]
-
-
-def _widths(path: Gutter, clusters: Clusters, size: float) -> tuple[Clusters, Floats]:
-    """Where it has words on both sides: the one on the right, and their distance in spaces."""
-    boxes, y, is_right = clusters.boxes, clusters.middle, path.offsets(clusters) > 0
-    along = (y > path.y[0] - size / 2) & (y < path.y[-1] + size / 2)
-    is_first = is_right & (~np.roll(is_right, 1) | np.isinf(clusters.gaps()))
-    is_first &= path.offsets(clusters) - boxes.width / 2 < _FARTHEST_ROW * size
-    left, right = np.flatnonzero(along & ~is_right), np.flatnonzero(along & is_first)
-    is_level = abs(y[right, None] - y[left]) < 0.6 * size
-    gaps = np.where(is_level, boxes.left[right, None] - boxes.right[left], np.inf)
-    widths = gaps.min(axis=1, initial=np.inf) / clusters.space[right]
-    return clusters.take(right[np.isfinite(widths)]), widths[np.isfinite(widths)]
 
 
 def _crossings(heights: Floats, is_narrow: Mask, size: float) -> Floats:

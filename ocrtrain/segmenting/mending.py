@@ -35,7 +35,7 @@ def mend(found: Page, pixels: Pixels, *, one_column: bool = False) -> Page:
     blobs = sort_blobs(ink, size, has_capitals=writing.flow == Flow.RIGHTWARDS)
     crosswise, blobs = crosswise_lines(found, writing, ink, blobs, frame)
     last = [Region(lines=crosswise, kind=RegionKind.NOTE)] if crosswise else []
-    tracks = trace(ink, blobs.letters, blobs.marks, size)
+    tracks = trace(ink, blobs, size)
     if tracks is None:
         return replace(found, regions=tuple(last))
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
-from ocrtrain.images.cutting import Mask
 from ocrtrain.layout.grouping import connected, spans
 from ocrtrain.layout.runs import Runs
+from ocrtrain.segmenting.blobs import SortedBlobs
 from ocrtrain.segmenting.ink import PageInk
 
 # All in type sizes. The page is cut into upright strips, and a ridge has a point in each.
@@ -33,11 +33,12 @@ class Tracks(NamedTuple):
     ridge: Integers
 
 
-def trace(ink: PageInk, letters: Mask, marks: Mask, size: float) -> Tracks | None:
+def trace(ink: PageInk, blobs: SortedBlobs, size: float) -> Tracks | None:
     """None if there is no row. A blob that joins two rows is cut. Any other stays whole."""
+    letters = blobs.letters
     if not letters.any():
         return None
-    wanted = (letters | marks)[ink.blob_of_run]
+    wanted = (letters | blobs.marks)[ink.blob_of_run]
     runs, blob = ink.runs.take(wanted), ink.blob_of_run[wanted]
     strip_width = max(1, round(_STRIP_WIDTH * size))
     strip, height = runs.x // strip_width, len(ink.rules)
@@ -63,7 +64,7 @@ def trace(ink: PageInk, letters: Mask, marks: Mask, size: float) -> Tracks | Non
     np.minimum.at(closest, blob, distance * len(points) + ridge)
     blob_distance, blob_ridge = np.divmod(closest, len(points))
     joins_rows = np.bincount(blob[on_ridge & (ridge != blob_ridge[blob])], None, len(closest)) > 0
-    ridge = np.where(joins_rows[blob], ridge, blob_ridge[blob])
+    ridge = np.where((joins_rows & ~blobs.headline)[blob], ridge, blob_ridge[blob])
     near = blob_distance[blob] < _FARTHEST_MARK * size
     return Tracks(runs.take(near), blob[near], ridge[near]) if letters[blob[near]].any() else None
 

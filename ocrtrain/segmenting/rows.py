@@ -46,4 +46,5 @@ def _levels(clusters: Clusters, phrase: Integers) -> Floats:
         np.convolve(np.bincount(place, values), window)[place + _NEIGHBOURS]
         for values in (clusters.middle * clusters.area, clusters.area)
     )
-    return moments / areas
+    levels: Floats = moments / areas
+    return levels
