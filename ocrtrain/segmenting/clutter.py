@@ -76,9 +76,9 @@ def _phrases(
     # The dashes around a page number say nothing of its letters.
     stroke = clusters.area / (clusters.past_run - clusters.first_run)
     is_lettered = stroke < 0.65 * clusters.letter_height
-    height = mean(phrase, clusters.letter_height, clusters.boxes.width * (is_lettered + 0.01))
-    has_strokes = mean(phrase, is_lettered, clusters.boxes.width) > 0.2
-    has_strokes &= area > 0.08 * length * height
+    height = mean(phrase, clusters.letter_height, clusters.boxes.width * (is_lettered + 0.001))
+    lettered_length = np.bincount(phrase, is_lettered * clusters.boxes.width)
+    has_strokes = (lettered_length > 0.12 * length) & (area > 0.1 * lettered_length * height)
     is_row = (boxes.height < 2.6 * np.maximum(height, 0.7 * size)) | (length > 2 * _WORD * size)
     return _Phrases(
         boxes=boxes,

@@ -1,6 +1,7 @@
 """Tells whether a page is upside down or on its side."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,41 +21,65 @@ _LEAST_TOTAL_WIDTH = 12
 _SURELY_UPRIGHT = 0.97
 # The other way up must leave at most this share of the doubt.
 _CLEARLY_BETTER = 0.75
+# Above the first confidence, lines are text that runs that way. Below the second, they are not.
+_LEGIBLE, _ILLEGIBLE = 0.75, 0.5
 # Chinese, Japanese and Korean characters fill at least this share of their line's height evenly.
-_SQUARE_BODY = 0.72
+_SQUARE_BODY = 0.8
 
 
-def quarter_turns_of(page: Page, pixels: Pixels, legibility: Legibility) -> int:
-    """Counterclockwise, to make the page upright. `page` is that of the `pixels` as they lie."""
-    longest = sorted(page.lines, key=lambda line: -max(line.box.width, line.box.height))
-    lines = longest[: 3 * _SAMPLES : 3] if len(longest) >= 3 * _SAMPLES else longest[:_SAMPLES]
-    lines = [line for line in lines if line.angle == longest[0].angle]
-    samples = [_sample(pixels, line, page.size) for line in lines]
+class Orientation(NamedTuple):
+    # Counterclockwise, to make the page upright.
+    quarter_turns: int
+    # With which its lines are read then. None if it has too few to tell.
+    confidence: float | None
+
+    @property
+    def is_legible(self) -> bool:
+        return self.confidence is not None and self.confidence >= _LEGIBLE
+
+    @property
+    def is_illegible(self) -> bool:
+        return self.confidence is not None and self.confidence < _ILLEGIBLE
+
+
+def orientation_of(page: Page, pixels: Pixels, legibility: Legibility) -> Orientation:
+    """`page` is that of the `pixels` as they lie."""
+    lines = _usual_lines(page)
+    views = [_view(pixels, line, page.size) for line in lines]
+    samples = [view[:, -_SAMPLE_WIDTH * len(view) :].copy() for view in views]
     if sum(sample.shape[1] / len(sample) for sample in samples) < _LEAST_TOTAL_WIDTH:
-        return 0
-    turns = round(-lines[0].angle / 90) + 2 * _is_upside_down(samples, legibility)
+        return Orientation(0, None)
+    turns, confidence = round(-lines[0].angle / 90), legibility(samples)
+    if confidence < _SURELY_UPRIGHT:
+        turned = legibility([sample[::-1, ::-1].copy() for sample in samples])
+        if 1 - turned < _CLEARLY_BETTER * (1 - confidence):
+            turns, confidence = turns + 2, turned
     # Vertical writing is read when it is turned by one quarter, and so it stands upright as it is.
-    if turns % 2 and np.median([_body_share(sample) for sample in samples]) > _SQUARE_BODY:
+    if turns % 2 and np.median([_body_share(view) for view in views]) > _SQUARE_BODY:
         turns -= 1
-    return turns % 4
+    return Orientation(turns % 4, confidence)
 
 
-def _sample(pixels: Pixels, line: TextLine, page_size: tuple[int, int]) -> Pixels:
+def _usual_lines(page: Page) -> list[TextLine]:
+    """Some of the longer half. The very longest are often not the book's, but a scanner's label."""
+    longer = sorted(page.lines, key=_length, reverse=True)[: max(_SAMPLES, len(page.lines) // 2)]
+    count = min(_SAMPLES, len(longer))
+    lines = [longer[(2 * number + 1) * len(longer) // (2 * count)] for number in range(count)]
+    return [line for line in lines if line.angle == lines[len(lines) // 2].angle]
+
+
+def _length(line: TextLine) -> int:
+    """Without its wide gaps."""
+    return sum(max(box.width, box.height) for box in line.word_groups)
+
+
+def _view(pixels: Pixels, line: TextLine, page_size: tuple[int, int]) -> Pixels:
     crop = tesseract_box(line, line.box, page_size)
-    view = straightened(line_image(pixels, line, crop), line, crop).pixels
-    return np.ascontiguousarray(view[:, : _SAMPLE_WIDTH * len(view)])
+    return straightened(line_image(pixels, line, crop), line, crop).pixels
 
 
-def _is_upside_down(samples: list[Pixels], legibility: Legibility) -> bool:
-    as_it_is = legibility(samples)
-    if as_it_is >= _SURELY_UPRIGHT:
-        return False
-    turned = legibility([np.ascontiguousarray(sample[::-1, ::-1]) for sample in samples])
-    return 1 - turned < _CLEARLY_BETTER * (1 - as_it_is)
-
-
-def _body_share(sample: Pixels) -> float:
+def _body_share(view: Pixels) -> float:
     """The share of the line's height that is thick with ink. For alphabets it is about half."""
-    profile = ink_of(sample, np.array(np.median(sample), np.uint8)).sum(axis=1)
+    profile = ink_of(view, np.array(np.median(view), np.uint8)).sum(axis=1)
     thick = np.count_nonzero(profile > 0.4 * np.quantile(profile, 0.8))
     return int(thick) / max(1, int(np.count_nonzero(profile)))

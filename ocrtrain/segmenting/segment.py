@@ -1,5 +1,6 @@
 """From a scan to its lines in reading order."""
 
+import functools
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from ocrtrain.layout.page import Page
 from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.segmenting.finder import LineFinder
 from ocrtrain.segmenting.mending import mend
-from ocrtrain.segmenting.orientation import Legibility, quarter_turns_of
+from ocrtrain.segmenting.orientation import Legibility, orientation_of
 
 
 def segment(
@@ -19,13 +20,18 @@ def segment(
     Only with `legibility` is a page turned. Several threads may call this at once, and then they
     call `legibility` at once too. `name` is for error messages.
     """
-    page = _find_and_mend(finder, scan, name)
-    turns = quarter_turns_of(page, scan.pixels, legibility) if legibility else 0
-    if not turns:
-        return page
-    upright = scan._replace(pixels=np.ascontiguousarray(np.rot90(scan.pixels, turns)))
-    return replace(_find_and_mend(finder, upright, name), quarter_turns=turns)
 
+    @functools.cache
+    def page_after(turns: int) -> Page:
+        turned = scan._replace(pixels=np.ascontiguousarray(np.rot90(scan.pixels, turns)))
+        found = finder.find(turned, name)
+        page = mend(found, turned.pixels, one_column=finder.expects_one_column)
+        return replace(page, quarter_turns=turns)
 
-def _find_and_mend(finder: LineFinder, scan: Scan, name: object) -> Page:
-    return mend(finder.find(scan, name), scan.pixels, one_column=finder.expects_one_column)
+    if not legibility:
+        return page_after(0)
+    tried, orientation = 0, orientation_of(page_after(0), scan.pixels, legibility)
+    if orientation.is_illegible:
+        # The finder may have missed that the lines run down the page.
+        tried, orientation = 1, orientation_of(page_after(1), np.rot90(scan.pixels), legibility)
+    return page_after((tried + orientation.quarter_turns) % 4 if orientation.is_legible else 0)

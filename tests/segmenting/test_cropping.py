@@ -45,3 +45,22 @@ def test_a_column_leads_back_to_its_place_on_the_page(angle, box, baseline):
     view = view_of(page, line_in(box, baseline, angle=angle))
     columns = np.flatnonzero((view.pixels < 128).any(axis=0))
     assert sorted(map(view.on_page, (columns[0], columns[-1] + 1))) == pytest.approx([52, 60])
+
+
+def test_the_tails_of_the_line_above_are_painted_out_and_accents_are_not():
+    page = np.full((100, 200), 230, np.uint8)
+    page[50:60, 50:150:4] = 0
+    page[25:42, 70:73] = 0
+    page[42:45, 100:104] = 0
+    view = view_of(page, line_in(Box(50, 42, 150, 60), [(50, 60), (150, 60)]))
+    above = np.flatnonzero((view.pixels[:12] < 200).any(axis=0))
+    assert [view.on_page(column) for column in above] == [100, 101, 102, 103]
+
+
+def test_a_wide_gap_is_narrowed_and_the_way_back_leaps_over_it():
+    page, groups = np.full((100, 600), 230, np.uint8), (Box(50, 45, 90, 60), Box(500, 45, 540, 60))
+    page[45:60, 50:90:4] = page[45:60, 500:540:4] = page[57:60, 300:303] = 0
+    view = view_of(page, line_in(Box.union(groups), [(50, 60), (540, 60)], word_groups=groups))
+    inked = np.flatnonzero((view.pixels < 128).any(axis=0))
+    assert [view.on_page(column) for column in inked] == [*range(50, 90, 4), *range(500, 540, 4)]
+    assert view.pixels.shape[1] < 120

@@ -29,6 +29,14 @@ def test_lines_are_found_in_several_threads_and_have_no_text():
         assert line.word_groups == (line.box,)
 
 
+def test_the_lines_of_a_fine_colour_scan_are_in_its_own_pixels():
+    large = printed().convert("RGB").resize((3801, 1251))
+    with line_finder() as finder:
+        page = finder.find(Scan(np.asarray(large), 1500), "page")
+    baselines = [line.baseline[0, 1] for line in page.lines]
+    assert (page.size, baselines) == (large.size, pytest.approx([390, 640, 890], abs=6))
+
+
 def test_a_right_to_left_model_sets_the_flow():
     with line_finder(like=random_model(characters="אבג")) as finder:
         page = finder.find(Scan(np.asarray(printed()), 300), "page")

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
 
+from ocrtrain.layout.page import Box, Page, Region, TextLine
+from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
+from ocrtrain.segmenting.segment import segment
 from tests.segmenting.sheets import ARABIC, Sheet, assert_lines_are, installed, segmented
 from tests.support import SANS, official
 
@@ -56,6 +59,25 @@ def test_an_upright_page_costs_the_reading_of_a_few_words(legibility_in):
 
 
 def test_a_page_that_is_illegible_both_ways_is_not_turned():
-    sheet, answers = Sheet(), iter([0.5, 0.55])
+    sheet, answers = Sheet(), iter([0.4, 0.65])
     sheet.column(50, 850, 60, 8)
     assert segmented(sheet.pixels, lambda _: next(answers)).quarter_turns == 0
+
+
+class FinderOfLevelLines:
+    """It takes every page to have level lines, as `tesseract` does with some that lie sideways."""
+
+    expects_one_column = False
+
+    def find(self, scan, name):
+        height, width = scan.pixels.shape
+        line = TextLine(outline=Box(0, 0, width, height).corners(), ascent=17, descent=5)
+        return Page(size=(width, height), regions=(Region(lines=(line,)),))
+
+
+def test_a_page_is_tried_on_its_side_if_nothing_is_legible():
+    sheet, answers = Sheet(), iter([0.1, 0.2, 0.7, 0.99])
+    sheet.column(50, 850, 60, 18, pitch=24)
+    page = segment(FinderOfLevelLines(), Scan(np.rot90(sheet.pixels)), "", lambda _: next(answers))
+    assert page.quarter_turns == 3
+    assert_lines_are(page, sheet.boxes)
