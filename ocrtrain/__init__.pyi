@@ -1,10 +1,7 @@
 # The public names. `__init__.py` reads this list, and so do type checkers.
 
-from .adapting.drafting import DraftSummary as DraftSummary
-from .adapting.events import Stage as Stage
 from .adapting.outcome import Adaptation as Adaptation
 from .adapting.run import adapt as adapt
-from .adapting.transcribing import draft as draft
 from .data.line import Line as Line
 from .errors import DataError as DataError
 from .errors import FileAccessError as FileAccessError
@@ -18,14 +15,19 @@ from .errors import TrainingError as TrainingError
 from .errors import UsageError as UsageError
 from .formats.models import load_model as load_model
 from .formats.models import save_model as save_model
+from .jobs.draft import DraftSummary as DraftSummary
+from .jobs.draft import draft as draft
 from .jobs.evaluate import evaluate as evaluate
 from .jobs.evaluate_pages import evaluate_pages as evaluate_pages
 from .jobs.install import install as install
 from .jobs.pack import pack as pack
+from .jobs.read import FinishedBook as FinishedBook
+from .jobs.read import read as read
 from .jobs.recognize import recognize as recognize
 from .jobs.render import render as render
 from .network.model import Model as Model
 from .recognition.decoding import Reading as Reading
+from .runtime.progress import Stage as Stage
 from .scoring.evaluation import Evaluation as Evaluation
 from .scoring.pages import PageEvaluation as PageEvaluation
 from .training.events import Evaluated as Evaluated

@@ -17,12 +17,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from measuring import measure, row, table
+from ocrtrain.adapting.drafting import draft_pages
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.adapting.alignment import Alignment, Reference, align, load_reference
-from ocrtrain.adapting.drafting import draft_pages
+from ocrtrain.book.folder import LineFolder
 from ocrtrain.data.truth import true_pages
-from ocrtrain.pages.folder import LineFolder
+from ocrtrain.labelling.alignment import Alignment, Reference, align, load_reference
 from ocrtrain.pages.scans import list_pages
 from ocrtrain.rendering.language import load_language
 from ocrtrain.runtime.files import read_text

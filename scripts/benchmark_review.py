@@ -25,8 +25,9 @@ from measuring import OCRTRAIN, row, table
 from PIL import Image, ImageDraw, ImageFont
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from ocrtrain.pages.findings import Box, FoundLine, Word
-from ocrtrain.pages.index import VERSION
+from ocrtrain.book.stored_page import StoredPage, page_json
+from ocrtrain.layout import page as layout
+from ocrtrain.layout.page import Box
 from ocrtrain.rendering.fonts import bundled_fonts
 
 LINES_PER_PAGE = 30
@@ -60,18 +61,22 @@ def make_folder(folder: Path, count: int) -> None:
         image = Image.new("L", (round(font.getlength(text)) + 16, 44), 255)
         ImageDraw.Draw(image).text((8, 4), text, font=font)
         image.save(png, "PNG")
-        found = tuple(Word(word, box, chance.uniform(0.5, 1)) for word in text.split())
-        samples.append((FoundLine(text, box, found), png.getvalue()))
+        samples.append((text, png.getvalue()))
     (folder / ".index/pages").mkdir(parents=True)
+    notes = []
     for first in range(0, count, LINES_PER_PAGE):
-        page, lines = f"page{first // LINES_PER_PAGE:05}", {}
-        for number in range(min(LINES_PER_PAGE, count - first)):
-            name, (line, png) = f"{page}_{number:04}", chance.choice(samples)
+        page = f"page{first // LINES_PER_PAGE:05}"
+        crops = {f"{page}_{number:04}": box for number in range(min(LINES_PER_PAGE, count - first))}
+        for name in crops:
+            text, png = chance.choice(samples)
             (folder / f"{name}.png").write_bytes(png)
-            (folder / f"{name}.draft.txt").write_text(line.text, "utf-8")
-            lines[name] = line, box
-        fields = {"version": VERSION, "source": page, "digest": page, "size": [900, 1400]}
-        (folder / f".index/pages/{page}.json").write_text(json.dumps(fields | {"lines": lines}))
+            (folder / f"{name}.draft.txt").write_text(text, "utf-8")
+            notes.append([name, {"drafts": [text], "confidence": chance.uniform(0.5, 1)}])
+        lines = tuple(layout.TextLine(name=name, outline=box.corners()) for name in crops)
+        found = layout.Page(size=(900, 1400), regions=(layout.Region(lines=lines),))
+        stored = StoredPage(name=page, source=page, digest=page, psm=3, page=found, crops=crops)
+        (folder / f".index/pages/{page}.json").write_bytes(page_json(stored))
+    (folder / ".index/journal.jsonl").write_text("\n".join(map(json.dumps, notes)))
 
 
 @contextlib.contextmanager

@@ -17,10 +17,10 @@ from pathlib import Path
 
 from measuring import OCRTRAIN, row, table
 
+from ocrtrain.book.folder import LineFolder
 from ocrtrain.data.discovery import Discovery, Transcribed
 from ocrtrain.formats.layout import Layout
-from ocrtrain.pages.findings import Box
-from ocrtrain.pages.folder import LineFolder
+from ocrtrain.layout.page import Box
 
 LINES = 50
 DRAWS = 3
@@ -36,9 +36,9 @@ def typed_texts(folder: Path, pages: Path) -> dict[Path, str]:
     """By line image."""
     drafted = LineFolder(folder)
     layouts = {it.image.stem: it.content for it in Discovery(pages) if isinstance(it, Transcribed)}
-    sizes = {page.name: page.size for page in drafted.index.pages()}
+    sizes = {page.name: page.page.size for page in drafted.index.pages()}
     texts = {
-        line.image: text_within(line.place.found.box, layouts[line.page], sizes[line.page])
+        line.image: text_within(line.place.line.box, layouts[line.page], sizes[line.page])
         for line in drafted.lines()
     }
     return {image: text for image, text in texts.items() if text}

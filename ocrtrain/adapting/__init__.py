@@ -1,1 +1,1 @@
-"""From page scans to a model that reads that book: drafting, aligning, and learning in rounds."""
+"""The rounds in which a model learns a book: read it, label it, train, and measure."""

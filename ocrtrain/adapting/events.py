@@ -1,17 +1,6 @@
-"""What drafting and adapting tell their listeners."""
+"""What adapting tells its listeners, besides the progress of each stage."""
 
 from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Progress in one stage of the work. The first of a stage says how much was done before."""
-
-    name: str
-    done: int
-    total: int
-    # In the plural, such as "pages".
-    unit: str
 
 
 @dataclass(frozen=True)

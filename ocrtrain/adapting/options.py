@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ocrtrain.errors import UsageError
+from ocrtrain.jobs.read_options import ReadOptions, require_text_for_reflow
 from ocrtrain.options import Kind, Options, option, same_as
 from ocrtrain.runtime.files import PathLike
-from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.options import TrainOptions, require_device
 
 if TYPE_CHECKING:
     from ocrtrain.data.sources import Source
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 class AdaptOptions(Options):
     model: Sequence[PathLike] = option(
         Kind.NAMES,
-        "The start: a file, or an installed language such as frk. Of several, the best is taken.",
+        "The start: a file, print, an installed language, or A+B for two scripts. Of several, the "
+        "best is taken. Default: the best of print and the installed ones.",
         default=(),
         metavar="MODEL",
     )
@@ -34,6 +36,18 @@ class AdaptOptions(Options):
     train_listfile: "Source | None" = option(
         Kind.SOURCE, "True lines of this book, besides those in BASE.lines.", is_input=True
     )
+    char_map: PathLike | None = option(
+        Kind.PATH,
+        "Rows of FROM TO: what the model is to write instead, such as s for ſ.",
+        is_input=True,
+    )
+    format: Sequence[str] = option(
+        Kind.TEXTS,
+        "Also write the book, as `read` does: txt, pdf, alto, page or hocr. May be repeated.",
+        default=(),
+        metavar="FORMAT",
+    )
+    reflow: bool = same_as(ReadOptions, "reflow")
     page_range: str | None = option(
         Kind.TEXT, "Such as 1-20,25,40-. Default: every page.", metavar="RANGE"
     )
@@ -46,12 +60,13 @@ class AdaptOptions(Options):
         within=(24, math.inf),
     )
     seed: int = same_as(TrainOptions, "seed")
+    device: str = same_as(TrainOptions, "device")
     threads: int | None = same_as(TrainOptions, "threads")
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not self.model:
-            raise UsageError("Give --model, the model to start from, such as eng or frk.")
+        require_device(self.device)
+        require_text_for_reflow(self.format, reflow=self.reflow)
         if not self.model_output:
             raise UsageError("Give --model_output, the start of the names of all results.")
         if self.text is not None and self.text_layer:

@@ -3,14 +3,16 @@
 import os
 import shlex
 import subprocess
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ocrtrain.adapting.book import BookLine
-from ocrtrain.adapting.state import Standing, Verdict
-from ocrtrain.adapting.yardstick import FEWEST_TO_HOLD_BACK
-from ocrtrain.pages.folder import Status
+from ocrtrain.adapting.estimate import ErrorRange, doubt_of, errors_left
+from ocrtrain.adapting.preparing import PreparedBook
+from ocrtrain.adapting.state import AdaptState, Verdict
+from ocrtrain.book.reading import ReadBook
+from ocrtrain.data.holdout import FEWEST_TO_SPLIT
+from ocrtrain.labelling.alignment import Alignment
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,7 +24,7 @@ class Adaptation:
     finished: bool
     # Of those that were given, the one that it began with.
     start_model: Path | None = None
-    # Lines with a person's truth, with truth from the text, and with a sure guess.
+    # Lines with a person's truth, with truth from the text, and with the model's own reading.
     typed_lines: int = 0
     aligned_lines: int = 0
     guessed_lines: int = 0
@@ -32,7 +34,12 @@ class Adaptation:
     cer_after: float | None = None
     # A message for each page that could not be read.
     failed_pages: tuple[str, ...] = ()
+    # Without truth: the least and the most character errors that are likely left, in percent.
+    estimated_cer: ErrorRange | None = None
+    # For each --format, its file or folder.
+    outputs: Mapping[str, Path] = field(default_factory=dict)
     # Internal.
+    start_name: str = ""
     verdict: Verdict = Verdict.LEARNING
     learnt_held_back: bool = False
 
@@ -47,63 +54,103 @@ class Adaptation:
         return [*self._result(), *(self._next_steps() if next_steps else ())]
 
     def _result(self) -> list[str]:
-        start = self.start_model.stem if self.start_model else "the start model"
-        unchanged = f"{self.traineddata} is {start}, unchanged"
+        start = self.start_name
+        unchanged = f"{self.traineddata} is {start.partition('+')[0]}, unchanged"
         if self.verdict == Verdict.TOO_POOR:
             return [f"{unchanged}: it reads this book too poorly to teach itself."]
         if self.verdict == Verdict.WORSE:
-            return [f"{unchanged}: training made it read the held-back lines worse."]
+            return [
+                f"{unchanged}: training made it read the held-back lines worse.",
+                *self._estimate(),
+            ]
         counts = {
             "lines that a person wrote": self.typed_lines,
             "lines aligned to the text": self.aligned_lines,
             "of its own sure readings": self.guessed_lines,
         }
         sources = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        return [f"{self.traineddata}: {start}, adapted with {sources}.", self._measure()]
+        return [f"{self.traineddata}: {start}, adapted with {sources}.", *self._measure()]
 
-    def _measure(self) -> str:
+    def _measure(self) -> list[str]:
         if self.cer_before is None or self.cer_after is None:
-            return (
+            return [
                 "There is no truth to measure by, so no error rate is known. That takes "
-                f"{FEWEST_TO_HOLD_BACK} true lines."
-            )
+                f"{FEWEST_TO_SPLIT} true lines.",
+                *self._estimate(),
+            ]
         last = " The last round then learnt those lines too." if self.learnt_held_back else ""
-        return (
+        return [
             f"Character errors on {self.held_back:,} held-back true lines: "
-            f"{self.cer_before:.2f} % before, {self.cer_after:.2f} % after.{last}"
-        )
+            f"{self.cer_before:.2f} % before, {self.cer_after:.2f} % after.{last} Whole pages have "
+            "more errors than lines, since some print is missed or cut badly."
+        ]
+
+    def _estimate(self) -> list[str]:
+        if not self.estimated_cer:
+            return []
+        least, most = self.estimated_cer
+        return [
+            f"An estimate, from the model's own doubts: {least:.1f} to {most:.1f} % of the "
+            "characters on whole pages are still wrong."
+        ]
 
     def _next_steps(self) -> list[str]:
         review = _command("review", self.folder)
-        if not self.improved:
+        if self.verdict == Verdict.TOO_POOR:
             return [
                 f"Next: correct about 50 lines, then adapt again. `{review}` shows the most "
                 "useful ones. If the book's text exists, give that with --text instead."
             ]
-        more = "more" if self.typed_lines else "about 50"
+        if self.outputs:
+            steps = [f"The book: {', '.join(map(str, self.outputs.values()))}."]
+        else:
+            steps = [
+                "For the book's text, or a searchable PDF: add `--format txt` or `--format pdf`."
+            ]
+        steps.append(f"To use the model in `tesseract`: `{_command('install', self.traineddata)}`.")
+        if self.typed_lines or self.aligned_lines or not self.estimated_cer:
+            return [*steps, f"For fewer errors: correct lines with `{review}`, then adapt again."]
+        if not (corrected := self.estimated_cer.after_corrections()):
+            return [
+                *steps,
+                f"Correcting lines would teach it little more. To proofread: `{review}`.",
+            ]
         return [
-            f"To use it: `{_command('install', self.traineddata)}`.",
-            f"For fewer errors: correct {more} lines with `{review}`, then adapt again.",
+            *steps,
+            f"50 corrected lines would likely bring that to {corrected.least:.1f} to "
+            f"{corrected.most:.1f} %: correct them with `{review}`, then adapt again.",
         ]
 
 
-def with_figures(result: Adaptation, standing: Standing, book: Sequence[BookLine]) -> Adaptation:
-    result = replace(
-        result,
-        verdict=standing.verdict,
-        typed_lines=sum(line.status == Status.TYPED for line in book),
-        aligned_lines=sum(line.status == Status.ALIGNED for line in book),
-        guessed_lines=standing.guessed_lines,
+def with_figures(
+    result: Adaptation,
+    book: PreparedBook,
+    state: AdaptState,
+    last: ReadBook,
+    alignment: Alignment | None,
+) -> Adaptation:
+    """`last` and `alignment` are by the model that is handed out."""
+    held_back, before, after = state.error_rates()
+    # Labels of an earlier text stay on the pages that this run's text is not for.
+    others = (line for line in book.lines if not (alignment and line.name in alignment.lines))
+    earlier_labels = sum(bool(line.truth) and not line.is_typed for line in others)
+    is_estimated = (
+        before is None and state.verdict != Verdict.TOO_POOR and state.start_doubt is not None
     )
-    yardstick = standing.yardstick
-    if not (yardstick and yardstick.is_truth):
-        return result
     return replace(
         result,
-        held_back=len(yardstick.texts),
-        cer_before=yardstick.cer(yardstick.before),
-        cer_after=yardstick.cer(standing.after or yardstick.before),
-        learnt_held_back=standing.learnt_held_back,
+        start_model=next(iter(book.start.paths), None),
+        start_name=book.start.name,
+        verdict=state.verdict,
+        typed_lines=sum(line.is_typed for line in book.lines),
+        aligned_lines=earlier_labels + (len(alignment.labelled) if alignment else 0),
+        guessed_lines=state.pseudo_labels,
+        held_back=held_back,
+        cer_before=before,
+        cer_after=after,
+        learnt_held_back=state.learnt_held_back,
+        estimated_cer=errors_left(state.start_doubt or 0, doubt_of(last)) if is_estimated else None,
+        failed_pages=book.failed_pages,
     )
 
 

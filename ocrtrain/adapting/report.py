@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ocrtrain.adapting.book import BookLine
 from ocrtrain.adapting.outcome import Adaptation
 from ocrtrain.adapting.rounds import Rounds
-from ocrtrain.adapting.state import Standing
+from ocrtrain.adapting.state import AdaptState
+from ocrtrain.book.lines import BookLine
 from ocrtrain.network.model import Model
 from ocrtrain.report import sections
 from ocrtrain.report.markup import Markup, tag
@@ -16,31 +16,34 @@ from ocrtrain.report.page import write_page
 _MOST_SAMPLES = 20
 
 
-class Sample(NamedTuple):
+class ComparedLine(NamedTuple):
     line: BookLine
     truth: str | None
     before: str
     after: str
 
 
-def choose_samples(
-    rounds: Rounds, model: Model, standing: Standing, book: Sequence[BookLine]
-) -> list[Sample]:
+def compared_lines(rounds: Rounds, model: Model, state: AdaptState) -> list[ComparedLine]:
     """Held-back true lines if there are any, or else lines from all over the book."""
-    if (yardstick := standing.yardstick) and yardstick.is_truth:
-        lines = [line for line in book if line.name in yardstick.texts][:_MOST_SAMPLES]
-        truths, before, after = yardstick.texts, yardstick.before, standing.after
+    book, validation = rounds.book, state.validation
+    if validation and validation.is_truth:
+        lines = [line for line in book.lines if line.name in validation.texts][:_MOST_SAMPLES]
+        truths, before, after = validation.texts, validation.before, state.after
     else:
-        lines = list(book[:: math.ceil(len(book) / _MOST_SAMPLES)])
-        truths, before, after = {}, rounds.texts(rounds.start, lines), rounds.texts(model, lines)
+        lines = list(book.lines[:: math.ceil(len(book.lines) / _MOST_SAMPLES)])
+        truths, names = {}, {line.name for line in lines}
+        before, after = (
+            rounds.as_eval_reads(models, names) for models in (book.start.models, [model])
+        )
     return [
-        Sample(line, truths.get(line.name), before[line.name], after[line.name]) for line in lines
+        ComparedLine(line, truths.get(line.name), before[line.name], after[line.name])
+        for line in lines
     ]
 
 
 def write_report(
     result: Adaptation,
-    samples: Sequence[Sample],
+    samples: Sequence[ComparedLine],
     notices: Sequence[str],
     options: Mapping[str, str],
 ) -> None:
@@ -74,7 +77,7 @@ def _paragraphs(texts: Sequence[str]) -> list[Markup]:
     ]
 
 
-def _figure(sample: Sample) -> Markup:
+def _figure(sample: ComparedLine) -> Markup:
     if sample.truth is None:
         texts, remark = {"after": sample.after, "before": sample.before}, "no truth"
     else:

@@ -1,46 +1,53 @@
-"""Learns a book in rounds: label the lines as well as the model can, train, and measure.
+"""Learns a book in rounds: read it, label its lines as well as the model can, train, and measure.
 
-A better model guesses better and aligns more of the text, so later rounds have more to learn from.
+A better model reads better and aligns more of the text, so later rounds have more to learn from.
 """
 
 import functools
 import logging
+from collections import Counter
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrtrain.adapting.alignment import Alignment, Reference, align_folder
-from ocrtrain.adapting.book import BookLine, with_alignment
-from ocrtrain.adapting.events import Stage
-from ocrtrain.adapting.guessing import Guess, guess_lines
-from ocrtrain.adapting.labelling import choose_lessons, is_sure
+from ocrtrain.adapting.estimate import doubt_of
 from ocrtrain.adapting.options import AdaptOptions
-from ocrtrain.adapting.progress import Progress
-from ocrtrain.adapting.state import Standing, Verdict
+from ocrtrain.adapting.preparing import PreparedBook
+from ocrtrain.adapting.state import AdaptState, Verdict
 from ocrtrain.adapting.teaching import teach
-from ocrtrain.adapting.vocabulary import Vocabulary
-from ocrtrain.adapting.yardstick import Yardstick, held_back_guesses, held_back_truth
-from ocrtrain.formats.tesseract.dictionaries import WORDS, list_from_dawg
+from ocrtrain.adapting.validation import ValidationSet, held_back, is_less_like_the_book
+from ocrtrain.book.lines import BookLine
+from ocrtrain.book.reading import ReadBook, read_lines
+from ocrtrain.labelling.alignment import Alignment
+from ocrtrain.labelling.book_labels import pseudo_labels, true_labels
+from ocrtrain.labelling.e_text import (
+    SecondOpinion,
+    align_book,
+    store_labels,
+    with_stored_labels_kept,
+)
+from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.labelling.slips import find_slips
+from ocrtrain.language.book_language import OtherText
 from ocrtrain.network.model import Model
-from ocrtrain.pages.folder import LineFolder
-from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.recognition.book_reader import BookReader, dictionary_of
+from ocrtrain.recognition.decoding import Reading
+from ocrtrain.runtime.progress import Stage, StageReporter
 from ocrtrain.runtime.workers import Workers
 
 # Each round's share of the training.
-_ROUND_SHARES = (0.2, 0.3, 0.5)
-
-# A book with more lines gets more training in proportion, up to this scale.
-_USUAL_SAMPLES, _LINES_OF_USUAL_BOOK, _MOST_SCALE = 6000, 1000, 4
-# With fewer true lines than this, the model mainly teaches itself.
-_FEWEST_TRUE_LINES = 5
-# With fewer than this, every true line counts, and the last round learns the held-back ones too.
+ROUND_SHARES = (0.2, 0.3, 0.5)
+# Samples for each line of the book, and the least and the most in all. More gained nothing.
+_SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
+# A round reads so many of a long book's lines, on pages that change from round to round.
+_MOST_LINES_READ = 4000
+# From this many true lines on, the first round learns only from those, since the start model's
+# readings do not follow their conventions.
+_TRUE_LINES_TO_LEAD = 5
+# With fewer true lines than this, each counts, and the last round learns the held-back ones too.
 _PLENTY_OF_TRUE_LINES = 200
-# To teach itself, a model must be sure of this share of a book's characters.
-_LEAST_SURE_SHARE = 0.6
-# Lines guessed at in a round, for a usual book; and the varied readings of each.
-_GUESSED_LINES, _VIEWS_ALONE, _VIEWS_WITH_TRUTH = 400, 4, 2
-# Larger steps learn faster, but a few lines or a model's own guesses do not bear them.
+# Larger steps learn faster, but a few lines or a model's own readings do not bear them.
 _RATE, _RATE_WITH_PLENTY = 0.0001, 0.0003
 
 log = logging.getLogger(__name__)
@@ -51,108 +58,169 @@ class Rounds:
     """What stays the same from round to round."""
 
     options: AdaptOptions
-    start: Model
-    folder: LineFolder
-    reference: Reference | None
-    # The pages that the reference is for. None: all.
-    pages: Container[str] | None
+    book: PreparedBook
     workers: Workers
-    progress: Progress
+    progress: StageReporter
 
-    def align(self, book: Sequence[BookLine]) -> tuple[list[BookLine], Alignment | None]:
-        """By the drafts in the folder."""
-        if self.reference is None:
-            return list(book), None
-        alignment = align_folder(self.folder, self.reference, self.pages)
-        return with_alignment(book, alignment.lines), alignment
-
-    def texts(self, model: Model, lines: Sequence[BookLine]) -> dict[str, str]:
-        readings = Recogniser(model, self.workers).read(line.image for line in lines)
-        return {line.name: reading.text for line, reading in zip(lines, readings, strict=True)}
-
-    def redraft(self, model: Model, book: Sequence[BookLine]) -> None:
-        lines = [line for line in book if line.in_folder]
-        readings = Recogniser(model, self.workers).read(line.image for line in lines)
-        counted = self.progress.counting(readings, "Reading the lines again", len(lines), "lines")
-        self.folder.write_drafts(
-            {line.name: (r.text, r.confidence) for line, r in zip(lines, counted, strict=True)}
+    def next_round(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
+        number = state.rounds
+        models = [model] if number else self.book.start.models
+        read, alignment = self.read(
+            models, self._lines_of_round(number), f"{title_of(number)}: reading"
         )
+        if number == 0:
+            self.book.folder.write_drafts(read.drafts())
+            model, state = _main_model(models, read), _with_first_look(state, read, alignment)
+        return self._learn(model, state, read, self._labels(read, alignment, state))
 
-    def next_round(
-        self, model: Model, standing: Standing, book: Sequence[BookLine]
-    ) -> tuple[Model, Standing]:
-        """If the round does harm, the model stays as it was and the verdict is final."""
-        number, true_lines = standing.rounds, sum(bool(line.truth) for line in book)
-        title = f"Round {number + 1} of {len(_ROUND_SHARES)}"
-        is_last = number + 1 == len(_ROUND_SHARES)
-        alone = true_lines < min(_FEWEST_TRUE_LINES, len(book))
-        # A start model does not know the truth's conventions, so it does not guess beside it.
-        guesses = self._guess(model, book, number, title, alone=alone) if alone or number else {}
-        if alone and not number and _sure_share(guesses) < _LEAST_SURE_SHARE:
-            return model, replace(standing, verdict=Verdict.TOO_POOR)
-        yardstick = standing.yardstick or self._yardstick(book, guesses)
-        has_few = true_lines < _PLENTY_OF_TRUE_LINES
-        learns_all = is_last and yardstick.is_truth and has_few
-        taught = [line for line in book if learns_all or line.name not in yardstick.texts]
-        lessons = choose_lessons(taught, guesses)
-        if not any(lesson.text for lesson in lessons):
-            return model, replace(standing, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
-        samples = round(_ROUND_SHARES[number] * (self.options.max_iterations or _samples(book)))
-        student = teach(
-            model,
-            lessons,
-            samples=samples,
-            learning_rate=_RATE if has_few else _RATE_WITH_PLENTY,
-            seed=len(_ROUND_SHARES) * self.options.seed + number,
-            workers=self.workers,
-            on_progress=lambda n: self.progress(Stage(f"{title}: training", n, samples, "lines")),
+    def read(
+        self, models: Sequence[Model], lines: Sequence[BookLine], stage: str
+    ) -> tuple[ReadBook, Alignment | None]:
+        """It stores the labels that the e-text gives, and then the record of this run's inputs."""
+        book, alignment = self.book, None
+        read = read_lines(
+            lines, BookReader(models, self.workers), self._other_text, self.progress, stage
         )
-        after = self.texts(student, [line for line in book if line.name in yardstick.texts])
-        standing = replace(standing, yardstick=yardstick)
-        if yardstick.is_worse(after):
-            log.warning("%s made the held-back lines read worse, and is undone.", title)
-            return model, replace(standing, verdict=Verdict.LEARNT if number else Verdict.WORSE)
-        return student, replace(
-            standing,
-            verdict=Verdict.LEARNT if is_last else Verdict.LEARNING,
-            rounds=number + 1,
-            after=standing.after if learns_all else after,
-            learnt_held_back=learns_all,
-            guessed_lines=sum(map(is_sure, guesses.values())),
-        )
-
-    def _guess(
-        self, model: Model, book: Sequence[BookLine], number: int, title: str, *, alone: bool
-    ) -> dict[str, Guess]:
-        """At other lines in each round, if the book has many."""
-        open_lines = [line for line in book if line.truth is None]
-        order = np.random.default_rng([self.options.seed, number]).permutation(len(open_lines))
-        most = _GUESSED_LINES * _samples(book) // _USUAL_SAMPLES
-        lines = [open_lines[position] for position in sorted(order[:most])]
-        views = _VIEWS_ALONE if alone else _VIEWS_WITH_TRUTH
-        vocabulary = Vocabulary([self._dictionary, *(line.truth or "" for line in book)])
-        guesses = guess_lines(
-            model, lines, self.workers, vocabulary=vocabulary, views=views, use_first=alone
-        )
-        counted = self.progress.counting(guesses, f"{title}: guessing", len(lines), "lines")
-        return {line.name: guess for line, guess in zip(lines, counted, strict=True)}
+        if book.reference:
+            pages = book.record.text_pages or None
+            if models is book.start.models:
+                second = SecondOpinion(self.workers, self.progress)
+                alignment = align_book(read, book.reference, pages, second)
+            else:
+                alignment = align_book(read, book.reference, pages)
+                alignment = with_stored_labels_kept(alignment, book.folder)
+            store_labels(book.folder, alignment)
+        book.folder.index.write_inputs(book.record, book.reference.rows if book.reference else None)
+        return read, alignment
 
     @functools.cached_property
-    def _dictionary(self) -> str:
-        data, symbols = self.start.components.get(WORDS), self.start.alphabet.symbols
-        return " ".join(list_from_dawg(data, symbols, "The start model")) if data else ""
+    def _other_text(self) -> OtherText:
+        reference = self.book.reference
+        return OtherText(reference.text if reference else "", dictionary_of(self.book.start.models))
 
-    def _yardstick(self, book: Sequence[BookLine], guesses: Mapping[str, Guess]) -> Yardstick:
-        truths = held_back_truth(book)
-        texts = truths or held_back_guesses(guesses)
-        before = self.texts(self.start, [line for line in book if line.name in texts])
-        return Yardstick(texts, before, is_truth=bool(truths))
+    def _lines_of_round(self, number: int) -> Sequence[BookLine]:
+        if len(self.book.lines) <= _MOST_LINES_READ:
+            return self.book.lines
+        pages = list(dict.fromkeys(line.page or line.name for line in self.book.lines))
+        order = np.random.default_rng([self.options.seed, number]).permutation(len(pages))
+        chosen = {
+            pages[at] for at in order[: len(pages) * _MOST_LINES_READ // len(self.book.lines)]
+        }
+        return [
+            line for line in self.book.lines if line.is_typed or (line.page or line.name) in chosen
+        ]
+
+    def _labels(
+        self, book: ReadBook, alignment: Alignment | None, state: AdaptState
+    ) -> list[LineLabel]:
+        true = true_labels(
+            book, alignment.lines if alignment else {}, state.slips, self.book.character_map
+        )
+        if state.rounds == 0 and len(true) >= _TRUE_LINES_TO_LEAD:
+            return true
+        return true + pseudo_labels(book, true, self.book.character_map)
+
+    def _learn(
+        self, model: Model, state: AdaptState, book: ReadBook, labels: Sequence[LineLabel]
+    ) -> tuple[Model, AdaptState]:
+        """If the round does harm, the model stays as it was and the verdict is final."""
+        number, is_last = state.rounds, state.rounds + 1 == len(ROUND_SHARES)
+        validation = state.validation or self._validation_set(labels)
+        has_few = sum(label.kind == LabelKind.TRUTH for label in labels) < _PLENTY_OF_TRUE_LINES
+        learns_all = is_last and validation.is_truth and has_few
+        taught = [
+            label for label in labels if learns_all or label.line.name not in validation.texts
+        ]
+        if not any(label.text for label in taught):
+            return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
+        student = self._trained(model, taught, number, _RATE if has_few else _RATE_WITH_PLENTY)
+        state = replace(state, validation=validation)
+        after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}
+        if self._is_worse(student, validation, after, book) and (
+            number or not self.book.character_map
+        ):
+            log.warning("%s made the held-back lines read worse, and is undone.", title_of(number))
+            return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.WORSE)
+        return student, replace(
+            state,
+            verdict=Verdict.LEARNT if is_last else Verdict.LEARNING,
+            rounds=number + 1,
+            after=state.after if learns_all else after,
+            learnt_held_back=learns_all,
+            true_labels=sum(label.kind == LabelKind.TRUTH for label in labels),
+            pseudo_labels=sum(label.kind == LabelKind.PSEUDO_LABEL for label in labels),
+        )
+
+    def as_eval_reads(self, models: Sequence[Model], names: Container[str]) -> dict[str, str]:
+        """From the lines' images as they are stored, and without the language model."""
+        readings = self._read_alone(models, names, straightened=False).items()
+        mapping = self.book.character_map
+        return {
+            name: mapping.apply_to_reading(r.text) if mapping else r.text for name, r in readings
+        }
+
+    def _read_alone(
+        self, models: Sequence[Model], names: Container[str], *, straightened: bool
+    ) -> dict[str, Reading]:
+        lines, reader = (
+            [line for line in self.book.lines if line.name in names],
+            BookReader(models, self.workers),
+        )
+        outputs = reader.outputs([line.view if straightened else line.image for line in lines])
+        return {line.name: reader.read_alone(own) for line, own in zip(lines, outputs, strict=True)}
+
+    def _validation_set(self, labels: Sequence[LineLabel]) -> ValidationSet:
+        texts, is_truth = held_back(labels)
+        return ValidationSet(
+            texts, self.as_eval_reads(self.book.start.models, texts) if is_truth else {}, is_truth
+        )
+
+    def _is_worse(
+        self, student: Model, validation: ValidationSet, after: Mapping[str, str], book: ReadBook
+    ) -> bool:
+        if validation.is_truth:
+            return validation.has_more_errors(after)
+        return is_less_like_the_book(
+            book, self._read_alone([student], validation.texts, straightened=True)
+        )
+
+    def _trained(
+        self, model: Model, labels: Sequence[LineLabel], number: int, rate: float
+    ) -> Model:
+        usual = min(max(_SAMPLES_FOR_A_LINE * len(self.book.lines), _LEAST_SAMPLES), _MOST_SAMPLES)
+        samples = round(ROUND_SHARES[number] * (self.options.max_iterations or usual))
+        stage = f"{title_of(number)}: training"
+        return teach(
+            model,
+            labels,
+            samples=samples,
+            learning_rate=rate,
+            seed=len(ROUND_SHARES) * self.options.seed + number,
+            device=self.options.device,
+            workers=self.workers,
+            on_progress=lambda done: self.progress(Stage(stage, done, samples, "lines")),
+        )
 
 
-def _samples(book: Sequence[BookLine]) -> int:
-    return round(_USUAL_SAMPLES * min(max(len(book) / _LINES_OF_USUAL_BOOK, 1), _MOST_SCALE))
+def title_of(number: int) -> str:
+    return f"Round {number + 1} of {len(ROUND_SHARES)}"
 
 
-def _sure_share(guesses: Mapping[str, Guess]) -> float:
-    sure = sum(len(guess.text) * guess.agreement for guess in guesses.values() if is_sure(guess))
-    return sure / max(1, sum(len(guess.text) for guess in guesses.values()))
+def _main_model(models: Sequence[Model], read: ReadBook) -> Model:
+    """Of several start models, the one that can write most of the book learns the rest."""
+    characters = Counter("".join(line.draft.text for line in read.lines))
+
+    def writable(model: Model) -> int:
+        return sum(count for c, count in characters.items() if c in model.alphabet.speller.ids)
+
+    return max(models, key=writable).as_float()
+
+
+def _with_first_look(state: AdaptState, read: ReadBook, alignment: Alignment | None) -> AdaptState:
+    """Only the start model can tell these, since later ones have learnt the labels."""
+    return replace(
+        state,
+        slips={name: sorted(words) for name, words in find_slips(read).items()},
+        conventions=[list(each) for each in alignment.conventions] if alignment else [],
+        start_doubt=doubt_of(read),
+    )

@@ -2,57 +2,49 @@
 
 import contextlib
 import logging
+import os
 import threading
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ocrtrain.adapting.alignment import Reference, load_reference
-from ocrtrain.adapting.book import BookLine, read_book, read_true_lines
-from ocrtrain.adapting.drafting import draft_pages
 from ocrtrain.adapting.events import RoundDone
-from ocrtrain.adapting.finishing import finished
+from ocrtrain.adapting.finishing import book_words, finished
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.outcome import Adaptation, with_figures
-from ocrtrain.adapting.progress import Listener, Progress, Stopped
-from ocrtrain.adapting.report import choose_samples, write_report
+from ocrtrain.adapting.preparing import AdaptInputs, PreparedBook, prepare
+from ocrtrain.adapting.report import compared_lines, write_report
 from ocrtrain.adapting.rounds import Rounds
-from ocrtrain.adapting.state import Standing, Verdict, digest, load_standing, save_standing
-from ocrtrain.adapting.transcribing import require_line_folder, text_layer_of
-from ocrtrain.adapting.trials import Trials
-from ocrtrain.data.corpus import Corpus
+from ocrtrain.adapting.state import AdaptState, Verdict, load_state, save_state
+from ocrtrain.book.filling import holds_another_book, require_line_folder
+from ocrtrain.book.folder import LineFolder
+from ocrtrain.book.start_models import StartModels
+from ocrtrain.book.thresholding import best_thresholding
 from ocrtrain.errors import DataError
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import traineddata_bytes
+from ocrtrain.jobs.book_files import BookFiles
+from ocrtrain.jobs.read import read
+from ocrtrain.labelling.alignment import Convention, load_reference
+from ocrtrain.labelling.e_text import text_layer_of
 from ocrtrain.network.model import Model
-from ocrtrain.pages.folder import LineFolder, Status
-from ocrtrain.pages.installed import find_model
 from ocrtrain.pages.program import require_program
-from ocrtrain.pages.scans import PageRef, list_pages
-from ocrtrain.recognition.recogniser import runnable_model
+from ocrtrain.pages.scans import list_pages
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes
+from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.files import RunFiles
+
+Listener = Callable[[Stage | RoundDone], None]
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Inputs:
-    options: AdaptOptions
-    files: RunFiles
-    folder: LineFolder
-    models: dict[Path, Model]
-    # Empty if the folder is taken as it is.
-    scans: Sequence[PageRef] = ()
-    reference: Reference | None = None
-
-
 def adapt(
     pages: PathLike | Iterable[PathLike],
-    model: PathLike | Iterable[PathLike],
-    model_output: PathLike,
+    model: PathLike | Iterable[PathLike] | None = None,
+    model_output: PathLike | None = None,
     *,
     on_event: Listener | None = None,
     stop: threading.Event | None = None,
@@ -64,156 +56,144 @@ def adapt(
     """
     options = AdaptOptions.of(model=model, model_output=model_output, **flags)
     require_program()
-    folder = RunFiles.at(model_output).named(".lines")
-    scans = list_pages(pages, options.page_range)
-    require_line_folder(folder, scans)
-    reference = load_reference(options.text) if options.text is not None else None
-    inputs = replace(
-        _read_inputs(options, folder),
-        scans=scans,
-        reference=text_layer_of(scans) if options.text_layer else reference,
+    files = RunFiles.at(options.model_output)
+    pages = pages if isinstance(pages, str | os.PathLike) else list(pages)
+    scans, folder = list_pages(pages, options.page_range), LineFolder(files.named(".lines"))
+    require_line_folder(folder.path, scans)
+    BookFiles(files.base, options.format, "--model_output").require_free(
+        [*(scan.path for scan in scans), *options.input_files()]
     )
-    return _run(inputs, Progress(on_event, stop or threading.Event()))
+    reference = load_reference(options.text) if options.text is not None else None
+    reference = text_layer_of(scans) if options.text_layer else reference
+    inputs = AdaptInputs(
+        options, folder, list(map(StartModels.of, options.model)), scans, reference
+    )
+    if holds_another_book(folder, list_pages(pages)):
+        raise DataError(
+            f"{folder.path}: it holds the lines of another book, such as "
+            f"{folder.index.pages()[0].source}. Name another --model_output. To add pages to that "
+            "book, give them together with its earlier ones."
+        )
+    progress = StageReporter(on_event, stop or threading.Event())
+    result = _run(inputs, progress)
+    if not (result.finished and options.format):
+        return result
+    shared = {
+        name: getattr(options, name) for name in ("format", "reflow", "page_range", "threads")
+    }
+    book = read(
+        pages,
+        files.base,
+        model=result.traineddata,
+        lines=folder.path,
+        on_event=on_event,
+        stop=progress.stop,
+        **shared,
+    )
+    return replace(result, finished=bool(book.outputs), outputs=book.outputs)
 
 
 def adapt_folder(
     folder: Path,
-    model: PathLike,
+    start: Sequence[Path],
     model_output: PathLike,
     *,
     on_event: Listener | None = None,
     stop: threading.Event | None = None,
     **flags: Any,
 ) -> Adaptation:
-    """The same for lines that are cut already. It needs no `tesseract`."""
-    options = AdaptOptions.of(model=model, model_output=model_output, **flags)
-    return _run(_read_inputs(options, folder), Progress(on_event, stop or threading.Event()))
+    """The same for lines that are cut already. It needs no `tesseract`.
+
+    `start` has more than one model for a book in several scripts.
+    """
+    options = AdaptOptions.of(model_output=model_output, **flags)
+    inputs = AdaptInputs(options, LineFolder(folder), [StartModels.at(start)])
+    return _run(inputs, StageReporter(on_event, stop or threading.Event()))
 
 
-def _read_inputs(options: AdaptOptions, folder: Path) -> _Inputs:
-    models = {path: runnable_model(path) for path in map(find_model, options.model)}
+def _run(inputs: AdaptInputs, progress: StageReporter) -> Adaptation:
+    options = inputs.options
+    models = [path for start in inputs.given for path in start.paths]
     files = RunFiles.at(options.model_output).sparing([*models, *options.input_files()])
-    return _Inputs(options, files, LineFolder(folder), models)
-
-
-def _run(inputs: _Inputs, progress: Progress) -> Adaptation:
-    files = inputs.files
-    unfinished = Adaptation(
+    result = Adaptation(
         traineddata=files.traineddata,
         folder=inputs.folder.path,
         report=files.report,
         finished=False,
     )
-    with files.locked(), Workers(inputs.options.threads) as workers, contextlib.suppress(Stopped):
-        return _adapt(inputs, unfinished, workers, progress)
-    return unfinished
+    state_file = files.named(".adapt_checkpoint")
+    with files.locked(), Workers(options.threads) as workers, contextlib.suppress(Stopped):
+        earlier = load_state(state_file)
+        rounds = Rounds(options, prepare(inputs, workers, progress), workers, progress)
+        model, state = _resume(earlier, rounds.book)
+        while state.verdict == Verdict.LEARNING:
+            rounds_before = state.rounds
+            model, state = rounds.next_round(model, state)
+            save_state(state_file, model, state)
+            if state.rounds > rounds_before and not state.learnt_held_back:
+                progress(_round_done(state))
+        if state.verdict == Verdict.LEARNT and state.settings is None and inputs.scans:
+            settings = best_thresholding(inputs.scans, model, options.psm, workers, progress)
+            state = replace(state, settings=settings)
+        return _finish(rounds, model, state, state_file, result)
+    return result
 
 
-def _adapt(inputs: _Inputs, result: Adaptation, workers: Workers, progress: Progress) -> Adaptation:
-    options, state_file = inputs.options, inputs.files.named(".adapt_checkpoint")
-    true_lines = read_true_lines(options.train_listfile, workers)
-    trials = Trials(inputs.scans, inputs.reference, options.psm, workers.count, progress)
-    start_path = trials.best_model(inputs.models)
-    start = inputs.models[start_path]
-    pages, failed_pages = _draft(inputs, start, progress)
-    rounds = Rounds(options, start, inputs.folder, inputs.reference, pages, workers, progress)
-    book, alignment = rounds.align(read_book(inputs.folder, true_lines, workers))
-    if not book:
-        raise DataError(f"{inputs.folder.path}: it holds no usable line. Run `ocrtrain draft`.")
-    model, standing = _resume(state_file, start, _fingerprint(inputs, start, book, true_lines))
-    standing = replace(standing, start=str(start_path.absolute()))
-    while standing.verdict == Verdict.LEARNING:
-        rounds_before = standing.rounds
-        model, standing = rounds.next_round(model, standing, book)
-        # After the first round, a better model aligns few more lines.
-        if standing.verdict == Verdict.LEARNT or (inputs.reference and standing.rounds == 1):
-            rounds.redraft(model, book)
-            book, alignment = rounds.align(book)
-        save_standing(state_file, model, standing)
-        if standing.rounds > rounds_before and not standing.learnt_held_back:
-            progress(_round_done(with_figures(result, standing, book), standing))
-    if standing.verdict == Verdict.LEARNT and standing.settings is None and inputs.scans:
-        standing = replace(standing, settings=trials.best_settings(model))
-    result = replace(result, finished=True, start_model=start_path, failed_pages=failed_pages)
-    result = with_figures(result, standing, book)
-    if result.improved:
-        data = traineddata_bytes(finished(model, book, inputs.reference, standing.settings or {}))
+def _resume(
+    earlier: tuple[Model, AdaptState] | None, book: PreparedBook
+) -> tuple[Model, AdaptState]:
+    state = AdaptState(book.fingerprint, start=book.start.for_record())
+    if earlier and earlier[1].fingerprint == book.fingerprint:
+        if earlier[1].verdict == Verdict.LEARNING:
+            log.info("Resuming after round %d.", earlier[1].rounds)
+        else:
+            log.info("Nothing has changed since the last run, so there is nothing new to learn.")
+        return earlier
+    if earlier:
+        # From the start, since the last model has learnt lines that may be held back this time.
+        log.info("Lines, texts or options have changed since the last run. Learning anew.")
+        state = replace(state, settings=earlier[1].settings, written=earlier[1].written)
+    return book.start.models[0].as_float(), state
+
+
+def _round_done(state: AdaptState) -> RoundDone:
+    held_back, before, after = state.error_rates()
+    return RoundDone(state.rounds, state.true_labels, held_back, before, after)
+
+
+def _finish(
+    rounds: Rounds, model: Model, state: AdaptState, state_file: Path, result: Adaptation
+) -> Adaptation:
+    """Reads every line with the model that is handed out, and writes all the results."""
+    book, has_learnt = rounds.book, state.verdict == Verdict.LEARNT
+    last, alignment = rounds.read(
+        [model] if has_learnt else book.start.models, book.lines, "Reading all lines"
+    )
+    book.folder.write_drafts(last.drafts())
+    alignment = alignment and replace(
+        alignment, conventions=tuple(Convention(*c) for c in state.conventions)
+    )
+    result = with_figures(replace(result, finished=True), book, state, last, alignment)
+    if has_learnt:
+        data = traineddata_bytes(
+            finished(
+                model,
+                book_words(last, alignment, book.reference),
+                state.settings or {},
+                book.character_map,
+            )
+        )
+    elif book.start.paths and identify(book.start.paths[0]) == FileKind.TRAINEDDATA:
+        data = read_bytes(book.start.paths[0])
     else:
-        is_ready = identify(start_path) == FileKind.TRAINEDDATA
-        data = read_bytes(start_path) if is_ready else traineddata_bytes(start)
+        data = traineddata_bytes(book.start.models[0])
     # A model that is handed back does not replace a better one of an earlier run without a copy.
-    own = result.improved and standing.has_written(result.traineddata)
-    save_standing(state_file, model, standing.about_to_write(data))
+    own = has_learnt and state.has_written(result.traineddata)
+    save_state(state_file, model, state.about_to_write(data))
     write_bytes(result.traineddata, data, own=own)
     notices = alignment.notices() if alignment else []
     for notice in notices:
         log.info("%s", notice)
-    samples = choose_samples(rounds, model, standing, book) if result.improved else []
-    write_report(result, samples, notices, options.described())
+    samples = compared_lines(rounds, model, state) if has_learnt else []
+    write_report(result, samples, notices, rounds.options.described())
     return result
-
-
-def _draft(
-    inputs: _Inputs, start: Model, progress: Progress
-) -> tuple[set[str] | None, tuple[str, ...]]:
-    """The names of the scans' pages in the folder, and a message for each that failed."""
-    if not inputs.scans:
-        return None, ()
-    summary = draft_pages(
-        inputs.scans,
-        start,
-        inputs.folder,
-        psm=inputs.options.psm,
-        threads=inputs.options.threads,
-        on_event=progress,
-        stop=progress.stop,
-    )
-    progress.require_not_stopped()
-    if not summary.lines:
-        why = summary.failed[0].message if summary.failed else "No page has text."
-        raise DataError(f"{inputs.scans[0].path}: there is no line to learn from. {why}")
-    return set(summary.names.values()), tuple(page.message for page in summary.failed)
-
-
-def _fingerprint(
-    inputs: _Inputs, start: Model, book: Sequence[BookLine], true_lines: Corpus | None
-) -> str:
-    # With a text, aligned truth changes from round to round, and follows from the rest.
-    fixed = (Status.TYPED,) if inputs.reference else (Status.TYPED, Status.ALIGNED)
-    parts = (
-        digest(traineddata_bytes(start)),
-        [(line.name, line.truth if line.status in fixed else None) for line in book],
-        true_lines.fingerprint() if true_lines else None,
-        inputs.reference.text if inputs.reference else None,
-        inputs.options.max_iterations,
-        inputs.options.seed,
-    )
-    return digest(ascii(parts).encode())
-
-
-def _resume(path: Path, start: Model, fingerprint: str) -> tuple[Model, Standing]:
-    stored = load_standing(path)
-    if stored is None:
-        return start.as_float(), Standing(fingerprint)
-    model, standing = stored
-    if standing.fingerprint == fingerprint:
-        if standing.verdict == Verdict.LEARNING:
-            log.info("Resuming after round %d.", standing.rounds)
-        else:
-            log.info("Nothing has changed since the last run, so there is nothing new to learn.")
-        return model, standing
-    # From the start, since the last model has learnt lines that may be held back this time.
-    log.info("Lines, texts or options have changed since the last run. Learning anew.")
-    return start.as_float(), Standing(
-        fingerprint, settings=standing.settings, written=standing.written
-    )
-
-
-def _round_done(figures: Adaptation, standing: Standing) -> RoundDone:
-    return RoundDone(
-        number=standing.rounds,
-        true_lines=figures.typed_lines + figures.aligned_lines,
-        held_back=figures.held_back,
-        cer_before=figures.cer_before,
-        cer_after=figures.cer_after,
-    )

@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 
-from ocrtrain.adapting.lessons import Lesson, Lessons
 from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.line import Line
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
+from ocrtrain.labelling.labels import LineLabel
+from ocrtrain.labelling.samples import BookSamples
 from ocrtrain.network import surgery
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.recogniser import Recogniser
@@ -27,12 +28,11 @@ _LINES_FOR_LOOK_ALIKES = 120
 
 
 def _with_characters(
-    model: Model, new: set[str], lessons: Sequence[Lesson], workers: Workers
+    model: Model, new: set[str], lessons: Sequence[LineLabel], workers: Workers
 ) -> Model:
     examples = [lesson for lesson in lessons if not new.isdisjoint(lesson.text)]
-    # The lines that are drawn most have the rarest characters.
-    examples = sorted(examples, key=lambda lesson: -lesson.weight)[:_LINES_FOR_LOOK_ALIKES]
-    readings = Recogniser(model, workers).read(lesson.image for lesson in examples)
+    examples = examples[:_LINES_FOR_LOOK_ALIKES]
+    readings = Recogniser(model, workers).read(lesson.line.view for lesson in examples)
     pairs = ((lesson.text, r.text) for lesson, r in zip(examples, readings, strict=True))
     alphabet = extended(model.alphabet, new)
     return Model(
@@ -47,11 +47,12 @@ def _with_characters(
 
 def teach(
     model: Model,
-    lessons: Sequence[Lesson],
+    lessons: Sequence[LineLabel],
     *,
     samples: int,
     learning_rate: float,
     seed: int,
+    device: str,
     workers: Workers,
     on_progress: Callable[[int], None],
 ) -> Model:
@@ -59,15 +60,16 @@ def teach(
     model = _with_characters(model, new, lessons, workers)
     # The loop evaluates once, at the end, so this line chooses nothing.
     first = next(lesson for lesson in lessons if lesson.text)
-    probe = [Line(first.image(), first.text, first.name)]
+    probe = [Line(first.line.image(), first.text, first.line.name)]
     options = TrainOptions(
         train_listfile=probe,
         max_iterations=samples,
         eval_interval=samples,
         seed=seed,
+        device=device,
         learning_rate=learning_rate,
     )
-    lines = RunLines(None, load_corpus(probe, workers), Lessons(lessons))
+    lines = RunLines(None, load_corpus(probe, workers), BookSamples(lessons))
     origin = Origin(fine_tuning=True, new_characters=sorted(new))
     schedule = Schedule()
     schedule.set_limit(samples, 0)

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from tqdm import tqdm
 
-from ocrtrain.adapting.events import Stage
+from ocrtrain.runtime.progress import Stage
 
 _SECONDS_BETWEEN_ROWS = 15
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {n:,}/{total:,} {unit}, {elapsed}, {remaining} left"

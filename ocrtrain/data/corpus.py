@@ -132,7 +132,7 @@ def load_corpus(
             if isinstance(facts, Rejection):
                 rejected.append(facts)
                 continue
-            if fault := _fault(found.text, text, facts):
+            if fault := line_fault(found.text, text, facts):
                 rejected.append(Rejection(found.source, *fault))
                 continue
             row = (number, *facts, len(text), zlib.crc32(text.encode()), pages.of(number, line))
@@ -248,7 +248,7 @@ def _cleaned(line: LineRef, character_map: CharacterMap | None, changes: Counter
     return line._replace(text=text, given_visual=None, level=level)
 
 
-def _fault(found: str, text: str, facts: ImageFacts) -> tuple[str, str] | None:
+def line_fault(found: str, text: str, facts: ImageFacts) -> tuple[str, str] | None:
     if not text:
         return "empty text", ""
     if found != text and len(rows := [r for r in found.splitlines() if normalise(r)]) > 1:

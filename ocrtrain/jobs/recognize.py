@@ -13,14 +13,18 @@ from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.formats.tesseract.config import note_overruling_settings
 from ocrtrain.images.loading import decode, from_pillow, too_wide
+from ocrtrain.images.rows import has_several_rows
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
+from ocrtrain.pages.pdf import looks_like_pdf
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.workers import Workers
 
 ImageLike = PathLike | Image.Image | Pixels
+
+_LEAST_PAGE_SIDE = 200
 
 
 @checked
@@ -63,10 +67,15 @@ def read_each(
 
 def _pixels(image: ImageLike, number: int) -> Pixels:
     name = image if isinstance(image, str | os.PathLike) else f"image {number + 1}"
+    advice = f"`recognize` takes images of single lines. Use `ocrtrain read {name} --output BASE`."
+    if isinstance(image, str | os.PathLike) and looks_like_pdf(Path(image)):
+        raise DataError(f"{name}: this is a PDF, and {advice}")
     if isinstance(image, Image.Image):
         pixels = decode(from_pillow(image), name)
     else:
         pixels = decode(image if isinstance(image, np.ndarray) else read_bytes(Path(image)), name)
     if problem := too_wide(pixels.shape[1], pixels.shape[0]):
         raise DataError(f"{name}: the image is too wide: {problem}. Cut it into shorter lines.")
+    if min(pixels.shape[:2]) >= _LEAST_PAGE_SIDE and has_several_rows(pixels):
+        raise DataError(f"{name}: this is a whole page, and {advice}")
     return pixels

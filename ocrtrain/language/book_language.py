@@ -6,7 +6,7 @@ counted, so a word that is broken at a line's end counts as the whole word.
 """
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +40,14 @@ class CountedLine(NamedTuple):
         return CountedLine(to_visual(logical_text), [1.0] * len(logical_text))
 
 
+class OtherText(NamedTuple):
+    """What is counted besides the lines, in logical order."""
+
+    # Running text, such as the book's e-text.
+    text: str = ""
+    dictionary: Sequence[str] = ()
+
+
 class Surroundings(NamedTuple):
     """What the rest of the book says about one line."""
 
@@ -53,19 +61,18 @@ class Surroundings(NamedTuple):
 
 
 class BookLanguage:
-    def __init__(
-        self, lines: Sequence[CountedLine], text: str = "", dictionary: Iterable[str] = ()
-    ) -> None:
-        """`lines` are in reading order. `text` and the `dictionary` are in logical order."""
+    def __init__(self, lines: Sequence[CountedLine], other: OtherText | None = None) -> None:
+        """`lines` are in reading order."""
+        text, dictionary = other or OtherText()
         sample = " ".join(line.text for line in lines[:: 1 + len(lines) // 50])
         # In visual order, a line of right-to-left text is followed by the one above it.
         self._step = -1 if base_level(sample) else 1
         self._space = "" if is_unspaced(sample) else " "
         rows = [to_visual(row.strip()) for row in _ROW.findall(text[:_MOST_CHARACTERS_OF_TEXT])]
-        other = self._space.join(rows[:: self._step])
+        running = self._space.join(rows[:: self._step])
         words = " ".join(map(to_visual, dictionary))
         # Spaces come first, so that the first line has a whole context too.
-        parts = [_evenly(" " * 8, 0), *self._joined(lines), _evenly(f" {other} ", 1)]
+        parts = [_evenly(" " * 8, 0), *self._joined(lines), _evenly(f" {running} ", 1)]
         parts.append(_evenly(words, _DICTIONARY_WEIGHT))
         whole = "".join(part.text for part in parts)
         characters = sorted(set(_DIGIT.sub("0", "".join(set(whole)))) - set(HYPHENS))

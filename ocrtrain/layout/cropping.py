@@ -67,8 +67,7 @@ def straightened(image: Pixels, line: TextLine, crop: Box) -> Straightened:
     grey, turns = to_grey(image), _quarter_turns(line)
     columns = np.arange(grey.shape[1])
     if len(line.baseline) > 1 and line.ascent > 0:
-        margin = max(PADDING, round(_MARGIN * (line.ascent + line.descent)))
-        above, below = round(line.ascent) + margin, round(line.descent) + margin
+        above, below = rows_around_baseline(line)
         columns = _without_wide_gaps(line, crop, len(columns))
         levels = np.interp(columns + 0.5, *_in_image(line.baseline, crop, turns).T)
         ink, paper = _ink_and_paper(grey)
@@ -77,6 +76,12 @@ def straightened(image: Pixels, line: TextLine, crop: Box) -> Straightened:
             _paint_out_neighbours(grey, (round(above - 0.6 * line.ascent), above), ink, paper)
     start, sign = {0: (crop.left, 1), 1: (crop.top, 1), -1: (crop.bottom, -1)}[turns]
     return Straightened(grey, start + sign * np.append(columns, columns[-1] + 1.0))
+
+
+def rows_around_baseline(line: TextLine) -> tuple[int, int]:
+    """How many rows of the straightened line lie above its baseline, and how many below."""
+    margin = max(PADDING, round(_MARGIN * (line.ascent + line.descent)))
+    return round(line.ascent) + margin, round(line.descent) + margin
 
 
 def _quarter_turns(line: TextLine) -> int:

@@ -1,6 +1,7 @@
 """Changing a trained model: another alphabet, or new layers on top."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from ocrtrain.text.alphabet import Alphabet
 
 # A copied output starts this much less likely, in logits, so that the model reads as before.
 _COPY_HANDICAP = 3
+# The logit of an output that is never to win.
+_NEVER = -30
 
 
 def weights_for(model: Model, alphabet: Alphabet, look_alikes: Mapping[str, str]) -> Weights:
@@ -38,6 +41,18 @@ def weights_for(model: Model, alphabet: Alphabet, look_alikes: Mapping[str, str]
                 after[:, new_part] = before[:, old_part]
                 after[0, new_part] -= _COPY_HANDICAP  # The first row is the bias.
     return model.weights | {name: after}
+
+
+def without_outputs(model: Model, symbols: Collection[str]) -> Model:
+    """A model that never reads these symbols. Codes that other symbols need stay."""
+    name, alphabet = output_layer(model.network)[0], model.alphabet
+    codes = {symbol: alphabet.codes[number] for number, symbol in alphabet.readable.items()}
+    needed = {part for symbol, code in codes.items() if symbol not in symbols for part in code}
+    unwanted = [part for symbol in symbols for part in codes[symbol] if part not in needed]
+    weights = model.weights[name].copy()
+    weights[:, unwanted] = 0
+    weights[0, unwanted] = _NEVER  # The first row is the bias.
+    return replace(model, weights=model.weights | {name: weights})
 
 
 def with_classes(layer: Layer, classes: int) -> Layer:

@@ -14,6 +14,10 @@ from ocrtrain.runtime.files import PathLike, read_bytes
 
 SUFFIX = ".traineddata"
 
+# The model that comes with ocrtrain.
+BUILT_IN = "print"
+BUILT_IN_FILE = Path(__file__).parent.parent / "models" / f"{BUILT_IN}{SUFFIX}"
+
 _SCRIPTS = "script"
 _MOST_NAMES_LISTED = 15
 
@@ -46,7 +50,7 @@ def installed_models(folder: Path) -> dict[str, Path]:
 
 
 def find_model(name_or_path: PathLike) -> Path:
-    """The file of that name or, failing that, the installed model."""
+    """The file of that name or, failing that, the installed model, or the built-in one."""
     path = Path(name_or_path)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a name that is too long)
         return path
@@ -57,8 +61,10 @@ def find_model(name_or_path: PathLike) -> Path:
     try:
         folder = tessdata_folder()
     except TesseractError as error:
+        if name == BUILT_IN:
+            return BUILT_IN_FILE
         raise FileAccessError(f"{missing}, and no installed models are known. {error}") from error
-    models = installed_models(folder)
+    models = {BUILT_IN: BUILT_IN_FILE} | installed_models(folder)
     # Debian keeps the models for whole scripts beside the others, and upstream in a folder.
     bare = name.removeprefix(f"{_SCRIPTS}/")
     for spelling in (name, bare, f"{_SCRIPTS}/{bare}"):

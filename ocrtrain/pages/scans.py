@@ -4,7 +4,7 @@ import contextlib
 import functools
 import itertools
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -72,6 +72,12 @@ def list_pages(
     if page_range is None:
         return pages
     return [pages[number] for number in parse_page_range(page_range, len(pages))]
+
+
+def evenly_spread(pages: Sequence[PageRef], most: int) -> list[PageRef]:
+    """Some pages from all over a book, which also passes over its covers."""
+    count = min(most, len(pages))
+    return [pages[(2 * number + 1) * len(pages) // (2 * count)] for number in range(count)]
 
 
 def frame_of(image: Path, frame: int) -> PageRef:

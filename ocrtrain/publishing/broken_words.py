@@ -6,15 +6,15 @@ from typing import NamedTuple
 import regex
 
 from ocrtrain.publishing.characters import search_form
-from ocrtrain.text.word_breaks import HYPHEN, UNSPACED_CHARACTER
+from ocrtrain.text.writing import HYPHEN, UNSPACED
 
 _LETTERS = r"[\p{L}\p{M}\p{Co}]+"
 _COMPOUND = regex.compile(rf"({_LETTERS})(?=({HYPHEN})({_LETTERS}))")
 _WORD = regex.compile(_LETTERS)
 # Some transcribers of black letter write its double hyphen as =.
 _LAST_WORD = regex.compile(rf"(?r)({_LETTERS})({HYPHEN}|=)?\Z")
-_ENDS_WITHOUT_SPACE = regex.compile(rf"(?V1r)(?:{UNSPACED_CHARACTER}[”’]*|\S{HYPHEN}|\S—)\Z")
-_BEGINS_WITHOUT_SPACE = regex.compile(rf"(?V1){UNSPACED_CHARACTER}")
+_ENDS_WITHOUT_SPACE = regex.compile(rf"(?V1r)(?:{UNSPACED}[”’]*|\S{HYPHEN}|\S—)\Z")
+_BEGINS_WITHOUT_SPACE = regex.compile(rf"(?V1){UNSPACED}")
 # A hyphen before one of these stands for a part that is left out: "Ein- und Ausgang".
 _CONJUNCTIONS = ("und", "vnd", "vnnd", "oder")
 

@@ -1,5 +1,6 @@
 """What all decoders share: their interface, and the way from symbols to a line's text."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
@@ -66,6 +67,11 @@ class Reading:
 
     def from_the_left(self) -> list[Character]:
         return sorted(self.characters, key=lambda character: character.left)
+
+    def words(self) -> list[list[Character]]:
+        """From the left, and each with its characters from the left."""
+        runs = itertools.groupby(self.from_the_left(), lambda character: character.text == " ")
+        return [list(run) for is_space, run in runs if not is_space]
 
 
 def reading_of(outputs: LineOutputs, decoder: Decoder) -> Reading:

@@ -7,8 +7,8 @@ from typing import Any
 
 import regex
 
+from ocrtrain.book.folder import Entry, FolderLine, Status
 from ocrtrain.errors import ChangedOnDiskError, OcrtrainError, UsageError
-from ocrtrain.pages.folder import Entry, FolderLine, Status
 from ocrtrain.pages.program import find_program
 from ocrtrain.review import character_names, palette, replacing, suggesting, views
 from ocrtrain.review.catalogue import Catalogue
@@ -49,7 +49,7 @@ class Api:
 
     def folder(self) -> FolderData:
         path, sample = self._catalogue.folder.path.resolve(), self._catalogue.lines()[:SAMPLE]
-        vertical = sum(bool(line.place and line.place.found.vertical) for line in sample)
+        vertical = sum(bool(line.place and line.place.line.angle) for line in sample)
         model = self._training.given_model
         return {
             "name": path.name,

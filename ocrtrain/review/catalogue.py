@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from ocrtrain.book.folder import Entry, FolderLine, LineFiles, LineFolder, Status
+from ocrtrain.book.index import stamp
 from ocrtrain.errors import DataError, FileAccessError, OcrtrainError
-from ocrtrain.pages.folder import Entry, FolderLine, LineFiles, LineFolder, Status
-from ocrtrain.pages.index import stamp
 from ocrtrain.review.order import SAMPLE, is_to_do
 from ocrtrain.review.spellings import SpellingCounts
 from ocrtrain.review.whole_pages import is_whole_page

@@ -3,16 +3,13 @@
 import regex
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.pages.folder import FolderLine, Status
-from ocrtrain.pages.index import Index
+from ocrtrain.book.folder import DOUBTFUL, FolderLine, Status
+from ocrtrain.book.index import Index
 from ocrtrain.review.messages import Hint, LineData, Pieces, PlaceData
 from ocrtrain.review.order import is_to_do
 from ocrtrain.review.reader import ModelReader, ReadCharacters
 from ocrtrain.scoring.rates import differences
 
-# Marked as doubtful below these confidences: a word that `tesseract` read, and a character that
-# the model given with --model read.
-_DOUBTFUL_WORD, _DOUBTFUL_CHARACTER = 0.6, 0.9
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -36,7 +33,7 @@ def describe(line: FolderLine, reader: ModelReader | None, hints: list[Hint]) ->
 def describe_place(line: FolderLine, index: Index) -> PlaceData | None:
     if not (line.place and (page := index.page(line.page))):
         return None
-    (left, top, right, bottom), (width, height) = line.place.crop, page.size
+    (left, top, right, bottom), (width, height) = line.place.crop, page.page.size
     box = (left / width, top / height, (right - left) / width, (bottom - top) / height)
     return {"source": page.source, "box": box}
 
@@ -48,18 +45,15 @@ def compared(text: str, other: str) -> Pieces:
 
 def _doubts(text: str, reading: ReadCharacters | None, line: FolderLine) -> list[int]:
     """The positions, in code points, that the model reads differently or is unsure of."""
-    least = _DOUBTFUL_CHARACTER
+    if line.doubts is not None and text == line.draft:  # They come from the book's language model.
+        return [at for at, character in enumerate(text) if at in line.doubts and character != " "]
     if reading is None:
-        if not line.place or line.place.found.text != text:
-            return []
-        least, reading = _DOUBTFUL_WORD, []
-        for word in line.place.found.words:
-            reading += [*((character, word.confidence) for character in word.text), (" ", 1.0)]
+        return []
     sure = {
         block.a + offset
         for block in Levenshtein.opcodes(text, [c for c, _ in reading]).as_matching_blocks()
         for offset in range(block.size)
-        if reading[block.b + offset][1] >= least
+        if reading[block.b + offset][1] >= DOUBTFUL
     }
     return [at for at, character in enumerate(text) if at not in sure and character != " "]
 

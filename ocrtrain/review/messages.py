@@ -6,8 +6,9 @@ run `python scripts/review_types.py`.
 
 from typing import Literal, NotRequired, TypedDict
 
-from ocrtrain.adapting.events import RoundDone, Stage
-from ocrtrain.pages.folder import Status
+from ocrtrain.adapting.events import RoundDone
+from ocrtrain.book.folder import Status
+from ocrtrain.runtime.progress import Stage
 
 View = Literal["todo", "done", "aside", "aligned", "slips"]
 Phase = Literal["idle", "running", "stopping", "stopped", "finished", "failed"]

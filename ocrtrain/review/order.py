@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.pages.folder import FolderLine, Status
+from ocrtrain.book.folder import FolderLine, Status
 
 # The best lines are chosen among this many. `LineFolder.scan` shuffles the pages, so its first
 # lines come from all over the book.
@@ -86,8 +86,8 @@ def _features(line: FolderLine) -> Iterable[str]:
     """Taken from the draft even for a corrected line, so that its misreadings count as covered."""
     text = f" {line.draft or line.text} "
     found = [*text, *map("".join, itertools.pairwise(text))]
-    if line.place and line.place.found.ascent > 0:
-        found.append(f"type size {round(3 * np.log2(line.place.found.ascent))}")
+    if line.place and line.place.line.ascent > 0:
+        found.append(f"type size {round(3 * np.log2(line.place.line.ascent))}")
     return dict.fromkeys(found)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import regex
 
+from ocrtrain.book.folder import FolderLine
+from ocrtrain.book.index import Index
 from ocrtrain.errors import UsageError
-from ocrtrain.pages.folder import FolderLine
-from ocrtrain.pages.index import Index
 from ocrtrain.review.character_names import is_typable
 from ocrtrain.runtime.files import read_text, write_bytes
 from ocrtrain.text.alphabet import Alphabet

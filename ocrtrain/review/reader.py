@@ -10,12 +10,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ocrtrain.book.folder import FolderLine
 from ocrtrain.data.line import Line
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.formats.models import load_model
 from ocrtrain.images.loading import decode, too_wide
 from ocrtrain.network.layers import require_runnable
-from ocrtrain.pages.folder import FolderLine
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.scoring.rates import differences
 from ocrtrain.text.normalise import normalise

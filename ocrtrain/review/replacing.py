@@ -13,7 +13,7 @@ from typing import NamedTuple, TypedDict
 
 import msgspec
 
-from ocrtrain.pages.folder import Entry, FolderLine, Status
+from ocrtrain.book.folder import Entry, FolderLine, Status
 from ocrtrain.review import views
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.messages import EntryData, LineData, ReplacedFrom, SearchQuery

@@ -4,9 +4,9 @@ import logging
 import threading
 from pathlib import Path
 
-from ocrtrain.adapting.events import RoundDone, Stage
+from ocrtrain.adapting.events import RoundDone
+from ocrtrain.book.index import Index
 from ocrtrain.errors import OcrtrainError, UsageError
-from ocrtrain.pages.index import Index
 from ocrtrain.pages.installed import SUFFIX, find_model
 from ocrtrain.review.messages import Phase, TrainingData
 from ocrtrain.review.reader import ModelReader
@@ -18,6 +18,7 @@ from ocrtrain.review.results import (
     save_result,
 )
 from ocrtrain.runtime.files import same_file
+from ocrtrain.runtime.progress import Stage
 
 _FOLDER_SUFFIX = ".lines"
 
@@ -82,15 +83,15 @@ class PageTraining:
         with self._lock:
             self.progress = {**self.progress, "phase": phase, "stage": None, "summary": summary}
 
-    def _train(self, start: Path) -> list[str]:
+    def _train(self, start: list[Path]) -> list[str]:
         """Returns the sentences that sum up the result, or none if it was stopped."""
         from ocrtrain.adapting.run import adapt_folder
         from ocrtrain.runtime.workers import usable_cpus
         from ocrtrain.training.files import RunFiles
 
-        # The page trains without the options and extra lines that `adapt` may have been given, so
+        # The page trains without the seed and the extra lines that `adapt` may have been given, so
         # its model can be worse. It replaces only its own earlier models without a copy.
-        target = RunFiles.at(self._base).sparing([start]).traineddata
+        target = RunFiles.at(self._base).sparing(start).traineddata
         earlier, before = load_result(self._result_file, target.parent), digest_of(target)
         is_own = bool(earlier and earlier.made_here and earlier.digest == before)
         with keeping_a_copy(None if is_own else target) as copies:
@@ -118,15 +119,15 @@ class PageTraining:
         save_result(self._result_file, stored)
         return summary
 
-    def _origin_of(self, model: Path) -> Path:
+    def _origin_of(self, model: Path) -> list[Path]:
         """For the adapted model, the one that `adapt` started from. Any other model is its own.
 
         The adapted model has learnt lines that the next training may hold back to measure by.
         """
-        from ocrtrain.adapting.state import load_standing
+        from ocrtrain.adapting.state import load_state
 
-        stored = same_file(model, Path(f"{self._base}{SUFFIX}")) and load_standing(self._checkpoint)
-        return Path(stored[1].start) if stored and stored[1].start else model
+        stored = same_file(model, Path(f"{self._base}{SUFFIX}")) and load_state(self._checkpoint)
+        return list(map(find_model, stored[1].start)) if stored and stored[1].start else [model]
 
     def _listen(self, event: object) -> None:
         with self._lock:

@@ -3,8 +3,8 @@
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from ocrtrain.book.folder import FolderLine
 from ocrtrain.errors import UsageError
-from ocrtrain.pages.folder import FolderLine
 from ocrtrain.review.catalogue import Catalogue, view_of
 from ocrtrain.review.hints import slips_in
 from ocrtrain.review.messages import SearchQuery, View
@@ -24,8 +24,10 @@ def listed(view: View, catalogue: Catalogue, reader: ModelReader | None) -> list
         return list({line.name: line for line in contradicted + odd}.values())
     lines = [line for line in lines if view_of(line) == view]
     if view == "aligned":
-        # A wrong alignment is likeliest where the text differs most from the model's reading.
+        # A wrong label is likeliest where the image spoke against it before the model learnt it,
+        # and next where it differs most from the newest reading.
         lines.sort(key=lambda line: Levenshtein.normalized_similarity(line.text, line.draft))
+        lines.sort(key=lambda line: -line.evidence)
     return lines
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from ocrtrain.book.folder import LineFolder
+from ocrtrain.book.index import Stamp, stamp
 from ocrtrain.errors import DataError
 from ocrtrain.images.loading import FORMATS, decode, to_grey
-from ocrtrain.pages.folder import LineFolder
-from ocrtrain.pages.index import Stamp, stamp
 from ocrtrain.review.suggesting import argument_for
 from ocrtrain.runtime.files import read_bytes
 
@@ -41,10 +41,11 @@ def require_not_pages(folder: LineFolder, model: Path | None) -> None:
         pages = argument_for(pdf)
     else:
         return
+    flag = f" --model {argument_for(model)}" if model else ""
     output = argument_for(Path(f"{folder.path.resolve()}.lines"))
     raise DataError(
         f"{folder.path}: it holds whole pages, not lines. Cut them into lines with `ocrtrain draft "
-        f"{pages} --model {argument_for(model) if model else 'MODEL'} --output {output}`, and "
+        f"{pages}{flag} --output {output}`, and "
         "review that folder."
     )
 

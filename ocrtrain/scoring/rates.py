@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def estimate_rate(counts: Sequence[int], lengths: Sequence[int]) -> Estimate:
+def estimate_rate(counts: Sequence[float], lengths: Sequence[int]) -> Estimate:
     """Summed counts over summed lengths. Errors cluster, so the unit of sampling is the line."""
     total, lines = sum(lengths), len(lengths)
     rate = sum(counts) / total
@@ -57,7 +57,7 @@ def estimate_rate(counts: Sequence[int], lengths: Sequence[int]) -> Estimate:
 
 
 def estimate_difference(
-    first: Sequence[int], second: Sequence[int], lengths: Sequence[int]
+    first: Sequence[float], second: Sequence[float], lengths: Sequence[int]
 ) -> Estimate:
     """The second model's rate less the first's, from their edits on the same lines."""
     return estimate_rate([b - a for a, b in zip(first, second, strict=True)], lengths)

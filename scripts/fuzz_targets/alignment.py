@@ -4,7 +4,7 @@ import textwrap
 from pathlib import Path
 
 from fuzz_targets import Target
-from ocrtrain.adapting.alignment import align, load_reference
+from ocrtrain.labelling.alignment import align, load_reference
 from ocrtrain.runtime.files import read_text
 
 SEED = """[Illustration: A mill] The _old_ miller--who kept his sluices[1] shut--was mend-

@@ -4,13 +4,26 @@ import json
 from pathlib import Path
 
 from fuzz_targets import Target
-from ocrtrain.pages.findings import Box, FoundLine, Word
-from ocrtrain.pages.folder import LineFolder
-from ocrtrain.pages.index import IndexedPage, Place
+from ocrtrain.book.folder import AlignedLabel, LineFolder, NewDraft
+from ocrtrain.book.inputs import BookInputs
+from ocrtrain.book.own_files import is_own
+from ocrtrain.book.stored_page import StoredPage
+from ocrtrain.layout.page import Box, Page, Region, TextLine
 from ocrtrain.review.replacing import parse_record
 from ocrtrain.review.results import load_result
 
-_PAGE, _JOURNAL = "pages/p.json", "journal.jsonl"
+_PAGE, _JOURNAL, _INPUTS = "pages/p.json", "journal.jsonl", "inputs.json"
+_LINE_1 = [
+    ["ab", [1, 2, 30, 40], [["ab", [1, 2, 30, 40], 0.5]], [9, 9], 7, 2, 0, 0],
+    [1, 2, 30, 40],
+]
+_PAGE_1 = {
+    "version": 1,
+    "source": "p.png",
+    "digest": "0",
+    "size": [50, 60],
+    "lines": {"p_1": _LINE_1},
+}
 
 
 def target(name: str, part: str) -> Target:
@@ -18,15 +31,25 @@ def target(name: str, part: str) -> Target:
         folder = LineFolder(path.parent)
         (folder.index.root / part).write_bytes(path.read_bytes())
         folder.lines()
+        folder.index.inputs()
 
     def seeds(path: Path) -> list[bytes]:
         folder, box = LineFolder(path), Box(1, 2, 30, 40)
-        place = Place(FoundLine("ab", box, (Word("ab", box, 0.5),)), box)
-        page = IndexedPage("p", "p.png", "digest", (50, 60), {"p_1": place, "p_2": place})
-        folder.add_page(page, dict.fromkeys(page.lines, b""), b"")
-        folder.write_drafts({"p_1": ("ac", 0.9)})
-        folder.write_aligned({"p_2": "ad"})
-        return [(folder.index.root / part).read_bytes()]
+        lines = tuple(TextLine(name=name, outline=box.corners()) for name in ("p_1", "p_2"))
+        page = Page(size=(50, 60), regions=(Region(lines=lines),))
+        crops = {line.name: box for line in lines}
+        folder.index.write_page(
+            StoredPage(name="p", source="p.png", digest="0", psm=3, page=page, crops=crops)
+        )
+        folder.index.write_inputs(BookInputs(start_models=["print"], char_map={"a": "b"}))
+        for name in crops:
+            folder.files_of(name).image.touch()
+        folder.write_drafts({"p_1": NewDraft("ac", 0.9, [1])})
+        folder.write_aligned({"p_2": AlignedLabel("ad", 2)})
+        return [
+            (folder.index.root / part).read_bytes(),
+            *[json.dumps(_PAGE_1).encode()] * (part == _PAGE),
+        ]
 
     return Target(name, "input", read_folder, seeds)
 
@@ -40,6 +63,13 @@ _RESULT = {"model": "m", "digest": "0", "made_here": True, "rounds": [_ROUND], "
 TARGETS = [
     target("page-index", _PAGE),
     target("journal", _JOURNAL),
+    target("folder-inputs", _INPUTS),
+    Target(
+        "own-files",
+        ".out.written",
+        lambda path: is_own(path.with_name("out")),
+        lambda _: [b'["0"]'],
+    ),
     Target(
         "replacements",
         "input",

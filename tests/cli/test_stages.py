@@ -1,7 +1,7 @@
 import sys
 
-from ocrtrain.adapting.events import Stage
 from ocrtrain.cli.stages import StageDisplay
+from ocrtrain.runtime.progress import Stage
 
 
 def test_a_log_gets_a_row_now_and_then_with_the_time_left(capsys):

@@ -3,11 +3,11 @@ import random
 
 import pytest
 
-from ocrtrain.language.book_language import BookLanguage, CountedLine
+from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
 
 
 def language(*lines, **more):
-    return BookLanguage([CountedLine.certain(line) for line in lines], **more)
+    return BookLanguage([CountedLine.certain(line) for line in lines], OtherText(**more))
 
 
 def log_chance(model, text, line):

@@ -18,10 +18,12 @@ TEXTS = [
 OTHER_TEXTS = ["Another leaf begins with other words", "which nobody has read until today."]
 
 
-def printed(texts=TEXTS, font=SERIF):
+def printed(texts=TEXTS, font=SERIF, **options):
     page = Image.new("L", (760, 100 + 50 * len(texts)), 255)
     for row, text in enumerate(texts):
-        ImageDraw.Draw(page).text((40, 50 + 50 * row), text, 0, ImageFont.truetype(font, 30))
+        ImageDraw.Draw(page).text(
+            (40, 50 + 50 * row), text, 0, ImageFont.truetype(font, 30, **options)
+        )
     return page
 
 

@@ -10,23 +10,10 @@ from ocrtrain.recognition.language_decoder import LanguageDecoder
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.text.alphabet import SPECIAL_SYMBOLS
 from ocrtrain.text.recoding import alphabet_for, compressing
+from tests.recognition.simulated import outputs_for
 
 LATIN = alphabet_for("abcdefghijklmnopqrstuvwxyz0123456789 -")
 BOOK = ["the ferry left the harbour in 1650", "and the harbour lay behind the ferry"] * 4
-
-
-def outputs_for(alphabet, text, rivals=None):
-    """`rivals` gives, by position, another character and its probability."""
-    rows = []
-    for position, character in enumerate(text):
-        other, share = (rivals or {}).get(position, (character, 0))
-        for code, rival in zip(alphabet.encode(character), alphabet.encode(other), strict=True):
-            row, gap = np.full((2, alphabet.classes), 1e-7, np.float32)
-            row[code] += 1 - share
-            row[rival] += share
-            gap[alphabet.null] = 1
-            rows += [row, gap]
-    return LineOutputs.of(np.array(rows), alphabet.null, 4)
 
 
 def read(text, rivals=None, alphabet=LATIN, book=BOOK, after=""):

@@ -5,7 +5,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.line_folders import add_page
+from tests.book.line_folders import add_page
 
 TEXTS = ["the first of the lines", "a second line", "the third"]
 

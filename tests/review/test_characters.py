@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ocrtrain.review.character_names import find
-from tests.pages.line_folders import add_page
+from tests.book.line_folders import add_page
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ocrtrain.review.next_lines import next_lines
-from tests.pages.line_folders import add_page
+from tests.book.line_folders import add_page
 
 TEXTS = ["The quick brown fox jumps", "over a lazy dog, twice", "and runs home"]
 

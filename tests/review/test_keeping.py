@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.line_folders import add_page
+from tests.book.line_folders import add_page, write_aligned, write_drafts
 
 
 @pytest.fixture
@@ -41,11 +41,11 @@ def test_of_two_tabs_the_later_one_is_given_the_choice(lines, visit):
 
 def test_an_editor_and_adapt_change_other_lines_but_not_the_one_in_hand(lines, folder, visit):
     tab = visit()
-    lines.write_drafts(dict.fromkeys(["p1_001", "p1_002"], ("newer", 0.9)))
+    write_drafts(lines, dict.fromkeys(["p1_001", "p1_002"], "newer"))
     expect(tab.fields.last).to_have_value("newer")
     expect(tab.field).to_have_value("the first of the lines")
     tab.retype("mine")
-    lines.write_aligned({"p1_001": "aligned"})
+    write_aligned(lines, {"p1_001": "aligned"})
     (folder / "p1_002.gt.txt").write_text("an editor's")
     expect(tab.fields.last).to_have_value("an editor's")
     tab.press("Enter", "ArrowUp")

@@ -3,9 +3,9 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ocrtrain.pages.findings import Box, FoundLine
-from ocrtrain.pages.folder import FolderLine, Status
-from ocrtrain.pages.index import Place
+from ocrtrain.book.folder import FolderLine, Status
+from ocrtrain.book.stored_page import Place
+from ocrtrain.layout.page import Box, TextLine
 from ocrtrain.review import order
 from ocrtrain.review.order import most_useful_first
 
@@ -55,6 +55,8 @@ def test_every_line_to_do_comes_once(facts):
 def test_an_image_that_takes_in_a_second_line_comes_late():
     def cut(name, height, confidence):
         box = Box(0, 0, 500, height)
-        return line(name, confidence=confidence)._replace(place=Place(FoundLine("", box, ()), box))
+        return line(name, confidence=confidence)._replace(
+            place=Place(TextLine(outline=box.corners()), box)
+        )
 
     assert names(cut("a", 80, 0.7), cut("b", 40, 0.9), cut("c", 40, 0.9)) == "bca"

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 from PIL import Image
 
-from tests.pages.line_folders import add_page, line_png
+from tests.book.line_folders import add_page, line_png
 from tests.pages.making import TEXTS, printed
 from tests.support import COMMAND, ROOT, refusal, run
 
@@ -142,7 +142,7 @@ def test_a_folder_of_scans_is_refused_with_the_command_that_cuts_them(folder):
     )
     page.save(folder / "small.png")
     Image.new("1", (2000, 3000), 1).save(folder / "blank.tif")
-    assert f"ocrtrain draft {folder} --model MODEL" in refusal("review", folder, "--next", 1)
+    assert f"ocrtrain draft {folder} --output" in refusal("review", folder, "--next", 1)
 
 
 def test_a_large_word_a_column_and_a_tall_line_are_no_pages(folder):

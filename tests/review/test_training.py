@@ -7,10 +7,11 @@ from playwright.sync_api import expect
 
 import ocrtrain
 from ocrtrain.adapting import run as adapting
-from ocrtrain.adapting.events import Stage
+from ocrtrain.book.folder import LineFolder
 from ocrtrain.errors import DataError
 from ocrtrain.review.training import PageTraining
-from tests.pages.line_folders import add_page
+from ocrtrain.runtime.progress import Stage
+from tests.book.line_folders import add_page, write_drafts
 from tests.support import pairs, random_model
 
 
@@ -20,8 +21,9 @@ def test_training_improves_the_drafts_while_typing_goes_on(
     images, truths = (found[:44] for found in pairs(training_lines))
     for number, (image, truth) in enumerate(zip(images, truths, strict=True)):
         shutil.copy(image, folder)
-        suffix, text = (".draft.txt", "poor") if number < 3 else (".gt.txt", truth)
-        (folder / f"{image.stem}{suffix}").write_text(text)
+        if number >= 3:
+            (folder / f"{image.stem}.gt.txt").write_text(truth)
+    write_drafts(LineFolder(folder), {image.stem: "poor" for image in images[:3]})
     typed, adapt_folder = threading.Event(), adapting.adapt_folder
 
     def briefly(*arguments, on_event, **options):
@@ -60,7 +62,7 @@ def test_training_improves_the_drafts_while_typing_goes_on(
     training = PageTraining(folder, None)
     training.start()
     training.close()
-    assert (training.reader.path.name, starts) == ("book.traineddata", [learnt.traineddata])
+    assert (training.reader.path.name, starts) == ("book.traineddata", [[learnt.traineddata]])
 
 
 def test_a_training_can_be_stopped_and_a_failure_is_told(folder, visit, serve, monkeypatch):

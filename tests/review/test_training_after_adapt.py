@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import ocrtrain
 from ocrtrain.adapting import run as adapting
-from ocrtrain.pages.folder import LineFolder
+from ocrtrain.book.folder import LineFolder
 from ocrtrain.review.server import serving
 from tests.pages.making import printed
 from tests.review.driving import Tab
@@ -101,7 +101,6 @@ def test_the_model_from_adapt_is_kept_once(trained, folder, visit, monkeypatch):
     assert [copy.read_bytes() == adapted for copy in folder.parent.glob("*.bak*")] == [True]
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="The folder does not know its text.")
 def test_the_new_model_has_the_words_of_the_text(trained):
     def words(name):
         return run_json("info", trained[0] / name, "--list", "words")
@@ -111,7 +110,6 @@ def test_the_new_model_has_the_words_of_the_text(trained):
     assert ONLY_IN_TEXT in words("book.traineddata")
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="Training rewrites every draft.")
 def test_a_draft_that_replace_changed_stays_changed(trained):
     texts = [line.text for line in LineFolder(trained[0] / "book.lines").lines()]
     assert "Printed by Ioanes in Bristol" in texts

@@ -5,15 +5,15 @@ import shutil
 from playwright.sync_api import expect
 
 import ocrtrain
-from ocrtrain.pages.folder import Status
-from tests.pages.line_folders import add_page, line_png
+from ocrtrain.book.folder import AlignedLabel, Status
+from tests.book.line_folders import add_page, line_png, write_aligned
 from tests.pages.making import TEXTS, printed
 from tests.support import pairs, random_model
 
 
 def test_aligned_lines_show_their_differences_and_a_confirmed_one_is_the_persons(folder, visit):
     lines = add_page(folder, ["the same", "a cart"])
-    lines.write_aligned({"p1_001": "the same", "p1_002": "a card"})
+    write_aligned(lines, {"p1_001": "the same", "p1_002": "a card"})
     tab = visit()
     tab.open("Aligned")
     expect(tab.row.locator("mark")).to_have_text("d")
@@ -25,8 +25,18 @@ def test_aligned_lines_show_their_differences_and_a_confirmed_one_is_the_persons
     tab.press("Enter")
     tab.open("Done")
     expect(tab.fields).to_have_count(2)
-    lines.write_aligned({"p1_001": None, "p1_002": "a card"})
+    write_aligned(lines, {"p1_001": None, "p1_002": "a card"})
     assert tab.texts() == {"p1_001": "the same", "p1_002": "a cart"}
+
+
+def test_a_label_that_the_image_spoke_against_comes_first_though_it_was_learnt(folder, visit):
+    lines = add_page(folder, ["a cart", "learnt by heart"])
+    lines.write_aligned(
+        {"p1_001": AlignedLabel("a card", 0.5), "p1_002": AlignedLabel("learnt by heart", 5)}
+    )
+    tab = visit()
+    tab.open("Aligned")
+    expect(tab.field).to_have_value("learnt by heart")
 
 
 def test_a_model_finds_a_slip_and_marks_a_wrong_draft(folder, visit, serve, learnt, eval_lines):
@@ -55,7 +65,7 @@ def test_a_model_finds_a_slip_and_marks_a_wrong_draft(folder, visit, serve, lear
 
 def test_replacing_is_previewed_and_undone_as_one(folder, visit):
     lines = add_page(folder, ["a", "b", "vnd (vnd)", "Hvnd"])
-    lines.write_aligned({"p1_001": "x vnd y"})
+    write_aligned(lines, {"p1_001": "x vnd y"})
     (folder / "p1_002.gt.txt").write_text("vnd.")
     before, tab = lines.lines(), visit()
     tab.press("Mod+f")
@@ -105,7 +115,7 @@ def test_each_state_without_work_says_what_to_do_next(folder, visit, monkeypatch
 
 def test_a_replacement_is_undone_after_a_restart_except_where_a_line_has_changed(folder, visit):
     lines = add_page(folder, ["a", "b", "vnd so", "vnd"])
-    lines.write_aligned({"p1_001": "x vnd y"})
+    write_aligned(lines, {"p1_001": "x vnd y"})
     (folder / "p1_002.gt.txt").write_text("vnd.")
     before, tab = lines.lines(), visit()
     tab.press("Mod+f")
@@ -145,7 +155,7 @@ def test_closing_find_returns_to_the_view_the_line_and_the_caret(folder, visit):
 def test_only_enter_in_slips_dismisses_a_slip(folder, visit):
     lines = add_page(folder, ["a", "b"])
     (folder / "p1_001.gt.txt").write_text("Hаus", "utf-8")
-    lines.write_aligned({"p1_002": "Mаus"})
+    write_aligned(lines, {"p1_002": "Mаus"})
     tab = visit()
     for view in ("Aligned", "Done"):
         tab.open(view)

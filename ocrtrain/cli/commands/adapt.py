@@ -22,7 +22,7 @@ def command(pages: tuple[Path, ...], **options: Any) -> None:
 
     \b
     Example:
-      ocrtrain adapt book.pdf --model frk --model_output out/book --text book.txt
+      ocrtrain adapt book.pdf --model_output out/book --format txt --format pdf
     """
     from ocrtrain.adapting.run import adapt
     from ocrtrain.cli.progress import Interruption

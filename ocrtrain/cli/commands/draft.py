@@ -13,8 +13,7 @@ from ocrtrain.errors import DataError
 @click.option(
     "--model",
     type=PATH,
-    required=True,
-    help="Writes the first transcription: a file, or an installed language such as frk.",
+    help="A file, print, an installed language, or A+B for two scripts. Default: the best.",
 )
 @click.option("--output", type=PATH, required=True, help="A new folder, or one of lines to add to.")
 @click.option(
@@ -29,7 +28,9 @@ from ocrtrain.errors import DataError
     help="Tesseract's page segmentation mode.",
 )
 @flags.threads
-def command(pages: tuple[Path, ...], model: Path, output: Path, psm: str, **options: Any) -> None:
+def command(
+    pages: tuple[Path, ...], model: Path | None, output: Path, psm: str, **options: Any
+) -> None:
     """Cut page scans into lines with a transcription to correct.
 
     PAGES are PDFs, images, multi-page TIFFs or folders of them. Correct the lines with `ocrtrain
@@ -38,10 +39,10 @@ def command(pages: tuple[Path, ...], model: Path, output: Path, psm: str, **opti
 
     \b
     Example:
-      ocrtrain draft book.pdf --model frk --output my-lines
+      ocrtrain draft book.pdf --output my-lines
     """
-    from ocrtrain.adapting.transcribing import draft
     from ocrtrain.cli.stages import StageDisplay
+    from ocrtrain.jobs.draft import draft
 
     with StageDisplay() as display:
         summary = draft(pages, model, output, psm=int(psm), on_event=display, **options)
@@ -51,10 +52,13 @@ def command(pages: tuple[Path, ...], model: Path, output: Path, psm: str, **opti
             err=True,
         )
     aligned = f" {summary.aligned:,} have their truth from the text." if summary.aligned else ""
-    click.echo(
-        f"{output}: {summary.lines:,} lines.{aligned} Correct each NAME.draft.txt, then rename it "
-        "to NAME.gt.txt, or run `ocrtrain review` on the folder."
-    )
+    if output.is_dir():
+        click.echo(
+            f"{output}: {summary.lines:,} lines.{aligned} Run `ocrtrain review` on the folder, or "
+            "correct each NAME.draft.txt and rename it to NAME.gt.txt."
+        )
+    else:
+        click.echo(f"{output}: {summary.aligned:,} lines with their truth from the text.")
     if failed := len(summary.failed):
         raise DataError(
             f"{failed:,} of {failed + summary.pages:,} pages could not be read; see above. The "

@@ -117,11 +117,11 @@ def _eval_pages(
     threads: int | None,
     **line_options: Any,
 ) -> None:
-    from ocrtrain.adapting.events import Stage
     from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.formats.models import load_model
     from ocrtrain.jobs.evaluate_pages import evaluate_pages
     from ocrtrain.pages.installed import find_model
+    from ocrtrain.runtime.progress import Stage
 
     if given := [name for name, value in line_options.items() if value is not None]:
         raise UsageError(f"--{given[0]} is for --eval_listfile. Leave it out with --pages.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import regex
 from lxml import etree
 
-from ocrtrain.text.word_breaks import HYPHEN, UNSPACED_CHARACTER
+from ocrtrain.text.writing import HYPHEN, UNSPACED
 
 # Unicode's noncharacters, which no text has, mark places until the text around them is known.
 # The line ends here, inside a word.
@@ -16,7 +16,7 @@ CALL = "\ufdd1"
 # White space on either side of this is only the file's layout.
 NO_SPACE = "\ufdd2"
 
-_LETTER_WITHOUT_HYPHEN = rf"[\p{{L}}\p{{M}}--{UNSPACED_CHARACTER}]"
+_LETTER_WITHOUT_HYPHEN = rf"[\p{{L}}\p{{M}}--{UNSPACED}]"
 _REWRITES = [
     (regex.compile(pattern, regex.V1), replacement)
     for pattern, replacement in (

@@ -105,6 +105,18 @@ class Dawg:
             targets=moved,
         )
 
+    def has(self, word: Sequence[int]) -> bool:
+        edge, ends_word = 0, False
+        for place, symbol in enumerate(word):
+            if place and not (edge := self.targets.item(edge)):
+                return False
+            while self.ids.item(edge) != symbol:
+                if self.flags.item(edge) & _LAST_EDGE:
+                    return False
+                edge += 1
+            ends_word = bool(self.flags.item(edge) & _WORD_END)
+        return ends_word
+
     def words(self, name: object) -> Iterator[Word]:
         ids, flags, targets = self.ids.tolist(), self.flags.tolist(), self.targets.tolist()
         pending: list[tuple[int, Word]] = [(0, ())]

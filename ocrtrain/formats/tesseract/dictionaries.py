@@ -8,7 +8,7 @@ from dataclasses import replace
 from ocrtrain.errors import DataError, MismatchError
 from ocrtrain.formats.tesseract.dawg import Dawg, Word, build_dawg, parse_dawg
 from ocrtrain.formats.tesseract.traineddata import DAWG_SUFFIXES
-from ocrtrain.text.alphabet import Speller
+from ocrtrain.text.alphabet import Alphabet, Speller
 from ocrtrain.text.normalise import name_characters, normalise
 from ocrtrain.text.order import base_level
 
@@ -96,6 +96,12 @@ def list_from_dawg(data: bytes, symbols: Sequence[str], name: object) -> Iterato
     """The entries as they are stored, which for right-to-left words depends on who built it."""
     for word in parse_fitting_dawg(data, symbols, name).words(name):
         yield "".join([symbols[number] for number in word])
+
+
+def known_words(words: Iterable[str], data: bytes, alphabet: Alphabet, name: object) -> list[str]:
+    """Those of `words` that the dictionary `data` has."""
+    dawg = parse_fitting_dawg(data, alphabet.symbols, name)
+    return [word for word in words if dawg.has(alphabet.speller.spell(word) or ())]
 
 
 def renumber_dawgs(

@@ -19,6 +19,11 @@ TRAINING_LINES, EVAL_LINES = "the training lines", "the eval lines"
 START_MODEL, GIVEN_ALPHABET, NETWORK = "--continue_from", "the given alphabet", "--net_spec"
 
 
+def require_device(name: str) -> None:
+    if not re.fullmatch(r"cpu|torch-cpu|mps|cuda(:\d+)?", name):
+        raise UsageError(f"--device must be cpu, cuda, cuda:N, mps or torch-cpu, not {name!r}.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions(SharedOptions):
     """None stands for "not given", or for a default that depends on the run."""
@@ -171,10 +176,7 @@ class TrainOptions(SharedOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not re.fullmatch(r"cpu|torch-cpu|mps|cuda(:\d+)?", self.device):
-            raise UsageError(
-                f"--device must be cpu, cuda, cuda:N, mps or torch-cpu, not {self.device!r}."
-            )
+        require_device(self.device)
         if contradiction := next(self._contradictions(), None):
             raise UsageError(contradiction)
 

@@ -1,0 +1,55 @@
+"""Reads a book's lines with a model and with the language model of the book itself."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ocrtrain.book.folder import DOUBTFUL, NewDraft
+from ocrtrain.book.lines import BookLine
+from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
+from ocrtrain.recognition.book_reader import AllOutputs, BookReader, counted
+from ocrtrain.recognition.decoding import Reading
+from ocrtrain.runtime.progress import StageReporter
+from ocrtrain.text.normalise import normalise
+
+
+class ReadLine(NamedTuple):
+    line: BookLine
+    outputs: AllOutputs
+    # What the network alone makes of it, and the same with the language model.
+    alone: Reading
+    draft: Reading
+
+    def as_draft(self) -> NewDraft:
+        characters = self.draft.characters
+        sure = [c.confidence for c in characters for _ in normalise(c.text) or " "]
+        doubts = [at for at, confidence in enumerate(sure) if confidence < DOUBTFUL]
+        return NewDraft(self.draft.text, round(self.draft.confidence, 3), doubts)
+
+
+class ReadBook(NamedTuple):
+    # In reading order, which is also how `language` numbers them.
+    lines: list[ReadLine]
+    reader: BookReader
+    language: BookLanguage
+
+    def drafts(self) -> dict[str, NewDraft]:
+        return {read.line.name: read.as_draft() for read in self.lines if read.line.in_folder}
+
+
+def read_lines(
+    lines: Sequence[BookLine],
+    reader: BookReader,
+    other: OtherText,
+    progress: StageReporter,
+    stage: str,
+) -> ReadBook:
+    found = reader.outputs([line.view for line in lines])
+    outputs = list(progress.counting(found, stage, len(lines), "lines"))
+    alone = list(map(reader.read_alone, outputs))
+    texts = [
+        CountedLine.certain(line.truth) if line.truth else counted(reading)
+        for line, reading in zip(lines, alone, strict=True)
+    ]
+    language = BookLanguage(texts, other)
+    drafts = map(reader.with_language(language), range(len(lines)), outputs)
+    return ReadBook(list(map(ReadLine, lines, outputs, alone, drafts)), reader, language)
