@@ -32,7 +32,7 @@ from ocrtrain.engines.cpu import engine
 from ocrtrain.runtime.workers import CALLER_FILLS_GAPS_UP_TO, Workers, usable_cpus
 from ocrtrain.training.events import Progress
 from ocrtrain.training.files import RunFiles
-from ocrtrain.training.loop import Loop
+from ocrtrain.training.fit import fit
 from ocrtrain.training.ranks import Ranks
 from ocrtrain.training.setup.inputs import read_inputs
 from ocrtrain.training.setup.options import TrainOptions
@@ -191,7 +191,7 @@ def seconds_by_kind(task: Task) -> Counter[str]:
 def run_loop(plan: RunPlan, workers: Workers, listener: Callable = lambda event: None) -> float:
     with workers:
         start = time.perf_counter()
-        Loop(plan, workers, Ranks(), listener).run(threading.Event())
+        fit(plan.model, plan.lines, plan.recipe, workers, start=plan.start, listener=listener)
         return time.perf_counter() - start
 
 

@@ -15,10 +15,10 @@ from ocrtrain.adapting.estimate import doubt_of
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.preparing import PreparedBook
 from ocrtrain.adapting.state import AdaptState, Verdict
-from ocrtrain.adapting.teaching import teach
 from ocrtrain.adapting.validation import ValidationSet, held_back, is_less_like_the_book
 from ocrtrain.book.lines import BookLine
 from ocrtrain.book.reading import ReadBook, read_lines
+from ocrtrain.data.audit import describe_rejections
 from ocrtrain.labelling.alignment import Alignment
 from ocrtrain.labelling.book_labels import pseudo_labels, true_labels
 from ocrtrain.labelling.e_text import (
@@ -28,6 +28,7 @@ from ocrtrain.labelling.e_text import (
     with_stored_labels_kept,
 )
 from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.labelling.samples import BookSamples
 from ocrtrain.labelling.slips import find_slips
 from ocrtrain.language.book_language import OtherText
 from ocrtrain.network.model import Model
@@ -35,6 +36,12 @@ from ocrtrain.recognition.book_reader import BookReader, dictionary_of
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.runtime.progress import Stage, StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.training import events
+from ocrtrain.training.fit import fit
+from ocrtrain.training.new_characters import with_new_characters
+from ocrtrain.training.recipe import usual_recipe
+from ocrtrain.training.samples import Samples
+from ocrtrain.training.state import Origin
 
 # Each round's share of the training.
 ROUND_SHARES = (0.2, 0.3, 0.5)
@@ -136,11 +143,12 @@ class Rounds:
         student = self._trained(model, taught, number, _RATE if has_few else _RATE_WITH_PLENTY)
         state = replace(state, validation=validation)
         after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}
-        if self._is_worse(student, validation, after, book) and (
-            number or not self.book.character_map
-        ):
+        # The first round is short, and may not suffice to learn another convention.
+        is_relearning = self.book.character_map or student.alphabet.classes > model.alphabet.classes
+        if (number or not is_relearning) and self._is_worse(student, validation, after, book):
             log.warning("%s made the held-back lines read worse, and is undone.", title_of(number))
-            return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.WORSE)
+            has_gained = number and not (state.after and validation.has_more_errors(state.after))
+            return model, replace(state, verdict=Verdict.LEARNT if has_gained else Verdict.WORSE)
         return student, replace(
             state,
             verdict=Verdict.LEARNT if is_last else Verdict.LEARNING,
@@ -190,16 +198,27 @@ class Rounds:
         usual = min(max(_SAMPLES_FOR_A_LINE * len(self.book.lines), _LEAST_SAMPLES), _MOST_SAMPLES)
         samples = round(ROUND_SHARES[number] * (self.options.max_iterations or usual))
         stage = f"{title_of(number)}: training"
-        return teach(
-            model,
-            labels,
-            samples=samples,
-            learning_rate=rate,
+        texts = [label.text for label in labels]
+        model, new = with_new_characters(
+            model, texts, lambda n: labels[n].line.view(), self.workers
+        )
+        recipe = replace(
+            usual_recipe(model, Origin(fine_tuning=True, new_characters=sorted(new)), rate),
+            limit=samples,
             seed=len(ROUND_SHARES) * self.options.seed + number,
             device=self.options.device,
-            workers=self.workers,
-            on_progress=lambda done: self.progress(Stage(stage, done, samples, "lines")),
         )
+
+        def listen(event: events.LoopEvent) -> None:
+            if isinstance(event, events.Trained):
+                self.progress(Stage(stage, event.lines, samples, "lines"))
+
+        drawn = Samples(generator=BookSamples(labels), generator_renders=False)
+        ended = fit(model, drawn, recipe, self.workers, listener=listen)
+        typed = {label.line.name for label in labels if label.line.is_typed}
+        if wrong := [each for each in ended.mismatches if each.source in typed]:
+            log.warning("Typed lines that were not learnt:%s", describe_rejections(wrong))
+        return ended.model
 
 
 def title_of(number: int) -> str:

@@ -20,7 +20,7 @@ from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box
 from ocrtrain.recognition.words import InkProfile, shared_spaces, word_spans
 from ocrtrain.text.order import to_logical, to_visual
-from ocrtrain.training.setup.new_characters import repeats
+from ocrtrain.training.new_characters import repeats
 
 # Shares of the draws: the least that true lines get, and the most that specks do.
 _TRUE_SHARE, _SPECK_SHARE = 0.4, 0.04

@@ -11,12 +11,15 @@ from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.stream import Example
 from ocrtrain.engines.choose import training_engine
 from ocrtrain.engines.interface import Array, Gradients
+from ocrtrain.network.model import Model
 from ocrtrain.recognition.decoding import spell_codes
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.optim.optimiser import Optimiser
 from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.recipe import Recipe
+from ocrtrain.training.samples import Samples
 from ocrtrain.training.screening import Judged, Screen, mean_confidence
-from ocrtrain.training.setup.plan import RunPlan
+from ocrtrain.training.state import StartingPoint
 from ocrtrain.training.tally import Measures, collapse, measure
 
 
@@ -43,28 +46,36 @@ class _Learnt(NamedTuple):
 
 
 class Learner:
-    def __init__(self, plan: RunPlan, screen: Screen, workers: Workers, ranks: Ranks) -> None:
-        options, model, recipe = plan.options, plan.model, plan.recipe
+    def __init__(
+        self,
+        model: Model,
+        samples: Samples,
+        recipe: Recipe,
+        start: StartingPoint,
+        screen: Screen,
+        workers: Workers,
+        ranks: Ranks,
+    ) -> None:
         self._recipe, self._ranks, self._alphabet = recipe, ranks, model.alphabet
-        self._screen, self._keeps_all = screen, options.keep_mismatches
+        self._screen, self._keeps_all = screen, recipe.keep_mismatches
         self._workers = workers
         self.engine = training_engine(
-            model, workers, options.device, recipe.first_trained, options.bf16
+            model, workers, recipe.device, recipe.first_trained, recipe.bf16
         )
         self.optimiser = Optimiser(
             self.engine,
             model.network,
             layer_steps=recipe.layer_steps,
             decaying=recipe.decaying,
-            momentum=options.momentum,
-            adam_beta=options.adam_beta,
+            momentum=recipe.momentum,
+            adam_beta=recipe.adam_beta,
         )
-        if plan.arrays:
-            self.optimiser.restore(plan.arrays, plan.state.position.optimiser_steps)
+        if start.arrays:
+            self.optimiser.restore(start.arrays, start.position.optimiser_steps)
         else:
             self.optimiser.restart(model.weights)
-        self._parts = plan.stream().parts(
-            plan.state.position.lines, recipe.batching, workers, ranks.rank, ranks.size
+        self._parts = recipe.stream(model, samples).parts(
+            start.position.lines, recipe.batching, workers, ranks.rank, ranks.size
         )
 
     def update(self, batch: range, step_share: float, *, wants_to_stop: bool) -> Update:

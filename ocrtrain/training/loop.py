@@ -6,6 +6,7 @@ import logging
 import threading
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from ocrtrain.data.line import Rejection
 from ocrtrain.errors import DataError, TrainingError
@@ -17,10 +18,11 @@ from ocrtrain.training import events
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.learner import Learner, LearntLine
 from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.recipe import Recipe
+from ocrtrain.training.samples import Samples
 from ocrtrain.training.screening import Screen
 from ocrtrain.training.selection import Selection
-from ocrtrain.training.setup.plan import RunPlan
-from ocrtrain.training.state import Mismatch
+from ocrtrain.training.state import Mismatch, StartingPoint
 from ocrtrain.training.tally import Tally
 
 _PROGRESS_LINES = 100
@@ -35,41 +37,61 @@ _SUSPICIOUS_SHARE, _FEW_PASSES = 0.01, (0.5, 4)
 log = logging.getLogger(__name__)
 
 
+class _Scoring(NamedTuple):
+    evaluator: Evaluator
+    selection: Selection
+
+
 class Loop:
     def __init__(
-        self, plan: RunPlan, workers: Workers, ranks: Ranks, listener: events.LoopListener
+        self,
+        model: Model,
+        samples: Samples,
+        recipe: Recipe,
+        start: StartingPoint,
+        workers: Workers,
+        ranks: Ranks,
+        listener: events.LoopListener,
     ) -> None:
-        self._recipe, self._target_cer = plan.recipe, plan.options.target_error_rate
-        self._emit = listener
-        self._lines, self._origin = plan.lines, plan.state.origin
-        self._at = copy.deepcopy(plan.state.position)
-        if plan.options.keep_mismatches:
+        self._recipe, self._lines, self._origin = recipe, samples, start.origin
+        self._workers, self._ranks, self._emit = workers, ranks, listener
+        self._at = copy.deepcopy(start.position)
+        self._at.schedule.set_limit(recipe.limit, self._at.lines)
+        if recipe.keep_mismatches:
             self._at.screen.left_out.clear()
-        self._screen = Screen(self._at.screen, plan.model.alphabet, plan.lines.training)
-        self._learner = Learner(plan, self._screen, workers, ranks)
-        self._selection = Selection(plan, self._at, self._screen)
-        self._workers, self._ranks = workers, ranks
-        self._evaluator = Evaluator(plan.lines.evaluation, workers, ranks)
-        self._tally = Tally(plan.arrays["tally"]["recent"] if plan.arrays else None)
+        self._screen = Screen(self._at.screen, model.alphabet, samples.training)
+        self._learner = Learner(model, samples, recipe, start, self._screen, workers, ranks)
+        self._scoring: _Scoring | None = None
+        if samples.evaluation is not None:
+            screen = None if recipe.keep_mismatches else self._screen
+            self._scoring = _Scoring(
+                Evaluator(samples.evaluation, workers, ranks),
+                Selection(samples, start.origin, self._at, screen),
+            )
+        elif recipe.limit is None:
+            raise ValueError("a run without eval lines needs a limit")
+        self._tally = Tally(start.arrays["tally"]["recent"] if start.arrays else None)
         # The best model so far or, while there is none, the start model. After resuming, its
         # evaluation is not known until it is made again.
-        self._chosen = plan.model
+        self._chosen = model
         self._evaluation: Evaluation | None = None
 
     def run(self, stop: threading.Event) -> events.Ended:
         self._emit(events.Started(self._at.lines, self._at.schedule.end, self._lines.kind.value))
         stopping = False
         while True:
-            if self._evaluation_is_due():
-                self._evaluate()
+            if self._scoring and self._evaluation_is_due():
+                self._evaluate(*self._scoring)
             is_last = stopping or self._is_over()
             self._offer_checkpoint(is_last=is_last)
             if is_last:
-                return self._end()
+                ended = self._end(*self._scoring) if self._scoring else self._end_with_last_model()
+                self._emit(ended)
+                return ended
             stopping = self._update(wants_to_stop=stop.is_set())
 
     def _is_over(self) -> bool:
-        best, target = self._at.best, self._target_cer
+        best, target = self._at.best, self._recipe.target_cer
         reached = best is not None and target is not None and best.cer <= target
         return reached or self._at.schedule.is_over(self._at.lines)
 
@@ -115,13 +137,13 @@ class Loop:
         at_end = at.schedule.is_over(at.lines) and at.evaluated_at < at.lines
         return at_end or at.lines // interval > at.evaluated_at // interval
 
-    def _evaluate(self) -> None:
+    def _evaluate(self, evaluator: Evaluator, selection: Selection) -> None:
         at, engine, optimiser = self._at, self._learner.engine, self._learner.optimiser
         if not optimiser.is_finite():
             self._roll_back("The weights are no longer finite")
         model = replace(self._chosen, weights=optimiser.averaged())
         try:
-            evaluation = self._evaluator.evaluate(model, engine)
+            evaluation = evaluator.evaluate(model, engine)
         except Exception as error:
             self._offer_checkpoint(is_last=True)
             raise TrainingError(
@@ -130,7 +152,7 @@ class Loop:
             ) from error
         engine.load(optimiser.current)
         at.evaluated_at = at.lines
-        selection, is_final = self._selection, at.schedule.is_over(at.lines)
+        is_final = at.schedule.is_over(at.lines)
         selection.note_mismatches(evaluation)
         counted, to_beat = selection.counted(evaluation), selection.cer_to_beat()
         if is_best := selection.accepts(evaluation, is_final=is_final):
@@ -183,15 +205,32 @@ class Loop:
             arrays=optimiser.export() | {"tally": {"recent": self._tally.array()}},
         )
 
-    def _end(self) -> events.Ended:
-        at, selection, finished = self._at, self._selection, self._is_over()
+    def _end_with_last_model(self) -> events.Ended:
+        at, optimiser = self._at, self._learner.optimiser
+        if not optimiser.is_finite():
+            self._roll_back("The weights are no longer finite")
+        return events.Ended(
+            lines=at.lines,
+            finished=self._is_over(),
+            model=replace(self._chosen, weights=optimiser.averaged()),
+            chosen_at=at.lines,
+            evaluation=None,
+            cer=None,
+            start_cer=None,
+            counted=[],
+            mismatches=_rejections(at.screen.left_out.values()),
+            counted_mismatches=[],
+        )
+
+    def _end(self, evaluator: Evaluator, selection: Selection) -> events.Ended:
+        at, finished = self._at, self._is_over()
         model, evaluation = self._chosen, self._evaluation
         if finished and not at.best:
             model = replace(model, noise_seed=self._origin.start_noise_seed)
             model = model.as_int() if self._origin.start_is_int else model
-            evaluation = self._evaluator.evaluate(model)
+            evaluation = evaluator.evaluate(model)
         elif finished and evaluation is None:
-            evaluation = self._evaluator.evaluate(model, self._learner.engine)
+            evaluation = evaluator.evaluate(model, self._learner.engine)
         evaluation, counted = (
             evaluation and selection.counted(evaluation),
             selection.counted_lines(),
@@ -199,7 +238,7 @@ class Loop:
         in_eval, are_counted = at.eval_mismatches, set(counted)
         uncounted = (each for index, each in in_eval.items() if index not in are_counted)
         overlooked = self._overlooked(model) if finished else []
-        ended = events.Ended(
+        return events.Ended(
             lines=at.lines,
             finished=finished,
             model=model,
@@ -211,8 +250,6 @@ class Loop:
             mismatches=_rejections([*overlooked, *at.screen.left_out.values(), *uncounted]),
             counted_mismatches=_rejections(in_eval[i] for i in in_eval.keys() & are_counted),
         )
-        self._emit(ended)
-        return ended
 
     def _overlooked(self, model: Model) -> list[Mismatch]:
         """A short run does not come to every line, or does so before its network can tell."""

@@ -18,15 +18,15 @@ from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
+from ocrtrain.training.fit import fit
 from ocrtrain.training.listeners.best_models import BestModels
 from ocrtrain.training.listeners.checkpoints import Checkpoints
 from ocrtrain.training.listeners.history import History
 from ocrtrain.training.listeners.left_out import LeftOutList
 from ocrtrain.training.listeners.report import Report
-from ocrtrain.training.loop import Loop
 from ocrtrain.training.ranks import join_ranks
+from ocrtrain.training.samples import EvalKind
 from ocrtrain.training.setup.inputs import RunInputs, read_inputs, with_models_found
-from ocrtrain.training.setup.lines import EvalKind
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.plan import RunPlan, plan_run
 from ocrtrain.training.state import RunRecord
@@ -84,7 +84,16 @@ def train(
         record = copy.deepcopy(plan.state.record)
         listener = _listeners(inputs, plan, record, on_event) if writes else lambda event: None
         with Workers(plan.threads) as workers:
-            ended = Loop(plan, workers, ranks, listener).run(stop or threading.Event())
+            ended = fit(
+                plan.model,
+                plan.lines,
+                plan.recipe,
+                workers,
+                start=plan.start,
+                ranks=ranks,
+                listener=listener,
+                stop=stop,
+            )
         ranks.gather(None)  # A launcher ends all ranks when one exits, so all wait for the files.
         if writes and ended.finished:
             _compare_with_start(ended, plan, inputs.files, record)
@@ -93,7 +102,7 @@ def train(
 
 def _write_preview(path: Path, inputs: RunInputs, plan: RunPlan) -> None:
     require_not_input(path, [*plan.options.input_files(), *inputs.lines.input_files()])
-    stream, form = plan.stream(), input_form(plan.model.network)
+    stream, form = plan.recipe.stream(plan.model, plan.lines), input_form(plan.model.network)
     samples = (stream.example(number).sample for number in range(SHEET_LINES))
     write_contact_sheet(path, [as_greys(sample.image, form) for sample in samples])
     log.info("%s shows the first lines as the network sees them.", path)

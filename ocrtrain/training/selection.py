@@ -5,37 +5,36 @@ from dataclasses import replace
 
 from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.scoring.rates import estimate_difference
+from ocrtrain.training.samples import EvalKind, Samples
 from ocrtrain.training.screening import Screen
-from ocrtrain.training.setup.lines import EvalKind
-from ocrtrain.training.setup.plan import RunPlan
-from ocrtrain.training.state import Best, Position
+from ocrtrain.training.state import Best, Origin, Position
 
 
 class Selection:
     """It keeps its state in `position`: the best model's errors, and the eval lines in doubt."""
 
-    def __init__(self, plan: RunPlan, position: Position, screen: Screen) -> None:
-        origin, lines = plan.state.origin, plan.lines
-        self._at, self._screen = position, screen
-        self._corpus, self._start_edits = lines.evaluation, origin.start_edits
-        self._start_cer = origin.start_cer
-        are_rendered = lines.training is None and plan.options.eval_listfile is None
-        self._screens = not (plan.options.keep_mismatches or are_rendered)
-        # Eval lines that the user names are all counted, so that `eval` gives the same figure.
-        self._counts_all = plan.options.eval_listfile is not None
+    def __init__(
+        self, samples: Samples, origin: Origin, position: Position, screen: Screen | None
+    ) -> None:
+        """Without a `screen`, no eval line is doubted."""
+        if samples.evaluation is None:
+            raise ValueError("models cannot be chosen without eval lines")
+        self._at, self._corpus = position, samples.evaluation
+        self._start_edits, self._start_cer = origin.start_edits, origin.start_cer
+        are_rendered = samples.training is None and not samples.evaluation_is_given
+        self._screen = None if are_rendered else screen
+        self._counts_all = samples.evaluation_is_given
         self._start_competes = (
-            origin.fine_tuning and bool(origin.start_edits) and lines.kind != EvalKind.TEACHER
+            origin.fine_tuning and bool(origin.start_edits) and samples.kind != EvalKind.TEACHER
         )
         # The eval lines cannot show what it is worth to have learnt a character that they lack.
-        self._has_unmeasured_gain = not lines.evaluation.characters.keys() >= set(
-            origin.new_characters
-        )
+        self._has_unmeasured_gain = not self._corpus.characters.keys() >= set(origin.new_characters)
 
     def note_mismatches(self, evaluation: Evaluation) -> None:
         """Judge the eval lines as the training lines are judged. The best CER changes with them."""
         at = self._at
         earlier, at.eval_mismatches = at.eval_mismatches, {}
-        if self._screens:
+        if self._screen:
             at.eval_mismatches = self._screen.mismatches_in(self._corpus, evaluation, earlier)
         if best := self._at.best:
             self._at.best = replace(best, cer=self._cer_of(best.edits))

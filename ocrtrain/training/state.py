@@ -7,6 +7,7 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ocrtrain.arrays import Weights
 from ocrtrain.data.line import Rejection
 from ocrtrain.training.optim.schedule import Schedule
 
@@ -87,6 +88,16 @@ class Position:
     screen: ScreenState = field(default_factory=ScreenState)
     # By their index among the eval lines.
     eval_mismatches: dict[int, Mismatch] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class StartingPoint:
+    """Where the loop takes up a run. By default that is its beginning."""
+
+    origin: Origin = field(default_factory=Origin)
+    position: Position = field(default_factory=Position)
+    # On resuming: the optimiser's arrays, and the recent errors.
+    arrays: dict[str, Weights] = field(default_factory=dict)
 
 
 @dataclass

@@ -5,6 +5,7 @@ import random
 import shutil
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -114,7 +115,7 @@ def test_the_same_command_has_nothing_to_learn_until_a_line_is_corrected(book, a
         own := f"{TEXTS[0][1]}§", "utf-8"
     )
     (adapted / "m.lines/book_p001_0003.gt.txt").rename(adapted / "m.lines/book_p001_0003.aside.txt")
-    assert "1 lines that a person wrote, 26 lines aligned" in run(*again[:-1], 48).stdout
+    assert "1 lines that a person wrote, 26 lines aligned" in run(*again[:-1], 300).stdout
     assert corrected.read_text("utf-8") == own
     assert not (adapted / "m.lines/book_p001_0003.gt.txt").exists()
     assert not list(adapted.glob("*.bak*"))
@@ -262,8 +263,8 @@ def test_a_model_too_poor_to_teach_itself_is_handed_back(untranscribed):
 def test_training_that_does_harm_is_undone(with_truth, book, request, monkeypatch):
     folder = request.getfixturevalue("adapted" if with_truth else "untranscribed")
     (folder / "m.traineddata").write_bytes(b"another model")
-    ruined = random_model()
-    monkeypatch.setattr(rounds, "teach", lambda *_, **__: ruined)
+    ruined = SimpleNamespace(model=random_model(), mismatches=[])
+    monkeypatch.setattr(rounds, "fit", lambda *_, **__: ruined)
     result = adapt_folder(folder / "m.lines", [start := book / "start.traineddata"], folder / "m")
     assert (result.improved, result.traineddata.read_bytes()) == (False, start.read_bytes())
     assert "read the held-back lines worse" in result.summary()[0]

@@ -71,7 +71,8 @@ def test_a_wrong_path_never_becomes_an_installed_model(tessdata):
 
 
 @pytest.mark.parametrize(
-    ("name", "advice"), [("FRK", "Did you mean frk"), ("xyz", "one of print, Latin, frk, script/Fraktur")]
+    ("name", "advice"),
+    [("FRK", "Did you mean frk"), ("xyz", "one of print, Latin, frk, script/Fraktur")],
 )
 def test_an_unknown_name_lists_others(name, advice, tessdata):
     with pytest.raises(FileAccessError, match=advice):

@@ -1,6 +1,5 @@
 """The loop alone: a plan goes in, and events come out."""
 
-import threading
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ import ocrtrain
 from ocrtrain.training import events
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.files import RunFiles
-from ocrtrain.training.loop import Loop
+from ocrtrain.training.fit import fit
 from ocrtrain.training.optim.optimiser import Optimiser
 from ocrtrain.training.optim.schedule import Schedule
 from ocrtrain.training.ranks import Ranks
@@ -30,7 +29,7 @@ def plan(eval_lines, workers, tmp_path):
 
 
 def run_loop(plan, workers, listener):
-    return Loop(plan, workers, Ranks(), listener).run(threading.Event())
+    return fit(plan.model, plan.lines, plan.recipe, workers, start=plan.start, listener=listener)
 
 
 def test_it_writes_nothing_and_leaves_its_plan_as_it_was(plan, workers, tmp_path):

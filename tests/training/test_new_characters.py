@@ -7,7 +7,7 @@ from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.stream import Stream
 from ocrtrain.network import surgery
 from ocrtrain.text.recoding import extended
-from ocrtrain.training.setup.new_characters import look_alikes, repeats
+from ocrtrain.training.new_characters import look_alikes, repeats
 from tests.support import random_model, random_texts, render_texts
 
 

@@ -11,12 +11,10 @@ from ocrtrain.data.corpus import load_corpus
 from ocrtrain.engines.cpu.engine import CpuEngine
 from ocrtrain.scoring.mismatches import TextAndReading, letters_of
 from ocrtrain.training import screening
-from ocrtrain.training.files import RunFiles
-from ocrtrain.training.loop import Loop
-from ocrtrain.training.ranks import Ranks
-from ocrtrain.training.setup.inputs import read_inputs
-from ocrtrain.training.setup.options import TrainOptions
-from ocrtrain.training.setup.plan import plan_run
+from ocrtrain.training.fit import fit
+from ocrtrain.training.recipe import usual_recipe
+from ocrtrain.training.samples import Samples
+from ocrtrain.training.state import Origin
 from tests.support import (
     SMALL_SPEC,
     pairs,
@@ -160,7 +158,7 @@ def test_the_users_eval_lines_all_count_but_are_named(learnt, clean, tmp_path, c
     assert "3 eval lines have a text that cannot be their image's" in caplog.text
 
 
-def test_scans_from_a_generator_are_screened_too(learnt, clean, workers, tmp_path):
+def test_scans_from_a_generator_are_screened_too(learnt, clean, workers):
     lines = unrelated(clean)
 
     class Scans:
@@ -168,13 +166,8 @@ def test_scans_from_a_generator_are_screened_too(learnt, clean, workers, tmp_pat
             line = lines[random.integers(30, 120)]
             return line.image, line.text, line.source
 
-    options = TrainOptions(
-        train_listfile=clean[:25], continue_from=learnt.traineddata, max_iterations=600
-    )
-    inputs = read_inputs(options, RunFiles.at(tmp_path / "m"), workers)
-    plan = plan_run(options, inputs, workers, Ranks())
-    plan = replace(plan, lines=replace(plan.lines, training=None, generator=Scans()))
-    ended = Loop(plan, workers, Ranks(), lambda _: None).run(threading.Event())
+    recipe = replace(usual_recipe(learnt.model, Origin(fine_tuning=True)), limit=600)
+    ended = fit(learnt.model, Samples(generator=Scans(), generator_renders=False), recipe, workers)
     assert {each.source for each in ended.mismatches} == {clean[n].source for n in WRONG}
 
 

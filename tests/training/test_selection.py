@@ -1,7 +1,5 @@
 """Which model a run keeps, for given errors on 40 eval lines of 50 characters."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,6 @@ import ocrtrain
 from ocrtrain.scoring.evaluation import Evaluation, LineScore
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.ranks import Ranks
-from ocrtrain.training.screening import Screen
 from ocrtrain.training.selection import Selection
 from ocrtrain.training.setup.inputs import read_inputs
 from ocrtrain.training.setup.options import TrainOptions
@@ -31,10 +28,7 @@ def accepts(lines, workers, tmp_path):
     plan = plan_run(options, inputs, workers, Ranks())
 
     def decide(edits, is_final, best=None, **origin):
-        at, state = Position(best=best), plan.state._replace(origin=Origin(**origin))
-        selection = Selection(
-            replace(plan, state=state), at, Screen(at.screen, plan.model.alphabet, None)
-        )
+        selection = Selection(plan.lines, Origin(**origin), Position(best=best), None)
         scores = [LineScore("", "", "x" * 50, "", count, 0, 0, 0) for count in edits]
         return selection.accepts(Evaluation(scores, []), is_final=is_final)
 

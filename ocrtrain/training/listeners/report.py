@@ -12,7 +12,7 @@ from ocrtrain.report.page import write_page
 from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.training import events
 from ocrtrain.training.files import RunFiles
-from ocrtrain.training.setup.lines import EvalKind
+from ocrtrain.training.samples import EvalKind
 from ocrtrain.training.setup.plan import RunPlan
 from ocrtrain.training.state import RunRecord
 
@@ -50,13 +50,13 @@ class Report:
         start_cer, lines = self._start_cer, self._lines
         chart = learning_curves(self._record.history, self._best_at, start_cer, lines.kind.value)
         parts = [sections.section("Learning curves", chart)]
-        if evaluation := self._evaluation:
+        if (evaluation := self._evaluation) and (corpus := self._lines.evaluation):
             figures = {} if start_cer is None else {"CER before training": f"{start_cer:.2f} %"}
             figures["lines trained on"] = f"{lines_trained:,}"
             if not self._best_at:
                 figures["was kept, since training made it worse"] = "The start model"
             measure = "CER" if lines.kind == EvalKind.HELD_OUT else lines.kind.value
-            counted = replace(lines.evaluation, table=lines.evaluation.table[self._counted])
+            counted = replace(corpus, table=corpus.table[self._counted])
             parts = [
                 sections.headline(evaluation, figures, measure),
                 *parts,

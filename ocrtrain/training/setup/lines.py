@@ -1,6 +1,5 @@
 """The lines of a run: loaded, audited, and split into training and evaluation."""
 
-import enum
 import logging
 import math
 from dataclasses import dataclass, replace
@@ -14,7 +13,6 @@ from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.data.holdout import FEWEST_TO_SPLIT, MOST_LINES, hold_out
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.sources import Source
-from ocrtrain.data.stream import LineMaker
 from ocrtrain.data.twins import find_twins
 from ocrtrain.errors import DataError
 from ocrtrain.network import vgsl
@@ -26,6 +24,7 @@ from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import CharacterMap
+from ocrtrain.training.samples import EvalKind, Samples
 from ocrtrain.training.setup.options import TrainOptions
 from ocrtrain.training.setup.synthetic import synthetic_eval_lines
 from ocrtrain.training.setup.teacher import is_taught, load_taught_corpus, require_agreement
@@ -59,23 +58,6 @@ class LineSources:
         return [path for corpus in corpora for path in corpus.intake.inputs]
 
 
-class EvalKind(enum.Enum):
-    """What a run is scored on. The value is what messages call its CER."""
-
-    HELD_OUT = "eval CER"
-    TRAINING = "CER on the training lines"
-    TEACHER = "difference from the teacher"
-
-
-@dataclass(frozen=True)
-class RunLines:
-    training: Corpus | None
-    evaluation: Corpus
-    generator: LineMaker | None = None
-    rejected: tuple[Rejection, ...] = ()
-    kind: EvalKind = EvalKind.HELD_OUT
-
-
 def read_line_sources(
     options: TrainOptions, generator: LineGenerator | None, workers: Workers, *, resumes: bool
 ) -> LineSources:
@@ -104,10 +86,16 @@ def read_line_sources(
 
 def split_lines(
     sources: LineSources, options: TrainOptions, model: Model, workers: Workers, holdout_rule: int
-) -> RunLines:
+) -> Samples:
+    generator, is_given = sources.generator, sources.evaluation is not None
     if sources.real is None:
         evaluation = sources.evaluation or synthetic_eval_lines(sources.generator, workers)
-        return RunLines(None, evaluation, sources.generator, tuple(evaluation.rejected))
+        return Samples(
+            generator=generator,
+            evaluation=evaluation,
+            evaluation_is_given=is_given,
+            rejected=tuple(evaluation.rejected),
+        )
     training = _trainable(sources.real, model)
     audit = auditing.audit(training, sources.evaluation)
     for finding in audit.findings():
@@ -116,7 +104,14 @@ def split_lines(
     twins: list[Rejection] = []
     if kind == EvalKind.HELD_OUT:
         training, twins, kind = _without_twins(training, evaluation, workers)
-    return RunLines(training, evaluation, sources.generator, (*audit.rejected, *twins), kind)
+    return Samples(
+        training=training,
+        generator=generator,
+        evaluation=evaluation,
+        kind=kind,
+        evaluation_is_given=is_given,
+        rejected=(*audit.rejected, *twins),
+    )
 
 
 def _choose_eval_lines(

@@ -8,30 +8,29 @@ from typing import NamedTuple
 
 from ocrtrain.arrays import Weights
 from ocrtrain.data import holdout
-from ocrtrain.data.stream import Stream
-from ocrtrain.engines.choose import can_augment
 from ocrtrain.errors import MismatchError, TrainingError
 from ocrtrain.formats.checkpoint import Checkpoint
 from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.network.layers import Layer
 from ocrtrain.network.model import Model
-from ocrtrain.rendering.options import PHOTO
 from ocrtrain.runtime.cpus import cpu_speeds, threads_in_step
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training.evaluator import Evaluator
+from ocrtrain.training.new_characters import read_in_place
 from ocrtrain.training.optim.optimiser import stored_arrays
 from ocrtrain.training.ranks import Ranks
+from ocrtrain.training.recipe import Recipe
+from ocrtrain.training.samples import EvalKind, Samples
 from ocrtrain.training.setup.bare_network import require_own_alphabet
 from ocrtrain.training.setup.identity import describe_changes, require_same_run, run_identity
 from ocrtrain.training.setup.inputs import RunInputs
-from ocrtrain.training.setup.lines import RunLines, split_lines
+from ocrtrain.training.setup.lines import split_lines
 from ocrtrain.training.setup.memory import affordable_threads
 from ocrtrain.training.setup.model_files import ModelFiles
-from ocrtrain.training.setup.new_characters import read_in_place
 from ocrtrain.training.setup.options import TrainOptions
-from ocrtrain.training.setup.recipe import Recipe, choose_recipe
+from ocrtrain.training.setup.recipe import choose_recipe
 from ocrtrain.training.setup.start_model import build_model, design_model
-from ocrtrain.training.state import Origin, Position, RunRecord, RunState
+from ocrtrain.training.state import Origin, Position, RunRecord, RunState, StartingPoint
 from ocrtrain.training.tally import Tally
 
 log = logging.getLogger(__name__)
@@ -42,28 +41,16 @@ class RunPlan:
     options: TrainOptions
     # The start model or, on resuming, the best so far.
     model: Model
-    lines: RunLines
+    lines: Samples
     recipe: Recipe
     threads: int
     state: RunState
     # On resuming: the optimiser's arrays, and the recent errors.
     arrays: dict[str, Weights] = field(default_factory=dict)
 
-    def stream(self) -> Stream:
-        return Stream(
-            network=self.model.network,
-            alphabet=self.model.alphabet,
-            seed=self.options.seed,
-            corpus=self.lines.training,
-            generator=self.lines.generator,
-            rendered_share=self.recipe.rendered_share,
-            generator_renders=self.options.renders,
-            repeats=self.recipe.repeats,
-            augment=self.options.augment and can_augment(),
-            photos=self.options.degradation == PHOTO,
-            shuffle=not self.options.sequential_training,
-            rotate=self.options.randomly_rotate,
-        )
+    @property
+    def start(self) -> StartingPoint:
+        return StartingPoint(self.state.origin, self.state.position, self.arrays)
 
 
 class _Start(NamedTuple):
@@ -80,9 +67,9 @@ def plan_run(options: TrainOptions, inputs: RunInputs, workers: Workers, ranks: 
         model, state, threads = _new(options, inputs, workers)
     lines = split_lines(inputs.lines, options, model, workers, state.origin.holdout_rule)
     origin = replace(state.origin, options=options.described())
-    if not stored:
+    if not stored and lines.evaluation:
         evaluator = Evaluator(lines.evaluation, workers, ranks)
-        origin = _with_start_errors(origin, inputs.models, lines, evaluator)
+        origin = _with_start_errors(origin, inputs.models, lines.kind, evaluator)
     recipe = choose_recipe(options, origin, model, lines)
     schedule = copy.copy(state.position.schedule)
     schedule.set_limit(recipe.limit, state.position.lines)
@@ -117,7 +104,8 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
     )
     look_alikes: dict[str, str] = {}
     if design.new_characters and (reader := inputs.models.reader) and inputs.lines.real:
-        look_alikes = read_in_place(reader, inputs.lines.real, design.new_characters, workers)
+        texts, image = (line.text for line in inputs.lines.real), inputs.lines.real.pixels
+        look_alikes = read_in_place(reader, texts, image, design.new_characters, workers)
     model = build_model(design, wanted, inputs, look_alikes)
     return _Start(model, RunState(origin, Position(), RunRecord()), threads)
 
@@ -142,7 +130,7 @@ def _threads(network: Layer, options: TrainOptions, inputs: RunInputs, workers: 
 
 
 def _with_start_errors(
-    origin: Origin, models: ModelFiles, lines: RunLines, evaluator: Evaluator
+    origin: Origin, models: ModelFiles, kind: EvalKind, evaluator: Evaluator
 ) -> Origin:
     if (start := models.reader) is None:
         return origin
@@ -150,7 +138,7 @@ def _with_start_errors(
     if models.alphabet_from and origin.fine_tuning:
         is_assumed = models.alphabet_is_assumed and not origin.imported
         require_own_alphabet(start, evaluation, models.alphabet_from, is_assumed=is_assumed)
-    log.info("Before training, the %s is %.2f %%.", lines.kind.value, evaluation.cer)
+    log.info("Before training, the %s is %.2f %%.", kind.value, evaluation.cer)
     return replace(
         origin,
         start_cer=evaluation.cer,

@@ -22,13 +22,12 @@ from ocrtrain.data.sources import Intake, Source
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.loading import too_wide
 from ocrtrain.network.model import Model
+from ocrtrain.recognition.legibility import is_legible
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation, score_lines
 from ocrtrain.text.normalise import CharacterMap, name_characters, normalise
 
-# Below this mean confidence, a reading is mostly that of an ornament or a badly cut line.
-_LEAST_CONFIDENCE = 0.7
 # The teacher is tried on so many of the true lines. It is refused above this CER, or if a character
 # that occurs so often in the texts or the readings has at most this share of that in the others.
 _MOST_LINES_COMPARED, _MOST_CER = 200, 30
@@ -52,7 +51,7 @@ def load_taught_corpus(
     images = (functools.partial(_pixels, intake, number, cache) for number in numbers)
     unsure = set()
     for number, reading in zip(numbers, Recogniser(teacher, workers).read(images), strict=True):
-        if reading.confidence >= _LEAST_CONFIDENCE:
+        if is_legible(reading):
             intake.supplied[number] = reading.text
         else:
             unsure.add(intake[number].source)

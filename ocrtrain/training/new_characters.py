@@ -6,37 +6,65 @@ then has only the difference to learn. From random weights it would need hundred
 
 import functools
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.arrays import Integers
-from ocrtrain.data.corpus import Corpus
+from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
+from ocrtrain.network import surgery
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.text.recoding import extended
 
 _EXAMPLES, _MOST_LINES_READ = 12, 400
 # A character in fewer than this share of the lines has its lines drawn more often.
 _RARE_SHARE, _MOST_REPEATS = 0.2, 6
 
 
+def with_new_characters(
+    model: Model, texts: Sequence[str], image: Callable[[int], Pixels], workers: Workers
+) -> tuple[Model, set[str]]:
+    """The model with an output for each character of `texts` that it lacks, and those characters.
+
+    `image` gives the image for the number of a text.
+    """
+    new = set().union(*map(model.alphabet.speller.missing, texts))
+    alphabet = extended(model.alphabet, new)
+    read = read_in_place(model, texts, image, new, workers)
+    grown = Model(
+        network=surgery.with_classes(model.network, alphabet.classes),
+        weights=surgery.weights_for(model, alphabet, read),
+        alphabet=alphabet,
+        components=renumber_dawgs(
+            model.components, model.alphabet.symbols, alphabet.symbols, "The start model"
+        ),
+    )
+    return grown, new
+
+
 def read_in_place(
-    model: Model, corpus: Corpus, new: Collection[str], workers: Workers
+    model: Model,
+    texts: Iterable[str],
+    image: Callable[[int], Pixels],
+    new: Collection[str],
+    workers: Workers,
 ) -> dict[str, str]:
     """What `model` reads in place of each new character, judged by a few lines that have it."""
     wanted = Counter(dict.fromkeys(new, _EXAMPLES))
-    chosen: list[int] = []
-    for index, line in enumerate(corpus):
+    chosen: dict[int, str] = {}
+    for number, text in enumerate(texts):
         if not wanted or len(chosen) == _MOST_LINES_READ:
             break
-        if not wanted.keys().isdisjoint(line.text):
-            chosen.append(index)
-            wanted -= Counter(line.text)
-    images = (functools.partial(corpus.pixels, index) for index in chosen)
-    readings = (reading.text for reading in Recogniser(model, workers).read(images))
-    return look_alikes(zip((corpus.line(i).text for i in chosen), readings, strict=True), new)
+        if not wanted.keys().isdisjoint(text):
+            chosen[number] = text
+            wanted -= Counter(text)
+    if not chosen:
+        return {}
+    readings = Recogniser(model, workers).read(functools.partial(image, n) for n in chosen)
+    return look_alikes(zip(chosen.values(), (each.text for each in readings), strict=True), new)
 
 
 def look_alikes(lines: Iterable[tuple[str, str]], new: Collection[str]) -> dict[str, str]:
