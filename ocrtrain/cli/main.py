@@ -1,7 +1,9 @@
 """The `ocrtrain` command: finds the subcommand, and turns failures into messages and statuses."""
 
+import atexit
 import contextlib
 import faulthandler
+import gc
 import importlib
 import io
 import logging
@@ -107,4 +109,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Python's last garbage collection would spend a quarter of a second on numba's objects.
+    atexit.register(gc.freeze)
     cli(prog_name="ocrtrain", windows_expand_args=False)
