@@ -52,7 +52,7 @@ def measure(runs: Runs, letter_height: float) -> RowShape:
 
 
 def _profiles(span: Integers, depths: Floats, weights: Floats, count: int, reach: int) -> Floats:
-    """For each span, the ink at each depth from -reach to reach. PageInk between two is shared."""
+    """For each span, the ink at each depth from -reach to reach. Ink between two is shared."""
     rows, place = 2 * reach + 2, (depths + reach).clip(0, 2 * reach)
     whole = place.astype(int)
     cell, lower = span * rows + whole, (place - whole) * weights

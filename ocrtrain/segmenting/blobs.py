@@ -15,7 +15,7 @@ _TALLEST_LETTER = 3.5
 _DROP_CAPITAL_HEIGHTS = 1.4, 9
 # Against the page's usual letters: fainter ink shows through from the back of the leaf, and darker
 # paper is a picture or the edge of the scan.
-_FAINTEST, _DARKEST_PAPER = 0.55, 0.5
+_FAINTEST, _FAINTEST_MARK, _DARKEST_PAPER = 0.55, 0.35, 0.5
 # A shadow darkens paper and ink alike, so letters in it keep their contrast.
 _FAINTEST_IN_SHADOW, _DEEPEST_SHADOW = 0.8, 0.25
 # Strokes that are so much thicker than usual belong to a larger type.
@@ -42,6 +42,10 @@ def sort_blobs(ink: PageInk, size: float, *, has_capitals: bool) -> SortedBlobs:
     sliver = (boxes.height > 1.3 * size) & (boxes.width < 0.15 * boxes.height)
     in_divider = _are_bits_of_dividers(ink, size)
     letters = printed & ~small & ~sliver & ~in_divider
+    # Hyphens and full stops are thin, so they come out fainter than letters.
+    is_faint_mark = ~printed & (ink.darkness > _FAINTEST_MARK) & (ink.paper > _DARKEST_PAPER)
+    is_faint_mark &= (ink.area > 0.005 * size**2) & (boxes.height < 0.4 * size)
+    marks = ((printed & small) | is_faint_mark) & ~in_divider
     if not letters.any():
         return SortedBlobs(letters, letters, letters, letters, [])
     weights = np.minimum(ink.area, 0.1 * size**2) * letters
@@ -49,7 +53,7 @@ def sort_blobs(ink: PageInk, size: float, *, has_capitals: bool) -> SortedBlobs:
     is_drawing = (boxes.height > 2 * size) & (ink.area < 0.16 * boxes.width * boxes.height)
     huge = is_drawing | (boxes.height > _TALLEST_LETTER * size)
     large = ~sliver & (huge | (thick & (boxes.height > _DROP_CAPITAL_HEIGHTS[0] * size)))
-    marks, headline, pictures = printed & small & ~in_divider, np.zeros_like(huge), huge.copy()
+    headline, pictures = np.zeros_like(huge), huge.copy()
     capitals: list[Box] = []
     for blob in sorted(np.flatnonzero(large).tolist(), key=lambda blob: -ink.area[blob]):
         box = boxes.box(blob)
@@ -91,4 +95,7 @@ def _is_drop_capital(ink: PageInk, box: Box, letters: Mask, size: float) -> bool
     level = letters & (boxes.y > box.top) & (boxes.y < box.bottom)
     after = level & (boxes.x > box.right) & (boxes.left < box.right + 2 * size)
     before = level & (boxes.x < box.left) & (boxes.right > box.left - 0.4 * size)
-    return bool(after.sum() >= box.height / size and (box.height > 2.2 * size or not before.any()))
+    # The first letter of a heading is less than twice as high as those after it.
+    if after.sum() < box.height / size or np.median(boxes.height[after]) > 0.5 * box.height:
+        return False
+    return bool(box.height > 2.2 * size or not before.any())

@@ -34,6 +34,13 @@ class WorkingFrame(NamedTuple):
         result: Points = points @ self.matrix[:2, :2].T + self.matrix[:2, 2]
         return result
 
+    def box_on_page(self, points: Points) -> Box:
+        """Around the points. It lies within the page, and has at least one pixel."""
+        left, top, right, bottom = Box.around(self.to_page(points))
+        width, height = self.page_size
+        left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
+        return Box(left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height))
+
     def box_from_page(self, box: Box) -> Box:
         """A long box does not grow by the skew, since its ink is level here."""
         inverse = np.linalg.inv(self.matrix[:2, :2])

@@ -120,7 +120,7 @@ def _first_beside(capital: Box, rows: list[_MeasuredRow], size: float) -> Box | 
 
 
 def _drop_capital(box: Box, page: TracedPage) -> TextLine:
-    outline = Box.around(page.frame.to_page(box.corners())).corners()
+    outline = page.frame.box_on_page(box.corners()).corners()
     return TextLine(outline=outline, flow=page.writing.flow, is_drop_capital=True)
 
 
@@ -171,4 +171,4 @@ def _within(runs: Runs, baseline: Points, ascent: float, descent: float) -> Runs
 def _ink_box(runs: Runs, frame: WorkingFrame) -> Box:
     """On the page."""
     corners = np.column_stack([runs.left, runs.y, runs.right, runs.y + 1]).reshape(-1, 2)
-    return Box.around(frame.to_page(corners).clip(0, frame.page_size))
+    return frame.box_on_page(corners)

@@ -30,7 +30,7 @@ _SQUARE_BODY = 0.8
 class Orientation(NamedTuple):
     # Counterclockwise, to make the page upright.
     quarter_turns: int
-    # With which its lines are read then. None if it has too few to tell.
+    # With which its lines are read then. It is 0 if they are too few to tell, and None if none.
     confidence: float | None
 
     @property
@@ -48,7 +48,7 @@ def orientation_of(page: Page, pixels: Pixels, legibility: Legibility) -> Orient
     views = [_view(pixels, line, page.size) for line in lines]
     samples = [view[:, -_SAMPLE_WIDTH * len(view) :].copy() for view in views]
     if sum(sample.shape[1] / len(sample) for sample in samples) < _LEAST_TOTAL_WIDTH:
-        return Orientation(0, None)
+        return Orientation(0, 0 if lines else None)
     turns, confidence = round(-lines[0].angle / 90), legibility(samples)
     if confidence < _SURELY_UPRIGHT:
         turned = legibility([sample[::-1, ::-1].copy() for sample in samples])
