@@ -48,6 +48,7 @@ class AdaptOptions(Options):
         metavar="FORMAT",
     )
     reflow: bool = same_as(ReadOptions, "reflow")
+    accept_engine_output: bool = same_as(TrainOptions, "accept_engine_output")
     page_range: str | None = option(
         Kind.TEXT, "Such as 1-20,25,40-. Default: every page.", metavar="RANGE"
     )

@@ -102,7 +102,12 @@ def _true_lines(
 ) -> Corpus | None:
     if options.train_listfile is None:
         return None
-    corpus = load_corpus(options.train_listfile, workers, character_map)
+    corpus = load_corpus(
+        options.train_listfile,
+        workers,
+        character_map,
+        accept_engine_output=options.accept_engine_output,
+    )
     require_lines(corpus)
     if corpus.rejected:
         log.warning("%d left out:%s", len(corpus.rejected), describe_rejections(corpus.rejected))

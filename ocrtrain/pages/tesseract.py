@@ -36,6 +36,8 @@ Result = TypeVar("Result")
 
 SECONDS_PER_PAGE = 600
 
+# What Tesseract 5.3 and 5.5 say of a setting that they lack.
+_UNKNOWN_SETTING = re.compile(r"Could not set option|The parameter '.*' was not found")
 _LANGUAGE = "model"
 # Names from a config become file names in the private folder, so they must not lead out of it.
 _NAME = re.compile(r"\w[\w.-]{0,99}")
@@ -103,7 +105,7 @@ class Tesseract:
                 )
             except TesseractError as error:
                 raise TesseractError(f"{name}: {error}\nTry it on this page alone.") from error
-            if unknown := [row for row in said.splitlines() if "Could not set option" in row]:
+            if unknown := [row for row in said.splitlines() if _UNKNOWN_SETTING.search(row)]:
                 raise TesseractError(f"{name}: tesseract says: {unknown[0]}. Upgrade Tesseract.")
             text = read_bytes(folder / "page.txt").decode(errors="replace")
             return parse_hocr(read_bytes(folder / "page.hocr"), text, name)

@@ -13,6 +13,7 @@ from ocrtrain.text.normalise import normalise
 
 # A paragraph is read in pieces of this many characters, so that its length costs no memory.
 _PIECE = 1 << 16
+_ENCODING_SAMPLE_BYTES = 1 << 20
 _UNDECODABLE = regex.compile("[\0\udc80-\udcff]")
 _WIDE = regex.compile(r"[\p{East_Asian_Width=W}\p{East_Asian_Width=F}]")
 
@@ -39,7 +40,7 @@ def wrap(text: str, length: int) -> Iterator[str]:
 
 def text_lines(path: Path, length: int = DEFAULT_LINE_LENGTH) -> Iterator[str]:
     with reading(path) as file:
-        encoding = text_encoding(file.read(4))
+        encoding = text_encoding(file.read(_ENCODING_SAMPLE_BYTES))
         file.seek(0)
         text, row, rest = io.TextIOWrapper(file, encoding, "surrogateescape"), 1, ""
         try:

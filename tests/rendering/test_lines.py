@@ -34,7 +34,8 @@ def test_official_models_read_our_shaping_and_order(language, name, tmp_path):
     texts = [" ".join(words[start : start + 6]) for start in range(0, 120, 6)]
     folder = render_texts(texts, tmp_path / "lines", fonts=[font(name)])
     assert pairs(folder)[1] == texts
-    assert tesseract_cer(official(language), folder, psm=7) <= 8
+    # With --psm 7, Tesseract 5.5 finds no line in many short Arabic ones.
+    assert tesseract_cer(official(language), folder, psm=13 if language == "ara" else 7) <= 8
 
 
 def test_vertical_text_is_read_by_a_vertical_model(tmp_path):
