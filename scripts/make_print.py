@@ -1,0 +1,145 @@
+"""Makes the built-in model `print`. It takes about five CPU hours, and 10 GB of disk.
+
+python scripts/make_print.py WORK
+
+It needs Debian, npm, git, tesseract and `pip install wordfreq`. A step whose result is in WORK is
+not done again, so a stopped run goes on. The model is WORK/print.traineddata.
+"""
+
+import argparse
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from print_model import rendered_lines, second_look, training
+from print_model.books import Book, fetch_repositories, lines_of, list_books
+from print_model.convention import as_print_writes, restored_by_rule
+from print_model.fonts import fetch_fonts
+from print_model.line_sets import read_set, write_set
+from print_model.mixture import Mixture
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.data.line import Line
+from ocrtrain.formats.models import load_model, save_model
+from ocrtrain.formats.records import Records
+from ocrtrain.network.model import Model
+from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.runtime.workers import Workers
+from ocrtrain.segmenting.finder import line_finder
+
+_ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
+
+
+def stored(path: Path, lines: Iterable[tuple[Pixels, str]]) -> Path:
+    if not path.exists():
+        print(f"Making {path}", flush=True)
+        write_set(path, lines)
+    return path
+
+
+def stored_model(path: Path, make: Callable[[], Model]) -> Model:
+    if not path.exists():
+        save_model(make(), path)
+    return load_model(path)
+
+
+def transcribed(book: Book, work: Path) -> Path:
+    lines = (
+        (pixels, text)
+        for pixels, published in lines_of(book)
+        if (text := as_print_writes(published, keep_spacing=book.type == "typewriter"))
+        and min(pixels.shape[:2]) >= _LEAST_SIDE
+    )
+    return stored(work / "transcribed" / f"{book.name}.records", lines)
+
+
+def by_rule(book: Book, work: Path) -> Path | None:
+    """None if rules cannot tell what was printed. Only black letter keeps to them well enough."""
+    source = transcribed(book, work)
+    if not book.restore:
+        return source
+    lines = ((pixels, restored_by_rule(text, book.restore)) for pixels, text in read_set(source))
+    return stored(work / "by_rule" / source.name, lines) if book.type == "gothic" else None
+
+
+def rendered_sets(work: Path, seed: int) -> dict[str, list[Path]]:
+    fonts, folder = work / "fonts", work / "rendered"
+    ornaments = rendered_lines.ornaments(_ORNAMENTS, fonts, seed)
+    return {
+        "rendered": [
+            stored(folder / f"{kind.name}.records", rendered_lines.rendered(kind, fonts, seed))
+            for kind in rendered_lines.KINDS
+        ],
+        "no text": [stored(folder / "ornaments.records", ornaments)],
+    }
+
+
+def held_out_lines(books: Sequence[Book], work: Path) -> list[Line]:
+    chosen = []
+    for book in books:
+        if book.held_out and (path := by_rule(book, work)):
+            lines = list(read_set(path))
+            spread = lines[:: max(1, len(lines) // _EVAL_LINES_OF_BOOK)]
+            chosen += [Line(pixels, text, book.name, book.type) for pixels, text in spread]
+    return chosen
+
+
+def looked_at_again(book: Book, work: Path, recogniser: Recogniser) -> list[tuple[str, Path]]:
+    """The book's sets, each with its type in the mixture."""
+    source = transcribed(book, work)
+    checked, pieces, junk = (work / part / source.name for part in ("checked", "pieces", "junk"))
+    if not checked.exists():
+        with line_finder() as finder:
+            found = list(second_look.tesseracts_pieces(book, finder, recogniser))
+        stored(pieces, (piece for piece in found if piece[1]))
+        stored(junk, (piece for piece in found if not piece[1]))
+        stored(checked, second_look.checked_lines(book, source, recogniser))
+    return [(book.type, checked), (book.type, pieces), ("no text", junk)]
+
+
+def mixture_of(
+    rendered: dict[str, list[Path]], scanned: Iterable[tuple[str, Path | None]]
+) -> Mixture:
+    sets = defaultdict(list, {kind: list(paths) for kind, paths in rendered.items()})
+    for kind, path in scanned:
+        if path and len(Records(path)):
+            sets[kind].append(path)
+    return Mixture(sets)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
+    parser.add_argument("--lines", type=int, default=600_000, help="for the final model")
+    given = parser.parse_args()
+    work, seed = given.work, given.seed
+
+    fetch_repositories(work / "corpus")
+    if not (work / "fonts").exists():
+        fetch_fonts(work / "fonts")
+    books = [book for book in list_books(work / "corpus") if len(Records(transcribed(book, work)))]
+    taught = [book for book in books if not book.held_out]
+    rendered, held_out = rendered_sets(work, seed), held_out_lines(books, work)
+    with Workers() as workers:
+
+        def train(start: Model, scanned: Iterable[tuple[str, Path | None]], lines: int) -> Model:
+            mixture = mixture_of(rendered, scanned)
+            return training.trained(start, mixture, held_out, lines, seed, workers)
+
+        ruled = ((book.type, by_rule(book, work)) for book in taught)
+        first = stored_model(
+            work / "first.traineddata",
+            lambda: train(training.new_model(seed), ruled, given.first_lines),
+        )
+        recogniser = Recogniser(first, workers)
+        checked = (each for book in taught for each in looked_at_again(book, work, recogniser))
+        stored_model(
+            work / "print.traineddata",
+            lambda: training.rounded(train(first, checked, given.lines)),
+        )
+
+
+if __name__ == "__main__":
+    main()

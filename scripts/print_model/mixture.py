@@ -1,0 +1,76 @@
+"""Which lines training draws, and how often: by type and by book, not by their number."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from ocrtrain.arrays import Pixels
+from ocrtrain.formats.records import Records
+from print_model.line_sets import read_line
+
+# Of all draws. The types are those of scans.toml.
+SHARES = {
+    "gothic": 0.15,
+    "fraktur": 0.05,
+    "old roman": 0.22,
+    "modern": 0.12,
+    "typewriter": 0.008,
+    "rendered": 0.43,
+    "no text": 0.022,
+}
+# Tesseract's boxes are often far worse than those that augmentation makes, and pages dirtier.
+_LOOSE_SHARE, _SPECKLED_SHARE = 0.16, 0.06
+
+
+class Mixture:
+    def __init__(self, sets_by_type: Mapping[str, Sequence[Path]]) -> None:
+        self._sets: list[Records] = []
+        weights: list[float] = []
+        for kind, paths in sets_by_type.items():
+            sets = [Records(path) for path in paths]
+            # A book of four times the lines has the same type, and is drawn twice as often.
+            sizes = np.array([len(each) for each in sets]) ** (1 if kind == "rendered" else 0.5)
+            self._sets += sets
+            weights += list(SHARES[kind] * sizes / sizes.sum())
+        self._bounds = np.cumsum(weights)
+
+    def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
+        records = self._sets[np.searchsorted(self._bounds, random.uniform(0, self._bounds[-1]))]
+        pixels, text = read_line(records, int(random.integers(len(records))))
+        # `tesseract` reads a line again, inverted, if it reads nothing there.
+        if not text and random.random() < 0.5:
+            pixels = 255 - pixels
+        if text and random.random() < _LOOSE_SHARE:
+            pixels = _loosely_cut(pixels, random)
+        if text and random.random() < _SPECKLED_SHARE:
+            pixels = _speckled(pixels, random)
+        return pixels, text, "the mixture"
+
+
+def _loosely_cut(pixels: Pixels, random: np.random.Generator) -> Pixels:
+    """Skewed, and with part of the line above or below, so that it is smaller and off centre."""
+    height, width = pixels.shape
+    paper = np.full_like(pixels, np.percentile(pixels[::3, ::7], 80))
+    above, below = (
+        np.roll(pixels, random.integers(width), axis=1) if random.random() < 0.7 else paper
+        for _ in range(2)
+    )
+    top, bottom = random.permutation([random.uniform(0.1, 0.5), random.uniform(0, 0.2)]) * height
+    drop = random.uniform(-1, 1) * min(0.3 * height, 0.015 * width)
+    size = width, round(top + height + bottom + abs(drop))
+    shear = (1, 0, 0, drop / width, 1, height - top - max(0, drop))
+    three = Image.fromarray(np.vstack([above, pixels, below]))
+    return np.asarray(
+        three.transform(size, Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR)
+    )
+
+
+def _speckled(pixels: Pixels, random: np.random.Generator) -> Pixels:
+    (height, width), speckled = pixels.shape, pixels.copy()
+    for _ in range(random.poisson(random.uniform(0.5, 5) * width / height)):
+        top, left = random.integers(height), random.integers(width)
+        rows, columns = random.integers(1, 2 + height // 22, 2)
+        speckled[top : top + rows, left : left + columns] = pixels.min()
+    return speckled
