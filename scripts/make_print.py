@@ -131,13 +131,13 @@ def main() -> None:
         ruled = ((book.type, by_rule(book, work)) for book in taught)
         first = stored_model(
             work / "first.traineddata",
-            lambda: train(training.new_model(seed), ruled, given.first_lines),
+            lambda: train(training.new_model(), ruled, given.first_lines),
         )
         recogniser = Recogniser(first, workers)
         checked = (each for book in taught for each in looked_at_again(book, work, recogniser))
         stored_model(
             work / "print.traineddata",
-            lambda: training.rounded(train(first, checked, given.lines)),
+            lambda: training.rounded(train(training.widened(first, seed), checked, given.lines)),
         )
 
 

@@ -25,20 +25,29 @@ from ocrtrain.training.state import Origin
 from print_model.convention import CHARACTERS
 from print_model.mixture import Mixture
 
-# docs/print-model.md compares it with smaller ones.
-_SPEC = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx128 Lrx128 Lfx192 O1c1]"
+# The first model has ocrtrain's usual layers, and the final one wider ones. docs/print-model.md
+# compares them.
+_FIRST_SPEC = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx96 Lrx96 Lfx192 O1c1]"
+_FINAL_SPEC = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx128 Lrx128 Lfx192 O1c1]"
 _STEP_SCALE, _BATCH_SIZE, _EVAL_INTERVAL = 0.5, 32, 25_000
 # What added units pass on to the next layer begins this small, so that they disturb nothing.
 _NEW_WEIGHT_SCALE = 0.15
 
 
-def new_model(seed: int) -> Model:
-    """ocrtrain's own head start, which has seen only rendered lines, in a wider network."""
+def new_model() -> Model:
+    """ocrtrain's own head start, which has seen only rendered lines."""
     alphabet = alphabet_for(CHARACTERS)
-    network, small = (vgsl.parse(spec, alphabet.classes) for spec in (_SPEC, vgsl.DEFAULT_SPEC))
+    start = head_start(vgsl.parse(vgsl.DEFAULT_SPEC, alphabet.classes), alphabet)
+    return Model(vgsl.parse(_FIRST_SPEC, alphabet.classes), start, alphabet)
+
+
+def widened(first: Model, seed: int) -> Model:
+    """The final network, which begins by reading as the first model does."""
+    alphabet = first.alphabet
+    network = vgsl.parse(_FINAL_SPEC, alphabet.classes)
     weights = initial_weights(network, alphabet.null, np.random.default_rng(seed), None)
-    layers, small_layers = dict(walk(network)), dict(walk(small))
-    for name, known in head_start(small, alphabet).items():
+    layers, small_layers = dict(walk(network)), dict(walk(first.network))
+    for name, known in first.weights.items():
         fits = known.shape == weights[name].shape
         weights[name] = (
             known if fits else _widened(known, small_layers[name], weights[name], layers[name])
