@@ -32,6 +32,8 @@ class Orientation(NamedTuple):
     quarter_turns: int
     # With which its lines are read then. It is 0 if they are too few to tell, and None if none.
     confidence: float | None
+    # The lines that were read run down or up the page as it lies.
+    runs_down: bool = False
 
     @property
     def is_legible(self) -> bool:
@@ -57,7 +59,7 @@ def orientation_of(page: Page, pixels: Pixels, legibility: Legibility) -> Orient
     # Vertical writing is read when it is turned by one quarter, and so it stands upright as it is.
     if turns % 2 and np.median([_body_share(view) for view in views]) > _SQUARE_BODY:
         turns -= 1
-    return Orientation(turns % 4, confidence)
+    return Orientation(turns % 4, confidence, runs_down=lines[0].angle != 0)
 
 
 def _usual_lines(page: Page) -> list[TextLine]:

@@ -31,7 +31,8 @@ def segment(
     if not legibility:
         return page_after(0)
     tried, orientation = 0, orientation_of(page_after(0), scan.pixels, legibility)
-    if orientation.is_illegible:
-        # The finder may have missed that the lines run down the page.
+    # The finder may have missed that the lines run down the page. If it saw that they do, a turn
+    # would only string the characters of a vertical script together across their columns.
+    if orientation.is_illegible and not orientation.runs_down:
         tried, orientation = 1, orientation_of(page_after(1), np.rot90(scan.pixels), legibility)
     return page_after((tried + orientation.quarter_turns) % 4 if orientation.is_legible else 0)
