@@ -190,6 +190,8 @@ class LineFolder:
 
     def write_drafts(self, drafts: Mapping[str, NewDraft]) -> None:
         """Give lines their new reading, unless a person has changed the old one."""
+        # A text is noted as it will be read back. Otherwise it would pass for a person's edit.
+        drafts = {name: new._replace(text=normalise(new.text)) for name, new in drafts.items()}
         with self.index.locked():
             changes = {
                 files: (_text(files.draft), drafts[files.name])
@@ -219,6 +221,10 @@ class LineFolder:
 
         A person's text stays, and a label that a person has rejected does not come back.
         """
+        labels = {
+            name: label and label._replace(text=normalise(label.text))
+            for name, label in labels.items()
+        }
         with self.index.locked():
             changes = [
                 (files, line, labels[line.name])

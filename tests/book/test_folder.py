@@ -44,6 +44,14 @@ def test_a_page_comes_back_as_it_was_added(folder):
     assert sorted(map(folder.line, folder.scan())) == lines
 
 
+@pytest.mark.parametrize("text", ["end ", "two  spaces", "cafe\u0301", "\ufeffmark", "nÃ¶tig"])
+def test_no_text_that_a_program_writes_passes_for_a_persons(folder, text):
+    write_drafts(folder, {FIRST: text})
+    write_aligned(folder, {"p1_002": text})
+    assert [status for status, _ in states(folder)] == [DRAFT, ALIGNED, DRAFT]
+    assert not folder.is_a_persons(FIRST)
+
+
 def test_new_drafts_do_not_make_the_journal_grow(folder):
     journal, sizes = folder.path / ".index/journal.jsonl", set()
     for text in ("uno", "ein", "een"):
