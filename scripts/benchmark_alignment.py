@@ -23,9 +23,9 @@ from rapidfuzz.distance import Levenshtein
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.data.truth import true_pages
 from ocrtrain.labelling.alignment import Alignment, Reference, align, load_reference
-from ocrtrain.pages.scans import list_pages
 from ocrtrain.rendering.language import load_language
 from ocrtrain.runtime.files import read_text
+from ocrtrain.scans.pages import list_pages
 
 LINES_ON_A_PAGE, LINE_LENGTH, ERROR_RATE = 32, 55, 0.15
 # Megabytes of text, and pages of drafts.

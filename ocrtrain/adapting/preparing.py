@@ -18,9 +18,9 @@ from ocrtrain.data.corpus import Corpus, load_corpus
 from ocrtrain.errors import DataError
 from ocrtrain.formats.models import traineddata_bytes
 from ocrtrain.labelling.alignment import Reference
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import PageRef
 from ocrtrain.text.map_file import read_replacements
 from ocrtrain.text.normalise import CharacterMap
 

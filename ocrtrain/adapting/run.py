@@ -29,11 +29,11 @@ from ocrtrain.jobs.read import read
 from ocrtrain.labelling.alignment import Convention, load_reference
 from ocrtrain.labelling.e_text import text_layer_of
 from ocrtrain.network.model import Model
-from ocrtrain.pages.program import require_program
-from ocrtrain.pages.scans import list_pages
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import list_pages
+from ocrtrain.tesseract.program import require_program
 from ocrtrain.training.files import RunFiles
 
 Listener = Callable[[Stage | RoundDone], None]

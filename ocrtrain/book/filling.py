@@ -18,10 +18,10 @@ from ocrtrain.data.pairs import DRAFT_SUFFIX, TEXT_SUFFIX, is_junk
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.loading import as_png
 from ocrtrain.layout.cropping import line_image
-from ocrtrain.pages.scans import PageRef
-from ocrtrain.pages.tesseract import side_by_side
 from ocrtrain.runtime.files import same_file, write_bytes
 from ocrtrain.runtime.progress import StageReporter
+from ocrtrain.scans.pages import PageRef
+from ocrtrain.scans.parallel import side_by_side
 
 # So many pages in common show that two sets of scans are one book. A cover alone does not.
 _PAGES_IN_COMMON = 3

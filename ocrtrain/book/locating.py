@@ -17,9 +17,8 @@ from ocrtrain.book.stored_page import UNFINISHED, UNKNOWN_PSM, Place, StoredPage
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.images.loading import decode
 from ocrtrain.layout.page import Page
-from ocrtrain.pages.scans import Page as Scan
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.runtime.files import read_bytes
+from ocrtrain.scans.pages import PageRef, Scan
 
 DEFAULT_PSM = 3
 

@@ -16,11 +16,11 @@ from ocrtrain.book.segmenter import segmenter
 from ocrtrain.book.start_models import StartModels, choose_start
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.layout.cropping import line_image, straightened
-from ocrtrain.pages.installed import BUILT_IN_FILE, find_model
-from ocrtrain.pages.scans import PageRef, evenly_spread
-from ocrtrain.pages.tesseract import side_by_side
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import PageRef, evenly_spread
+from ocrtrain.scans.parallel import side_by_side
+from ocrtrain.tesseract.installed import BUILT_IN_FILE, find_model
 
 _SAMPLE_PAGES, _SAMPLE_LINES = 3, 36
 

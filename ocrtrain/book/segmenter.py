@@ -10,9 +10,9 @@ import numpy as np
 from ocrtrain.arrays import Pixels
 from ocrtrain.layout.page import Page
 from ocrtrain.network.model import Model
-from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.recognition.book_reader import BookReader
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import line_finder
 from ocrtrain.segmenting.segment import segment
 

@@ -14,13 +14,6 @@ from ocrtrain.errors import OcrtrainError
 from ocrtrain.formats.models import load_starter
 from ocrtrain.formats.tesseract.dictionaries import WORDS, known_words
 from ocrtrain.network.model import Model
-from ocrtrain.pages.installed import (
-    BUILT_IN,
-    BUILT_IN_FILE,
-    find_model,
-    installed_models,
-    tessdata_folder,
-)
 from ocrtrain.recognition.book_reader import BookReader
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.legibility import characters_read
@@ -28,6 +21,13 @@ from ocrtrain.recognition.mixing import main_script
 from ocrtrain.recognition.recogniser import runnable_model
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.tesseract.installed import (
+    BUILT_IN,
+    BUILT_IN_FILE,
+    find_model,
+    installed_models,
+    tessdata_folder,
+)
 from ocrtrain.text.normalise import name_characters
 
 # One model of each script reads so many lines. Then so many of the best script's read them all.

@@ -14,12 +14,12 @@ from ocrtrain.errors import OcrtrainError
 from ocrtrain.formats.tesseract.config import with_config, with_settings
 from ocrtrain.layout.cropping import line_image, tesseract_box
 from ocrtrain.network.model import Model
-from ocrtrain.pages.scans import PageRef, evenly_spread
-from ocrtrain.pages.tesseract import side_by_side
 from ocrtrain.recognition.legibility import characters_read
 from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import PageRef, evenly_spread
+from ocrtrain.scans.parallel import side_by_side
 from ocrtrain.segmenting.finder import LineFinder, line_finder
 
 _LOCAL = {"thresholding_method": "2"}

@@ -1,7 +1,7 @@
 """Reading and writing binary fields. The reader checks every length before it allocates.
 
 A layout is a named tuple whose fields have the types below. It is declared once, and both
-`Reader.fields` and `Writer.fields` follow it.
+`ByteReader.fields` and `Writer.fields` follow it.
 """
 
 import functools
@@ -42,7 +42,7 @@ def unpack_fields(layout: type[Layout], data: bytes, order: str, offset: int = 0
     return layout._make(packing(layout, order).unpack_from(data, offset))
 
 
-class Reader:
+class ByteReader:
     def __init__(
         self, data: bytes, name: object, order: str = "<", advice: str = COPY_AGAIN
     ) -> None:

@@ -39,7 +39,7 @@ class _Footer(NamedTuple):
     end: Annotated[bytes, "4s"] = _END
 
 
-class Place(NamedTuple):
+class Extent(NamedTuple):
     offset: int
     length: int
     checksum: int
@@ -49,34 +49,34 @@ HEADER_SIZE = packing(_Header).size
 _FOOTER_SIZE = packing(_Footer).size
 
 
-class Kind(NamedTuple):
+class ContainerKind(NamedTuple):
     tag: bytes
     name: str
     version: int
 
 
-RECORDS = Kind(b"RECS", "records file", 1)
-CHECKPOINT = Kind(b"CKPT", "checkpoint", 1)
+RECORDS = ContainerKind(b"RECS", "records file", 1)
+CHECKPOINT = ContainerKind(b"CKPT", "checkpoint", 1)
 
 
-def kind_of(start: bytes) -> Kind | None:
+def kind_of(start: bytes) -> ContainerKind | None:
     return next(
         (kind for kind in (RECORDS, CHECKPOINT) if start.startswith(MAGIC + kind.tag)), None
     )
 
 
 class ContainerWriter:
-    def __init__(self, file: BinaryIO, kind: Kind, order: str = "<") -> None:
+    def __init__(self, file: BinaryIO, kind: ContainerKind, order: str = "<") -> None:
         self._file, self.order = file, order
-        self._directory: dict[str, Place] = {}
+        self._directory: dict[str, Extent] = {}
         header = _Header(MAGIC, kind.tag, order.encode(), kind.version)
         file.write(pack_fields(header._replace(checksum=header.right_checksum(order)), order))
 
-    def append(self, data: bytes) -> Place:
+    def append(self, data: bytes) -> Extent:
         """Write data that the directory does not list."""
         offset = self._file.tell()
         self._file.write(data)
-        return Place(offset, len(data), zlib.crc32(data))
+        return Extent(offset, len(data), zlib.crc32(data))
 
     def section(self, name: str, data: bytes) -> None:
         self._directory[name] = self.append(data)
@@ -92,7 +92,7 @@ class ContainerWriter:
 class Container:
     """Holds no file open and maps nothing, so any number can be in use, from any thread."""
 
-    def __init__(self, path: Path, kind: Kind) -> None:
+    def __init__(self, path: Path, kind: ContainerKind) -> None:
         self.path = path
         with reading(path) as file:
             header = file.read(HEADER_SIZE)
@@ -112,7 +112,7 @@ class Container:
     def fail(self, problem: str) -> NoReturn:
         raise FormatError(f"{self.path}: {problem}. {COPY_AGAIN}")
 
-    def _check_header(self, header: bytes, kind: Kind) -> tuple[str, int]:
+    def _check_header(self, header: bytes, kind: ContainerKind) -> tuple[str, int]:
         if not header:
             self.fail(f"it is empty; expected a {kind.name}")
         if not MAGIC.startswith(header[: len(MAGIC)]):

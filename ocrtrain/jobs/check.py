@@ -11,13 +11,13 @@ from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.sources import Source
 from ocrtrain.data.twins import find_twins
 from ocrtrain.network import vgsl
-from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import runnable_model
 from ocrtrain.report import sections
 from ocrtrain.report.page import write_page
 from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.suspects import Suspect, find_suspects
+from ocrtrain.tesseract.installed import find_model
 from ocrtrain.text.normalise import CharacterMap
 from ocrtrain.text.recoding import alphabet_for
 

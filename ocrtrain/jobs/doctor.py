@@ -150,8 +150,8 @@ def _devices() -> Iterator[Finding]:
 
 
 def _tesseract() -> Iterator[Finding]:
-    from ocrtrain.pages.installed import installed_models, tessdata_folder
-    from ocrtrain.pages.program import find_program, program_version
+    from ocrtrain.tesseract.installed import installed_models, tessdata_folder
+    from ocrtrain.tesseract.program import find_program, program_version
 
     if not (find_program() or os.environ.get("TESSERACT")):
         yield Finding("tesseract", "not on PATH; work on whole pages needs it, training does not")

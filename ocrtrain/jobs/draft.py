@@ -22,12 +22,12 @@ from ocrtrain.labelling.e_text import SecondOpinion, align_book, store_labels, t
 from ocrtrain.language.book_language import OtherText
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
-from ocrtrain.pages.program import require_program
-from ocrtrain.pages.scans import list_pages
 from ocrtrain.recognition.book_reader import BookReader, dictionary_of
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import list_pages
+from ocrtrain.tesseract.program import require_program
 
 PAGE_MODES = (3, 4, 5, 6)
 PACKED_SUFFIXES = (".records", ".lstmf")

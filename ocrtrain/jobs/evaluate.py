@@ -12,13 +12,13 @@ from ocrtrain.engines.noise import uses_minstd
 from ocrtrain.formats.tesseract.config import note_overruling_settings
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
-from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.report import sections
 from ocrtrain.report.page import write_page
 from ocrtrain.runtime.files import PathLike, require_not_input
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scoring.evaluation import Evaluation, score_lines
+from ocrtrain.tesseract.installed import find_model
 from ocrtrain.text.normalise import CharacterMap, name_characters
 
 log = logging.getLogger(__name__)

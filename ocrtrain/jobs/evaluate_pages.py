@@ -14,12 +14,13 @@ from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.cutting import Mask
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
-from ocrtrain.pages.findings import FoundLine
-from ocrtrain.pages.scans import PageRef, frame_of, list_pages
-from ocrtrain.pages.tesseract import Tesseract, side_by_side
 from ocrtrain.runtime.files import PathLike
+from ocrtrain.scans.pages import PageRef, frame_of, list_pages
+from ocrtrain.scans.parallel import side_by_side
 from ocrtrain.scoring.pages import PageEvaluation, PageScore, score_page
 from ocrtrain.scoring.pagination import divide_among_pages
+from ocrtrain.tesseract.findings import FoundLine
+from ocrtrain.tesseract.runner import Tesseract
 from ocrtrain.text.normalise import CharacterMap, normalise
 
 log = logging.getLogger(__name__)

@@ -14,9 +14,9 @@ from ocrtrain.formats.tesseract.config import with_trained_config
 from ocrtrain.formats.tesseract.dictionaries import renumber_dawgs
 from ocrtrain.jobs.evaluate import evaluate_all
 from ocrtrain.network.model import Model
-from ocrtrain.pages.installed import find_model
 from ocrtrain.runtime.files import PathLike, require_not_input, write_bytes
 from ocrtrain.scoring.evaluation import Evaluation
+from ocrtrain.tesseract.installed import find_model
 from ocrtrain.text.normalise import name_characters
 
 log = logging.getLogger(__name__)

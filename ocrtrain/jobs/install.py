@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ocrtrain.errors import FileAccessError, TesseractError, UsageError
 from ocrtrain.options import checked
-from ocrtrain.pages.installed import (
+from ocrtrain.runtime.files import PathLike, read_bytes, same_file, write_bytes
+from ocrtrain.tesseract.installed import (
     SUFFIX,
     as_traineddata,
     built_in_folder,
     find_model,
     tessdata_folder,
 )
-from ocrtrain.runtime.files import PathLike, read_bytes, same_file, write_bytes
 
 # To `-l`, a + joins two languages and a ~ leaves one out.
 _NAME = re.compile(r"(script/)?\w[\w.-]{0,99}")

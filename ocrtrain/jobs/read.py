@@ -29,9 +29,6 @@ from ocrtrain.jobs.read_options import ReadOptions
 from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
 from ocrtrain.layout.cropping import line_image, straightened
 from ocrtrain.layout.page import Author, Page, TextLine
-from ocrtrain.pages.program import require_program
-from ocrtrain.pages.scans import PageRef, list_pages
-from ocrtrain.pages.tesseract import side_by_side
 from ocrtrain.publishing import WriterOptions
 from ocrtrain.recognition.book_reader import BookReader, counted, dictionary_of
 from ocrtrain.recognition.decoding import Reading
@@ -40,6 +37,9 @@ from ocrtrain.recognition.words import InkProfile
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import PageRef, list_pages
+from ocrtrain.scans.parallel import side_by_side
+from ocrtrain.tesseract.program import require_program
 from ocrtrain.training.files import RunFiles
 from ocrtrain.version import __version__
 

@@ -16,11 +16,11 @@ from ocrtrain.images.loading import decode, from_pillow, too_wide
 from ocrtrain.images.rows import has_several_rows
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
-from ocrtrain.pages.pdf import looks_like_pdf
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pdf import looks_like_pdf
 
 ImageLike = PathLike | Image.Image | Pixels
 

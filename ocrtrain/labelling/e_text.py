@@ -16,12 +16,12 @@ from ocrtrain.labelling.alignment import Alignment, Doubt, Reference, align
 from ocrtrain.labelling.alignment.folding import fold
 from ocrtrain.labelling.weighing import weigh
 from ocrtrain.language.book_language import OtherText
-from ocrtrain.pages.installed import BUILT_IN_FILE
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.recognition.book_reader import BookReader
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.scans.pages import PageRef
+from ocrtrain.tesseract.installed import BUILT_IN_FILE
 
 _SAMPLE_LINES, _CLEARLY_FEWER = 40, 0.8
 

@@ -1,11 +1,11 @@
 """The book as one UTF-8 file, with a form feed for each page."""
 
 from ocrtrain.layout.page import Page
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.publishing.lines import tidied, with_drop_capitals_joined
 from ocrtrain.publishing.reflow.flowing import reflowed
 from ocrtrain.publishing.reflow.rows import PrintedRow, rows_of
 from ocrtrain.publishing.writer import BookWriter, follows
+from ocrtrain.scans.pages import PageRef
 
 
 class PlainTextWriter(BookWriter):

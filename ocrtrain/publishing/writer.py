@@ -10,7 +10,7 @@ from ocrtrain.runtime.files import writing_errors
 
 if TYPE_CHECKING:
     from ocrtrain.layout.page import Page
-    from ocrtrain.pages.scans import PageRef
+    from ocrtrain.scans.pages import PageRef
 
 
 class WriterOptions(NamedTuple):

@@ -15,12 +15,12 @@ from ocrtrain.formats.models import load_model
 from ocrtrain.images.preparation import normalise_contrast, scale_for
 from ocrtrain.network.layers import require_runnable, strides
 from ocrtrain.network.model import Model, quantise_pixels
-from ocrtrain.pages.installed import find_model
 from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.tesseract.installed import find_model
 
 # Below this mean confidence Tesseract tries the line again, inverted.
 _INVERT_BELOW = 0.7

@@ -9,7 +9,6 @@ import regex
 
 from ocrtrain.book.folder import Entry, FolderLine, Status
 from ocrtrain.errors import ChangedOnDiskError, OcrtrainError, UsageError
-from ocrtrain.pages.program import find_program
 from ocrtrain.review import character_names, palette, replacing, suggesting, views
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.describing import compared, describe, describe_place
@@ -32,6 +31,7 @@ from ocrtrain.review.messages import (
 )
 from ocrtrain.review.order import SAMPLE
 from ocrtrain.review.training import PageTraining
+from ocrtrain.tesseract.program import find_program
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import normalise, unicode_name
 

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from ocrtrain.errors import OcrtrainError
-from ocrtrain.pages.installed import installed_models, tessdata_folder
+from ocrtrain.tesseract.installed import installed_models, tessdata_folder
 
 # Tesseract installs these beside the languages, but they do not read text.
 _NOT_LANGUAGES = ("osd", "equ")

@@ -7,7 +7,6 @@ from pathlib import Path
 from ocrtrain.adapting.events import RoundDone
 from ocrtrain.book.index import Index
 from ocrtrain.errors import OcrtrainError, UsageError
-from ocrtrain.pages.installed import SUFFIX, find_model
 from ocrtrain.review.messages import Phase, TrainingData
 from ocrtrain.review.reader import ModelReader
 from ocrtrain.review.results import (
@@ -19,6 +18,7 @@ from ocrtrain.review.results import (
 )
 from ocrtrain.runtime.files import same_file
 from ocrtrain.runtime.progress import Stage
+from ocrtrain.tesseract.installed import SUFFIX, find_model
 
 _FOLDER_SUFFIX = ".lines"
 

@@ -4,7 +4,7 @@ from typing import Protocol, Self
 
 from ocrtrain.layout.page import Page
 from ocrtrain.network.model import Model
-from ocrtrain.pages.scans import Page as Scan
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.tesseract_finder import TesseractFinder
 
 

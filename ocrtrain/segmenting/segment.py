@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ocrtrain.layout.page import Page
-from ocrtrain.pages.scans import Page as Scan
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import LineFinder
 from ocrtrain.segmenting.mending import mend
 from ocrtrain.segmenting.orientation import Legibility, orientation_of

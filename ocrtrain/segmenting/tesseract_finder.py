@@ -16,9 +16,9 @@ from ocrtrain.layout.page import Box, Flow, Page, Region, TextLine
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import matrix_shapes
 from ocrtrain.network.model import Model
-from ocrtrain.pages.findings import FoundLine
-from ocrtrain.pages.scans import Page as Scan
-from ocrtrain.pages.tesseract import Tesseract
+from ocrtrain.scans.pages import Scan
+from ocrtrain.tesseract.findings import FoundLine
+from ocrtrain.tesseract.runner import Tesseract
 from ocrtrain.text.recoding import alphabet_for
 
 # Tesseract's time goes by the number of pixels. A larger page is reduced by a whole factor, which

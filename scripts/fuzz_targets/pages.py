@@ -7,10 +7,10 @@ from PIL import Image
 
 from fuzz_targets import Target
 from ocrtrain.errors import OcrtrainError
-from ocrtrain.pages.crops import crop_box
-from ocrtrain.pages.hocr import parse_hocr
-from ocrtrain.pages.ranges import parse_page_range
-from ocrtrain.pages.scans import list_pages
+from ocrtrain.scans.pages import list_pages
+from ocrtrain.scans.ranges import parse_page_range
+from ocrtrain.tesseract.crops import crop_box
+from ocrtrain.tesseract.hocr import parse_hocr
 
 HOCR = """<html><span class='ocr_line' title="bbox 5 9 90 30; baseline -0.01 -4; x_size 21.5;
 x_descenders 4"><span class='ocrx_word' title='bbox 5 9 40 30; x_wconf 91'>天&amp;</span></span>

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from fuzz_targets import Target
 from ocrtrain.layout.page import Box, Page, Region, TextLine
-from ocrtrain.pages.scans import list_pages
 from ocrtrain.publishing import FORMATS, WriterOptions
+from ocrtrain.scans.pages import list_pages
 
 # It has no table of objects, so that a mutation may change any length. Both libraries rebuild it.
 PDF = b"""%PDF-1.5

@@ -31,7 +31,7 @@ for platform in "$@"; do
     windows)
         there -m pytest -q tests/runtime tests/cli/test_wildcards.py \
             tests/formats/test_released.py tests/stock_tools/test_replacing.py \
-            tests/pages/test_folder.py tests/pages/test_scans.py tests/data/test_exports.py \
+            tests/book/test_folder.py tests/scans/test_pages.py tests/data/test_exports.py \
             tests/data/test_label_tables.py \
             tests/engines/test_cpu.py::test_kernels_equal_the_reference
         there scripts/platforms/journey.py 3000

@@ -17,10 +17,10 @@ from ocrtrain.arrays import Pixels
 from ocrtrain.formats.layout import LayoutLine
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box, TextLine
-from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.recognition.decoding import Reading, reading_of
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import LineFinder
 from print_model.books import Book, pages_of
 from print_model.convention import as_print_writes, choices, with_choices

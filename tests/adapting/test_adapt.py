@@ -16,7 +16,7 @@ from ocrtrain.adapting import rounds
 from ocrtrain.adapting.run import adapt_folder
 from ocrtrain.book.folder import LineFolder, Status
 from ocrtrain.formats.tesseract.dictionaries import dictionary_for
-from tests.pages.making import printed
+from tests.scans.making import printed
 from tests.support import cer, official, random_model, refusal, run, run_json, tesseract_reads
 
 PROSE = (

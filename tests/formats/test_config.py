@@ -11,9 +11,9 @@ import ocrtrain
 from ocrtrain.formats.checkpoint import read_checkpoint, write_checkpoint
 from ocrtrain.formats.tesseract.config import overruling_settings, parse_config, trained_config
 from ocrtrain.formats.tesseract.traineddata import read_traineddata
-from ocrtrain.pages.scans import Page
-from ocrtrain.pages.tesseract import Tesseract, _companions
-from tests.pages.making import TEXTS, printed
+from ocrtrain.scans.pages import Scan
+from ocrtrain.tesseract.runner import Tesseract, _companions
+from tests.scans.making import TEXTS, printed
 from tests.support import (
     official,
     pairs,
@@ -105,7 +105,7 @@ def test_converting_a_finished_model_keeps_its_config(learnt, tmp_path):
 
 def texts_read(model, **options):
     with Tesseract(model, **options) as tesseract:
-        return [line.text for line in tesseract.read(Page(np.asarray(printed()), 300))]
+        return [line.text for line in tesseract.read(Scan(np.asarray(printed()), 300))]
 
 
 def test_drafts_are_not_censored_but_pages_are_scored_as_users_get_them(tmp_path):

@@ -8,7 +8,7 @@ import ocrtrain
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.book.index import Index
 from ocrtrain.rendering.fonts import fonts_named, installed_fonts
-from tests.pages.making import OTHER_TEXTS, TEXTS, printed, stand_in, typeset, write_pdf
+from tests.scans.making import OTHER_TEXTS, TEXTS, printed, stand_in, typeset, write_pdf
 from tests.support import SANS, cer, font, official, pixels_of, refusal, run, run_json
 
 CHINESE = [

@@ -2,7 +2,7 @@ import pytest
 
 import ocrtrain
 from tests.data.sheets import baseline, coords, corners, reading, write
-from tests.pages.making import OTHER_TEXTS, TEXTS, printed
+from tests.scans.making import OTHER_TEXTS, TEXTS, printed
 from tests.support import official, random_model, refusal, run, run_json
 
 # Against the print: another order, one letter changed, a line more, and a word less.

@@ -1,8 +1,8 @@
 import pytest
 
 import ocrtrain
-from ocrtrain.pages.scans import list_pages
-from tests.pages.making import TEXTS, printed
+from ocrtrain.scans.pages import list_pages
+from tests.scans.making import TEXTS, printed
 from tests.support import official, random_model, refusal, run, stock
 
 

@@ -7,8 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 import ocrtrain
 from ocrtrain.layout.page import Box
-from ocrtrain.pages.installed import BUILT_IN_FILE
-from tests.pages.making import OTHER_TEXTS, TEXTS, printed, stand_in
+from ocrtrain.tesseract.installed import BUILT_IN_FILE
+from tests.scans.making import OTHER_TEXTS, TEXTS, printed, stand_in
 from tests.support import SERIF, refusal, run
 
 BOOK = "".join("".join(f"{line}\n" for line in page) + "\f" for page in (TEXTS, OTHER_TEXTS))

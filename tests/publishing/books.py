@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from ocrtrain.layout.page import Box, Page, Region, TextLine, Word
-from ocrtrain.pages.scans import frame_of
 from ocrtrain.publishing import FORMATS, WriterOptions
+from ocrtrain.scans.pages import frame_of
 
 # In pixels. Every character is equally wide.
 ADVANCE, PITCH = 20, 50

@@ -12,9 +12,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ocrtrain.data.readers import alto, hocr, page_xml
 from ocrtrain.layout.page import Author, Box, Flow, Page, Region, RegionKind, TextLine, Word
-from ocrtrain.pages.scans import list_pages
-from tests.pages.making import image_object, placed, write_pdf
+from ocrtrain.scans.pages import list_pages
 from tests.publishing.books import line_at, page_of, publish, region_of
+from tests.scans.making import image_object, placed, write_pdf
 from tests.support import SERIF, absent, pairs, pixels_of, run
 
 NAMES = ["alto", "page", "hocr"]

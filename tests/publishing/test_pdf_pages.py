@@ -11,8 +11,7 @@ from pikepdf import Array, Dictionary, Name, OutlineItem
 from PIL import Image
 
 from ocrtrain.layout.page import Region
-from ocrtrain.pages.scans import list_pages
-from tests.pages.making import encoded, group_4, image_object, noise, placed, stream, write_pdf
+from ocrtrain.scans.pages import list_pages
 from tests.publishing.books import line_at, page_of, publish
 from tests.publishing.viewers import (
     image_streams,
@@ -26,6 +25,7 @@ from tests.publishing.viewers import (
     shown,
     text_object_count,
 )
+from tests.scans.making import encoded, group_4, image_object, noise, placed, stream, write_pdf
 
 SCAN = image_object(noise(600, 400))
 WHOLE = placed(0, 200, 300)

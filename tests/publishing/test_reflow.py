@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ocrtrain.layout.page import Box, Flow, Region, RegionKind
-from ocrtrain.pages.scans import frame_of
 from ocrtrain.publishing.broken_words import BookSpelling
+from ocrtrain.scans.pages import frame_of
 from tests.publishing.books import line_at, page_of, publish, region_of
 
 FIRST = """\

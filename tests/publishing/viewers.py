@@ -8,7 +8,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from ocrtrain.layout.page import Box
-from ocrtrain.pages.scans import list_pages
+from ocrtrain.scans.pages import list_pages
 from tests.publishing.books import publish
 from tests.support import stock
 

@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from tests.book.line_folders import add_page, line_png
-from tests.pages.making import TEXTS, printed
+from tests.scans.making import TEXTS, printed
 from tests.support import COMMAND, ROOT, refusal, run
 
 

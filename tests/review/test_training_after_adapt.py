@@ -11,8 +11,8 @@ import ocrtrain
 from ocrtrain.adapting import run as adapting
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.review.server import serving
-from tests.pages.making import printed
 from tests.review.driving import Tab
+from tests.scans.making import printed
 from tests.support import official, run_json
 
 TEXTS = [

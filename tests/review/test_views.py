@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import ocrtrain
 from ocrtrain.book.folder import AlignedLabel, Status
 from tests.book.line_folders import add_page, line_png, write_aligned
-from tests.pages.making import TEXTS, printed
+from tests.scans.making import TEXTS, printed
 from tests.support import pairs, random_model
 
 

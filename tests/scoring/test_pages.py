@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.scoring.pages import PageEvaluation, score_page
-from tests.pages.making import OTHER_TEXTS, TEXTS
+from tests.scans.making import OTHER_TEXTS, TEXTS
 from tests.support import random_texts
 
 PAGE = ["12", *TEXTS, *OTHER_TEXTS, "The"]

@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ocrtrain.layout.page import Box
-from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.rendering.fonts import fonts_named, installed_fonts
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import line_finder
 from ocrtrain.segmenting.segment import segment
 from tests.support import SERIF, font, program

@@ -5,9 +5,9 @@ import pytest
 from PIL import Image
 
 from ocrtrain.layout.page import Flow
-from ocrtrain.pages.scans import Page as Scan
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import line_finder
-from tests.pages.making import OTHER_TEXTS, printed
+from tests.scans.making import OTHER_TEXTS, printed
 from tests.support import program, random_model
 
 

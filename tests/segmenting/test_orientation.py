@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ocrtrain.layout.page import Box, Page, Region, TextLine
-from ocrtrain.pages.scans import Page as Scan
 from ocrtrain.recognition.recogniser import Recogniser, runnable_model
+from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.segment import segment
 from tests.segmenting.sheets import ARABIC, Sheet, assert_lines_are, installed, segmented
 from tests.support import SANS, official

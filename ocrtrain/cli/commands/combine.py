@@ -41,8 +41,8 @@ def command(
       ocrtrain combine new.lstm --base eng.traineddata --output new.traineddata
     """
     from ocrtrain.jobs.info import describe_file
-    from ocrtrain.pages.installed import find_model
     from ocrtrain.stock_tools import combine as components
+    from ocrtrain.tesseract.installed import find_model
 
     form = "".join(sorted(letter for letter, given in letters.items() if given))
     file, *parts = paths = [Path(argument) for argument in arguments]

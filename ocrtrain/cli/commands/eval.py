@@ -120,8 +120,8 @@ def _eval_pages(
     from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.formats.models import load_model
     from ocrtrain.jobs.evaluate_pages import evaluate_pages
-    from ocrtrain.pages.installed import find_model
     from ocrtrain.runtime.progress import Stage
+    from ocrtrain.tesseract.installed import find_model
 
     if given := [name for name, value in line_options.items() if value is not None]:
         raise UsageError(f"--{given[0]} is for --eval_listfile. Leave it out with --pages.")

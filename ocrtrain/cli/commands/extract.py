@@ -16,8 +16,8 @@ def command(file: Path, parts: tuple[Path, ...]) -> None:
     Example:
       ocrtrain extract eng.traineddata eng.lstm eng.lstm-unicharset
     """
-    from ocrtrain.pages.installed import find_model
     from ocrtrain.stock_tools.combine import extract
+    from ocrtrain.tesseract.installed import find_model
 
     extract(find_model(file), parts)
     click.echo("\n".join(map(str, parts)))

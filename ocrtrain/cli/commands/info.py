@@ -23,8 +23,8 @@ def command(file: Path, entries: str | None, as_json: bool) -> None:
       ocrtrain info out/mymodel.traineddata
     """
     from ocrtrain.jobs.info import describe_file
-    from ocrtrain.pages.installed import find_model
     from ocrtrain.stock_tools.starter import dictionary_entries
+    from ocrtrain.tesseract.installed import find_model
 
     file = find_model(file)
     if entries:

@@ -154,7 +154,7 @@ def _word_text(word: Element) -> str:
 
 
 def _parse(path: Path) -> Element:
-    parser = _Parser(path)
+    parser = _HtmlParser(path)
     try:
         parser.feed(read_text(path))
         return parser.tree()
@@ -162,7 +162,7 @@ def _parse(path: Path) -> Element:
         raise FormatError(f"{path}: the HTML is malformed ({error}). Export it again.") from error
 
 
-class _Parser(HTMLParser):
+class _HtmlParser(HTMLParser):
     """Builds a tree in which hOCR's roles are the tags, and its properties are attributes."""
 
     def __init__(self, path: Path) -> None:

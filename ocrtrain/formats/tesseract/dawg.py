@@ -13,7 +13,7 @@ import numpy as np
 
 from ocrtrain.arrays import Integers
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import COPY_AGAIN, Int16, Int32, Reader, Writer
+from ocrtrain.formats.binary import COPY_AGAIN, ByteReader, Int16, Int32, Writer
 
 Word = tuple[int, ...]
 
@@ -137,7 +137,7 @@ class Dawg:
 
 
 def parse_dawg(data: bytes, name: object) -> Dawg:
-    reader = Reader(data, name, ">" if data[:2] == b"\0\x2a" else "<")
+    reader = ByteReader(data, name, ">" if data[:2] == b"\0\x2a" else "<")
     magic, symbol_count = reader.fields(_DawgHeader, "the dictionary's header")
     if magic != _MAGIC or symbol_count < 1:
         reader.fail("it is not a dawg")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
-from ocrtrain.formats.binary import Float32, Int8, Int32, Reader, UInt8, UInt32, Writer
+from ocrtrain.formats.binary import ByteReader, Float32, Int8, Int32, UInt8, UInt32, Writer
 from ocrtrain.formats.tesseract.recoder import read_codes
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
 from ocrtrain.network.layers import (
@@ -123,7 +123,7 @@ def lstm_byte_order(start: bytes) -> str | None:
 
 
 def parse_lstm(data: bytes, name: object) -> LstmComponent:
-    reader = Reader(data, name, lstm_byte_order(data) or "<")
+    reader = ByteReader(data, name, lstm_byte_order(data) or "<")
     parser = _NetworkReader(reader)
     network = parser.layer("", 0)
     if parser.scales and len(parser.scales) != len(parser.weights):
@@ -150,7 +150,7 @@ def parse_lstm(data: bytes, name: object) -> LstmComponent:
     )
 
 
-def _embedded_unicharset(reader: Reader) -> tuple[str, ...] | None:
+def _embedded_unicharset(reader: ByteReader) -> tuple[str, ...] | None:
     header = re.compile(rb"([0-9]{1,6})\r?\n[^\0]{3}").match(reader.data, reader.offset)
     if not header:
         return None
@@ -160,7 +160,7 @@ def _embedded_unicharset(reader: Reader) -> tuple[str, ...] | None:
     return parse_unicharset(reader.data[start : reader.offset], reader.name)
 
 
-def _skip_trainer_state(reader: Reader) -> None:
+def _skip_trainer_state(reader: ByteReader) -> None:
     """Only the weights are used, but a checkpoint that is cut short must not pass for whole."""
     what = "the trainer's state"
     reader.skip(16, what)
@@ -179,7 +179,7 @@ def _skip_trainer_state(reader: Reader) -> None:
 
 
 class _NetworkReader:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: ByteReader) -> None:
         self.reader = reader
         self.weights: Weights = {}
         self.scales: Weights = {}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import Int8, Int16, Int32, Reader, UInt8, UInt32, Writer, packing
+from ocrtrain.formats.binary import ByteReader, Int8, Int16, Int32, UInt8, UInt32, Writer, packing
 from ocrtrain.runtime.files import replacing
 
 _MAKE_AGAIN = "Make it again with `tesseract IMAGE BASE --psm 13 lstm.train` or `ocrtrain pack`."
@@ -57,10 +57,10 @@ def looks_like_lstmf(start: bytes) -> bool:
 
 def parse_lstmf(data: bytes, name: object) -> list[LstmfLine]:
     try:
-        lines = _parse(Reader(data, name, advice=_MAKE_AGAIN))
+        lines = _parse(ByteReader(data, name, advice=_MAKE_AGAIN))
     except FormatError as error:
         try:
-            lines = _parse(Reader(data, name, ">"))
+            lines = _parse(ByteReader(data, name, ">"))
         except FormatError:
             if _has_swapped_lengths(data):
                 raise FormatError(
@@ -84,7 +84,7 @@ def _has_swapped_lengths(data: bytes) -> bool:
     )
 
 
-def _parse(reader: Reader) -> list[LstmfLine]:
+def _parse(reader: ByteReader) -> list[LstmfLine]:
     lines = []
     for number in range(1, reader.count("the line count") + 1):
         what = f"line {number}"

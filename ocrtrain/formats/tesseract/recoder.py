@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import Int8, Reader, UInt32, Writer
+from ocrtrain.formats.binary import ByteReader, Int8, UInt32, Writer
 from ocrtrain.runtime.files import read_text
 from ocrtrain.text.alphabet import MAX_CODE_LENGTH, Code
 
@@ -23,13 +23,13 @@ class _EntryHeader(NamedTuple):
 def parse_recoder(data: bytes, name: object) -> tuple[Code, ...]:
     # The count is a small number, so the byte order is the one in which it comes out smaller.
     big_endian = int.from_bytes(data[:4], "big") < int.from_bytes(data[:4], "little")
-    reader = Reader(data, name, ">" if big_endian else "<")
+    reader = ByteReader(data, name, ">" if big_endian else "<")
     codes = read_codes(reader)
     reader.expect_end()
     return codes
 
 
-def read_codes(reader: Reader) -> tuple[Code, ...]:
+def read_codes(reader: ByteReader) -> tuple[Code, ...]:
     codes = []
     for _ in range(reader.count("the recoder's size")):
         length = reader.fields(_EntryHeader, "a recoder entry").length

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.binary import COPY_AGAIN, Reader, Writer
+from ocrtrain.formats.binary import COPY_AGAIN, ByteReader, Writer
 from ocrtrain.runtime.files import MAX_WHOLE_FILE_BYTES, read_bytes
 
 LEGACY_SUFFIXES = (
@@ -104,7 +104,7 @@ def parse_traineddata(data: bytes, name: object) -> Traineddata:
     if data.startswith(b"PK"):
         return _parse_zip(data, name)
     order = ">" if int.from_bytes(data[:4], "little") > _MAX_SLOTS else "<"
-    reader = Reader(data, name, order)
+    reader = ByteReader(data, name, order)
     count = reader.count("the slot count")
     if not 1 <= count <= _MAX_SLOTS:
         raise FormatError(

@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from ocrtrain.images.loading import count_pages, read_header
-from ocrtrain.pages import pdf
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.runtime.files import read_bytes, reading
+from ocrtrain.scans import pdf
+from ocrtrain.scans.pages import PageRef
 
 # hOCR has no way to escape these, and readers of any format would take a backslash for a slash.
 _AWKWARD_IN_A_NAME = re.compile(r'[";\\]')

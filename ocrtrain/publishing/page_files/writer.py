@@ -12,11 +12,11 @@ from lxml import etree
 
 from ocrtrain.errors import DataError, FileAccessError, FormatError
 from ocrtrain.layout.page import Flow, Page, Points, Region, TextLine
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.publishing.characters import storable
 from ocrtrain.publishing.lines import LineAxes, is_right_to_left, tidied
 from ocrtrain.publishing.page_files.images import page_image
 from ocrtrain.publishing.writer import BookWriter
+from ocrtrain.scans.pages import PageRef
 
 
 class PageInBook(NamedTuple):

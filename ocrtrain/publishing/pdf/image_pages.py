@@ -10,8 +10,8 @@ from PIL import ExifTags, Image, TiffImagePlugin
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.loading import opened_image, read_header
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.runtime.files import read_bytes, reading
+from ocrtrain.scans.pages import PageRef
 
 # The image's name among the page's resources. It is the one that img2pdf gives.
 IMAGE_KEY = "/Im0"

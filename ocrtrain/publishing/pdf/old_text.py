@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import pikepdf
 from pikepdf import Dictionary, Name, Object, Pdf, Stream
 
-from ocrtrain.pages.pdf_survey import HiddenText
 from ocrtrain.publishing.pdf.objects import compressed_stream
+from ocrtrain.scans.pdf_survey import HiddenText
 
 _SHOWING = {"Tj", "TJ", "'", '"'}
 _POSITIONING = {"BT", "Td", "TD", "Tm", "T*", "'", '"'}

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ocrtrain.layout.page import Page, TextLine
-from ocrtrain.pages.pdf_survey import PageSurvey, VisibleText
+from ocrtrain.scans.pdf_survey import PageSurvey, VisibleText
 
 # A page is a scan if images cover this share of it. Its visible text is then a stamp or a footer.
 _LEAST_SCAN_SHARE = 0.5

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import pikepdf
 from pikepdf import Dictionary, Matrix, Object, Pdf
 
-from ocrtrain.pages.pdf_survey import HiddenText
 from ocrtrain.publishing.pdf.image_pages import IMAGE_KEY
 from ocrtrain.publishing.pdf.objects import DAMAGE_ERRORS, compressed_stream
 from ocrtrain.publishing.pdf.old_text import remove_hidden_text
 from ocrtrain.publishing.pdf.page_sizes import Resolution
 from ocrtrain.publishing.pdf.text_layer import FONT_KEY
+from ocrtrain.scans.pdf_survey import HiddenText
 
 # These take the unit square to itself. In a PDF, y runs up, and a positive turn is anticlockwise.
 _QUARTER_TURN = Matrix(0, 1, -1, 0, 1, 0)

@@ -11,9 +11,6 @@ from pikepdf import Pdf
 
 from ocrtrain.errors import DataError, FormatError, OcrtrainError
 from ocrtrain.layout.page import Page, TextLine
-from ocrtrain.pages import pdf
-from ocrtrain.pages.pdf_survey import survey_page
-from ocrtrain.pages.scans import PageRef
 from ocrtrain.publishing.lines import tidied, with_drop_capitals_joined
 from ocrtrain.publishing.pdf.assembly import SourcePage, assembled
 from ocrtrain.publishing.pdf.bookmarks import Destinations
@@ -25,6 +22,9 @@ from ocrtrain.publishing.pdf.real_text import lines_needing_a_layer
 from ocrtrain.publishing.pdf.sheets import ImageSheet, PackedLayer, PdfSheet
 from ocrtrain.publishing.pdf.text_layer import text_layer
 from ocrtrain.publishing.writer import BookWriter
+from ocrtrain.scans import pdf
+from ocrtrain.scans.pages import PageRef
+from ocrtrain.scans.pdf_survey import survey_page
 from ocrtrain.version import __version__
 
 # The first that has JPEG 2000.

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ocrtrain.pages.installed import find_model
 from ocrtrain.runtime.files import same_file
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.tesseract.installed import find_model
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.setup.earlier import EarlierRun, find_earlier_run
 from ocrtrain.training.setup.lines import LineSources, read_line_sources

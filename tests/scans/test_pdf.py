@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocrtrain.errors import DataError, FormatError
-from ocrtrain.pages.scans import list_pages
-from tests.pages.making import (
+from ocrtrain.scans.pages import list_pages
+from tests.scans.making import (
     TEXTS,
     encoded,
     group_4,

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from ocrtrain.errors import DataError, FileAccessError, UsageError
-from ocrtrain.pages.ranges import parse_page_range
-from ocrtrain.pages.scans import list_pages
-from tests.pages.making import noise
+from ocrtrain.scans.pages import list_pages
+from ocrtrain.scans.ranges import parse_page_range
+from tests.scans.making import noise
 
 
 def save(path, count=1, **options):

@@ -11,8 +11,8 @@ import pypdfium2.raw as raw
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.loading import to_grey
-from ocrtrain.pages import pdf
-from ocrtrain.pages.scans import PageRef
+from ocrtrain.scans import pdf
+from ocrtrain.scans.pages import PageRef
 
 # Pixels along the longer side of the drawings. The smallest legible type still shows in them.
 _DRAWN_SIDE = 1000

@@ -1,20 +1,18 @@
-"""Reads whole pages with stock `tesseract`, one at a time or side by side."""
+"""Reads whole pages with stock `tesseract`."""
 
 import contextlib
 import re
 import tempfile
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from PIL import Image
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.errors import OcrtrainError, TesseractError
+from ocrtrain.errors import TesseractError
 from ocrtrain.formats.tesseract.config import (
     FILE_ENDINGS,
     SUBLANGUAGES,
@@ -24,15 +22,12 @@ from ocrtrain.formats.tesseract.config import (
 )
 from ocrtrain.formats.tesseract.traineddata import parse_traineddata
 from ocrtrain.network.model import Model
-from ocrtrain.pages.findings import FoundLine
-from ocrtrain.pages.hocr import parse_hocr
-from ocrtrain.pages.installed import SUFFIX, as_traineddata, find_model, tessdata_folder
-from ocrtrain.pages.program import require_program, run_program
-from ocrtrain.pages.scans import Page, PageRef
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes, writing_errors
-from ocrtrain.runtime.workers import Workers
-
-Result = TypeVar("Result")
+from ocrtrain.scans.pages import Scan
+from ocrtrain.tesseract.findings import FoundLine
+from ocrtrain.tesseract.hocr import parse_hocr
+from ocrtrain.tesseract.installed import SUFFIX, as_traineddata, find_model, tessdata_folder
+from ocrtrain.tesseract.program import require_program, run_program
 
 SECONDS_PER_PAGE = 600
 
@@ -91,7 +86,7 @@ class Tesseract:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def read(self, page: Page, name: object = "A page") -> list[FoundLine]:
+    def read(self, page: Scan, name: object = "A page") -> list[FoundLine]:
         """In reading order. Several threads may call this at once."""
         with _scratch_folder(self._folder) as scratch:
             folder = Path(scratch)
@@ -109,46 +104,6 @@ class Tesseract:
                 raise TesseractError(f"{name}: tesseract says: {unknown[0]}. Upgrade Tesseract.")
             text = read_bytes(folder / "page.txt").decode(errors="replace")
             return parse_hocr(read_bytes(folder / "page.hocr"), text, name)
-
-    def read_all(
-        self,
-        pages: Iterable[PageRef],
-        threads: int | None = None,
-        stop: threading.Event | None = None,
-    ) -> Iterator[tuple[PageRef, list[FoundLine] | OcrtrainError]]:
-        """Each page in order, with its lines or its error. Pages are read in parallel."""
-        return side_by_side(lambda page: self.read(page.load(), page.source), pages, threads, stop)
-
-
-def side_by_side(
-    work: Callable[[PageRef], Result],
-    pages: Iterable[PageRef],
-    threads: int | None = None,
-    stop: threading.Event | None = None,
-) -> Iterator[tuple[PageRef, Result | OcrtrainError]]:
-    """Each page in order, with its result or its error. It ends early once `stop` is set."""
-
-    def attempt(page: PageRef) -> tuple[PageRef, Result | OcrtrainError]:
-        try:
-            return page, work(page)
-        except OcrtrainError as error:
-            # A copy, since the traceback would keep the page's pixels alive.
-            return page, type(error)(*error.args)
-
-    count, waiting = Workers(threads).count, deque(pages)
-    started: deque[Future[tuple[PageRef, Result | OcrtrainError]]] = deque()
-    pool = ThreadPoolExecutor(count)
-    try:
-        while waiting or started:
-            while waiting and len(started) < 4 * count:
-                started.append(pool.submit(attempt, waiting.popleft()))
-            outcome = started.popleft().result()
-            # Ctrl-C reaches tesseract too, and that is no fault of the page.
-            if stop and stop.is_set():
-                return
-            yield outcome
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _scratch_folder(parent: Path | None = None) -> tempfile.TemporaryDirectory[str]:

@@ -1,17 +1,14 @@
-import threading
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from ocrtrain.errors import DataError, FormatError, TesseractError
-from ocrtrain.pages import tesseract as running
-from ocrtrain.pages.crops import crop_box, cut
-from ocrtrain.pages.findings import Box, FoundLine, Word
-from ocrtrain.pages.hocr import parse_hocr
-from ocrtrain.pages.scans import Page, PageRef
-from ocrtrain.pages.tesseract import Tesseract, side_by_side
-from tests.pages.making import TEXTS, noise, printed, stand_in
+from ocrtrain.errors import FormatError, TesseractError
+from ocrtrain.scans.pages import Scan
+from ocrtrain.tesseract import runner as running
+from ocrtrain.tesseract.crops import crop_box, cut
+from ocrtrain.tesseract.findings import Box, FoundLine, Word
+from ocrtrain.tesseract.hocr import parse_hocr
+from ocrtrain.tesseract.runner import Tesseract
+from tests.scans.making import TEXTS, noise, printed, stand_in
 from tests.support import official, random_model
 
 
@@ -64,7 +61,7 @@ def test_a_crop_reaches_the_ascenders_and_descenders_at_its_own_middle():
 
 def test_a_page_is_read_with_its_geometry():
     with Tesseract(official("eng"), settings={"thresholding_method": "2"}) as tesseract:
-        lines = tesseract.read(Page(np.asarray(printed()), 300))
+        lines = tesseract.read(Scan(np.asarray(printed()), 300))
     assert [line.text for line in lines] == TEXTS
     assert [line.baseline[0] for line in lines] == pytest.approx([78, 128, 178], abs=1.5)
     assert [line.ascent for line in lines] == pytest.approx([23] * 3, abs=2)
@@ -73,7 +70,7 @@ def test_a_page_is_read_with_its_geometry():
 def test_a_setting_that_tesseract_lacks_is_an_error():
     tesseract = Tesseract(official("eng"), settings={"no_such_setting": "1"})
     with tesseract, pytest.raises(TesseractError, match="no_such_setting"):
-        tesseract.read(Page(noise()))
+        tesseract.read(Scan(noise()))
 
 
 def test_it_is_told_the_resolution_and_one_thread_and_only_plain_paths(tmp_path, monkeypatch):
@@ -83,38 +80,13 @@ def test_it_is_told_the_resolution_and_one_thread_and_only_plain_paths(tmp_path,
     monkeypatch.setenv("OMP_THREAD_LIMIT", "8")
     with Tesseract(random_model(), psm=6) as tesseract:
         with pytest.raises(TesseractError, match=r"^p: .*: 1ocrtrain-.* --dpi 400 .*--psm 6"):
-            tesseract.read(Page(noise(), 400), "p")
+            tesseract.read(Scan(noise(), 400), "p")
         with pytest.raises(TesseractError, match="/page --tessdata-dir "):
-            tesseract.read(Page(noise()))
+            tesseract.read(Scan(noise()))
 
 
 def test_a_page_that_takes_too_long_is_given_up(tmp_path, monkeypatch):
     stand_in(tmp_path, monkeypatch, "time.sleep(5)")
     monkeypatch.setattr(running, "SECONDS_PER_PAGE", 0.1)
     with Tesseract(random_model()) as tesseract, pytest.raises(TesseractError, match="not finish"):
-        tesseract.read(Page(noise()))
-
-
-def numbered(count):
-    return [PageRef(str(n), str(n), Path(), lambda: Page(noise())) for n in range(count)]
-
-
-def test_pages_run_side_by_side_and_come_back_in_order_with_their_errors():
-    together = threading.Barrier(3, timeout=30)
-
-    def work(page):
-        together.wait()
-        if page.name == "1":
-            raise DataError("bad")
-        return page.name
-
-    results = [result for _, result in side_by_side(work, numbered(6), threads=3)]
-    assert isinstance(results[1], DataError)
-    assert list(map(str, results)) == ["0", "bad", "2", "3", "4", "5"]
-
-
-def test_a_stop_leaves_the_later_pages_unread():
-    stop, read = threading.Event(), []
-    for _ in side_by_side(read.append, numbered(100), threads=1, stop=stop):
-        stop.set()
-    assert 1 <= len(read) < 10
+        tesseract.read(Scan(noise()))

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import regex
 
 from ocrtrain.errors import FormatError
-from ocrtrain.pages.findings import Box, FoundLine, Word
+from ocrtrain.tesseract.findings import Box, FoundLine, Word
 from ocrtrain.text.normalise import normalise
 
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_textfloat", "ocr_caption")

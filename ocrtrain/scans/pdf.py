@@ -18,8 +18,8 @@ import pypdfium2.raw as raw
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.errors import DataError, FormatError
 from ocrtrain.images.loading import looks_like_image
-from ocrtrain.pages.limits import beyond_limits
 from ocrtrain.runtime.files import read_start, reading
+from ocrtrain.scans.limits import beyond_limits
 
 MAX_PAGES = 100_000
 # For pages that are no scans.

@@ -9,8 +9,8 @@ from ocrtrain.errors import FileAccessError, TesseractError
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import load_model, traineddata_bytes
 from ocrtrain.network.model import Model
-from ocrtrain.pages.program import run_program
 from ocrtrain.runtime.files import PathLike, read_bytes
+from ocrtrain.tesseract.program import run_program
 
 SUFFIX = ".traineddata"
 

@@ -5,8 +5,8 @@ import pytest
 import ocrtrain
 from ocrtrain.errors import FileAccessError
 from ocrtrain.jobs import doctor
-from ocrtrain.pages.installed import as_traineddata, find_model
-from tests.pages.making import encoded, noise, stand_in
+from ocrtrain.tesseract.installed import as_traineddata, find_model
+from tests.scans.making import encoded, noise, stand_in
 from tests.support import official, random_model, refusal, run
 
 

@@ -15,11 +15,11 @@ from ocrtrain.arrays import Pixels
 from ocrtrain.data.pairs import is_junk, split_name
 from ocrtrain.errors import DataError, OcrtrainError, UsageError
 from ocrtrain.images.loading import IMAGE_SUFFIXES, from_pillow, has_several_pages, opened_image
-from ocrtrain.pages import pdf
-from ocrtrain.pages.limits import beyond_limits
-from ocrtrain.pages.ranges import parse_page_range
 from ocrtrain.runtime.files import PathLike, read_start, reading
 from ocrtrain.runtime.names import natural_order, safe_stem
+from ocrtrain.scans import pdf
+from ocrtrain.scans.limits import beyond_limits
+from ocrtrain.scans.ranges import parse_page_range
 
 PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 
@@ -27,7 +27,7 @@ PAGE_SUFFIXES = (*IMAGE_SUFFIXES, ".pdf")
 _CREDIBLE_DPI = range(70, 2401)
 
 
-class Page(NamedTuple):
+class Scan(NamedTuple):
     pixels: Pixels
     # In dots per inch, if it is known.
     resolution: int | None = None
@@ -40,7 +40,7 @@ class PageRef:
     # For people: "book.pdf, page 12".
     source: str
     path: Path
-    load: Callable[[], Page] = field(repr=False, compare=False)
+    load: Callable[[], Scan] = field(repr=False, compare=False)
     # The text that a PDF stores for the page. An image has none.
     text_layer: Callable[[], str] = field(default=str, repr=False, compare=False)
     # Its place among the pages of its file, from 0.
@@ -142,9 +142,9 @@ def _uniquely_named(pages: list[PageRef]) -> Iterator[PageRef]:
             yield page
 
 
-def _load_pdf_page(file: Path, number: int, source: str) -> Page:
+def _load_pdf_page(file: Path, number: int, source: str) -> Scan:
     pixels, dpi = pdf.render(file, number, source)
-    return Page(pixels, _credible(dpi))
+    return Scan(pixels, _credible(dpi))
 
 
 def _count_frames(file: Path) -> int:
@@ -162,7 +162,7 @@ def _count_frames(file: Path) -> int:
             return count + 1
 
 
-def _load_frame(file: Path, number: int, source: str) -> Page:
+def _load_frame(file: Path, number: int, source: str) -> Scan:
     with _opened(file, source) as image:
         if number:
             image.seek(number)
@@ -172,7 +172,7 @@ def _load_frame(file: Path, number: int, source: str) -> Page:
         stated = image.format != "JPEG" or image.info.get("jfif_unit")
         dpi = _credible(image.info.get("dpi", (0, 0))[1]) if stated else None
         ImageOps.exif_transpose(image, in_place=True)
-        return Page(from_pillow(image), dpi)
+        return Scan(from_pillow(image), dpi)
 
 
 @contextlib.contextmanager

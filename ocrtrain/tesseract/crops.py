@@ -4,7 +4,7 @@ import numpy as np
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.cutting import PADDING
-from ocrtrain.pages.findings import Box, FoundLine
+from ocrtrain.tesseract.findings import Box, FoundLine
 
 
 def crop_box(line: FoundLine, ink: Box, page_size: tuple[int, int]) -> Box:

@@ -1,1 +1,0 @@
-"""Whole pages: opening scans, running `tesseract` on them, and the folder of their lines."""

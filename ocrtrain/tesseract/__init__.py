@@ -1,0 +1,1 @@
+"""The installed `tesseract` program: finding it and its models, and running it on a page."""
