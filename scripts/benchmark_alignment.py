@@ -1,35 +1,50 @@
 """How fast a long text is aligned, and how well a real book's is.
 
 python scripts/benchmark_alignment.py
-python scripts/benchmark_alignment.py --book PAGES --text FILE --model frk [--lines DIR]
+python scripts/benchmark_alignment.py --book PAGES --text FILE [--model frk]
 
-PAGES has page images with PAGE or ALTO files. They are drafted into DIR, unless it has them.
+PAGES is a folder of page images, and FILE a text that has their wording exactly. Faults are
+planted in that text, and the labels that take one over are counted.
 """
 
 import argparse
 import itertools
 import json
 import random
+import shutil
 import sys
 import textwrap
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import regex
 from measuring import measure, row, table
-from ocrtrain.adapting.drafting import draft_pages
 from rapidfuzz.distance import Levenshtein
 
-from ocrtrain.book.folder import LineFolder
-from ocrtrain.data.truth import true_pages
-from ocrtrain.labelling.alignment import Alignment, Reference, align, load_reference
+import ocrtrain
+from ocrtrain.book.folder import LineFolder, Status
+from ocrtrain.labelling.alignment import Alignment, align, load_reference
 from ocrtrain.rendering.language import load_language
 from ocrtrain.runtime.files import read_text
-from ocrtrain.scans.pages import list_pages
+from ocrtrain.text.normalise import normalise
+from ocrtrain.text.writing import HYPHENS
 
 LINES_ON_A_PAGE, LINE_LENGTH, ERROR_RATE = 32, 55, 0.15
 # Megabytes of text, and pages of drafts.
 SIZES = ((0.5, 30), (5, 300), (19, 30))
+# What an editor does to the spelling of old German and French.
+MODERN_SPELLINGS = {
+    r"th(?=[aeiouäü]|\b)": "t",
+    r"(?<=[aeiou])ff(?=t|\b)": "f",
+    r"(?<=[lnr])ck": "k",
+    r"(?<=[lnr])tz": "z",
+    r"(?<=[eo])y": "i",
+    r"\bv(?=[nmb])": "u",
+    r"nn(?=d)": "n",
+    r"\bj(?=[hmnr])": "i",
+    r"oi(?=t\b|ent\b)": "ai",
+}
 
 
 def invented_text(size: int, chance: random.Random) -> str:
@@ -45,9 +60,9 @@ def invented_text(size: int, chance: random.Random) -> str:
     return " ".join(sentences)
 
 
-def misread(line: str, chance: random.Random) -> str:
+def misread(line: str, chance: random.Random, rate: float = ERROR_RATE) -> str:
     def read(character: str) -> str:
-        if chance.random() > ERROR_RATE:
+        if chance.random() > rate:
             return character
         other = chance.choice("abcdefghilmnorstuv.,'")
         return chance.choice((other, other, "", character + other))
@@ -55,9 +70,8 @@ def misread(line: str, chance: random.Random) -> str:
     return "".join(map(read, line))
 
 
-def scored(alignment: Alignment, truths: dict[str, str], absent: int = 0) -> tuple[str, str]:
-    """`absent` lines are on pages that the text lacks."""
-    labels, lines = alignment.labelled, len(alignment.lines) - absent
+def scored(alignment: Alignment, truths: dict[str, str]) -> tuple[str, str]:
+    labels, lines = alignment.labelled, len(alignment.lines)
     edits = sum(Levenshtein.distance(label, truths[name]) for name, label in labels.items())
     characters = sum(len(truths[name]) for name in labels)
     return f"{len(labels):,} of {lines:,} ({len(labels) / lines:.1%})", f"{edits / characters:.2%}"
@@ -89,49 +103,64 @@ def speed() -> None:
         row(megabytes, len(pages), *figures, *scores)
 
 
-def accuracy(book: Path, text: Path, model: str, lines: Path) -> None:
-    truth, folder = true_pages(book), LineFolder(lines)
-    scans = list_pages([page.image for page in truth.pages])
-    names = draft_pages(scans, model, folder).names
-    true_lines = {names[scan.name]: at.lines for scan, at in zip(scans, truth.pages, strict=True)}
-    pages: dict[str, list[tuple[str, str]]] = {}
-    truths = {}
-    for line in folder.lines():
-        pages.setdefault(line.page, []).append((line.name, line.draft))
-        # The draft picks the true line, so that a label from the wrong place counts as wrong.
-        truths[line.name] = max(
-            true_lines[line.page], key=lambda it: Levenshtein.normalized_similarity(it, line.draft)
-        )
-    drafts, parts = list(pages.values()), read_text(text).strip().split("\n\n")
-    unrelated = invented_text(1_000_000, random.Random(0))
-    middle = len(parts) // 2
-    kept = [at for at in range(len(drafts)) if at % 5 != 2]
-    table("Text", "Lines labelled", "Label CER")
-    row("As it is", *scored(align(drafts, Reference(parts)), truths))
-    padded = Reference([*parts[:middle], unrelated, *parts[middle:]])
-    row("1 MB of unrelated text in the middle", *scored(align(drafts, padded), truths))
-    some_drafts = [drafts[at] for at in kept]
-    row("Every fifth scan missing", *scored(align(some_drafts, Reference(parts)), truths))
-    if len(parts) == len(drafts):  # One paragraph for each page.
-        alignment = align(drafts, Reference(parts[at] for at in kept))
-        absent = len(truths) - sum(map(len, some_drafts))
-        row("Every fifth page missing from the text", *scored(alignment, truths, absent))
+def repunctuated(text: str, chance: random.Random) -> str:
+    """A tenth of the marks become another, or are left out."""
+
+    def changed(mark: regex.Match) -> str:
+        others = sorted({",", ";", ".", ":", ""} - {mark[0]})
+        return chance.choice(others) if chance.random() < 0.1 else mark[0]
+
+    return regex.sub(r"[,;.:/!?]", changed, text)
+
+
+def modernised(text: str) -> str:
+    for old, new in MODERN_SPELLINGS.items():
+        text = regex.sub(old, new, text)
+    return text
+
+
+def faulty_texts(text: str) -> dict[str, str]:
+    chance, parts = random.Random(0), text.strip().split("\n\n")
+    middle, unrelated = len(parts) // 2, invented_text(1_000_000, chance)
+    return {
+        "As it is": text,
+        "1 MB of unrelated text in the middle": "\n\n".join(
+            [*parts[:middle], unrelated, *parts[middle:]]
+        ),
+        "A tenth of the marks changed": repunctuated(text, chance),
+        "Modern spelling": modernised(text),
+        "3 % OCR errors": "\n\n".join(misread(part, chance, 0.03) for part in parts),
+    }
+
+
+def accuracy(book: Path, text: Path, model: str, scratch: Path) -> None:
+    printed = normalise(read_text(text))
+    ocrtrain.draft(book, model, drafted := scratch / "drafted")
+    table("Text", "Lines labelled", "Labels that are not as printed")
+    for number, (title, faulty) in enumerate(faulty_texts(read_text(text)).items()):
+        (file := scratch / f"{number}.txt").write_text(faulty, "utf-8")
+        folder = shutil.copytree(drafted, scratch / str(number))
+        ocrtrain.draft(book, model, folder, text=file)
+        lines = list(LineFolder(folder).lines())
+        labels = [line.truth for line in lines if line.status == Status.ALIGNED]
+        wrong = sum(label.rstrip(HYPHENS) not in printed for label in labels)
+        share = f"{len(labels):,} of {len(lines):,} ({len(labels) / len(lines):.1%})"
+        row(title, share, f"{wrong} ({wrong / max(1, len(labels)):.1%})")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--book", type=Path)
     parser.add_argument("--text", type=Path)
-    parser.add_argument("--model")
-    parser.add_argument("--lines", type=Path)
+    parser.add_argument("--model", default="print")
     parser.add_argument("--stored", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.stored:
         align_stored(options.stored)
     elif not options.book:
         speed()
-    elif not (options.text and options.model):
-        parser.error("--book needs --text and --model.")
+    elif not options.text:
+        parser.error("--book needs --text.")
     else:
         with TemporaryDirectory() as scratch:
-            accuracy(options.book, options.text, options.model, options.lines or Path(scratch))
+            accuracy(options.book, options.text, options.model, Path(scratch))
