@@ -50,7 +50,7 @@ class BookOpener:
 
     def fill(self, start: StartModels) -> Filling:
         take_up_edits(self.folder)
-        with segmenter(self.psm, start.models) as segment:
+        with segmenter(self.psm, start.models, for_training=True) as segment:
             locator = LineLocator(self.folder, self.psm, segment)
             filling = fill_folder(locator, self.scans, self.workers.count, self.progress)
         filling.require_lines(self.scans[0].path)
@@ -58,7 +58,8 @@ class BookOpener:
 
     def _sample_lines(self) -> list[Pixels]:
         pages = evenly_spread(self.scans, _SAMPLE_PAGES)
-        with segmenter(self.psm, StartModels.at([BUILT_IN_FILE]).models) as segment:
+        built_in = StartModels.at([BUILT_IN_FILE]).models
+        with segmenter(self.psm, built_in, for_training=False) as segment:
             work = functools.partial(_long_lines, LineLocator(self.folder, self.psm, segment))
             results = side_by_side(work, pages, self.workers.count, self.progress.stop)
             found = list(self.progress.counting(results, "Choosing a model", len(pages), "pages"))

@@ -1,25 +1,36 @@
 """Sets up the search for a book's lines, with the models that are to read them."""
 
 import contextlib
-import functools
 import threading
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from fontTools.unicodedata import script_horizontal_direction
 
 from ocrtrain.arrays import Pixels
+from ocrtrain.book.locating import DEFAULT_PSM
 from ocrtrain.layout.page import Page
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.book_reader import BookReader
+from ocrtrain.recognition.mixing import main_script
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import line_finder
-from ocrtrain.segmenting.segment import segment
+from ocrtrain.segmenting.segment import plain_page, segment
+
+_MAY_RUN_DOWN = ("Hani", "Hira", "Kana", "Hang", "Mong")
 
 
 @contextlib.contextmanager
-def segmenter(psm: int, models: Sequence[Model]) -> Iterator[Callable[[Scan, object], Page]]:
-    """It turns a page the way in which `models` read it best. Several threads may use it."""
+def segmenter(
+    psm: int, models: Sequence[Model], *, for_training: bool
+) -> Iterator[Callable[[Scan, object], Page]]:
+    """It turns a page the way in which `models` read it best. Several threads may use it.
+
+    Training needs the line finder on every page, to learn how `tesseract` cuts the lines. Reading
+    needs it only where the ink alone leaves a doubt.
+    """
+    tries_ink = not for_training and psm == DEFAULT_PSM and all(map(_writes_from_the_left, models))
     with line_finder(psm, models[0]) as finder, Workers(1) as workers:
         reader, lock = BookReader(models, workers), threading.Lock()
 
@@ -28,4 +39,14 @@ def segmenter(psm: int, models: Sequence[Model]) -> Iterator[Callable[[Scan, obj
                 outputs = list(reader.outputs([image.copy for image in images]))
                 return float(np.mean([reader.read_alone(own).confidence for own in outputs]))
 
-        yield functools.partial(segment, finder, legibility=legibility)
+        def page_of(scan: Scan, name: object) -> Page:
+            plain = plain_page(scan, legibility) if tries_ink else None
+            return plain or segment(finder, scan, name, legibility)
+
+        yield page_of
+
+
+def _writes_from_the_left(model: Model) -> bool:
+    """Chinese, Japanese and Korean may be written down the page, too."""
+    script = main_script(model.alphabet)
+    return script_horizontal_direction(script) == "LTR" and script not in _MAY_RUN_DOWN

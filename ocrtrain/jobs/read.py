@@ -32,7 +32,7 @@ from ocrtrain.layout.page import Author, Page, TextLine
 from ocrtrain.publishing import WriterOptions
 from ocrtrain.recognition.book_reader import BookReader, counted, dictionary_of
 from ocrtrain.recognition.decoding import Reading
-from ocrtrain.recognition.legibility import is_speck
+from ocrtrain.recognition.legibility import is_initial, is_speck
 from ocrtrain.recognition.words import InkProfile
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
@@ -165,7 +165,8 @@ class _Reader:
 
     def _first_pass(self, scans: Sequence[PageRef], work: Path) -> Iterator[Path | FailedPage]:
         """For each page, the file with its outputs."""
-        with segmenter(self._options.psm or DEFAULT_PSM, self._start.models) as segment:
+        psm = self._options.psm or DEFAULT_PSM
+        with segmenter(psm, self._start.models, for_training=False) as segment:
             cut = functools.partial(
                 self._cut, LineLocator(self._folder, self._options.psm, segment), work
             )
@@ -238,7 +239,7 @@ class _Reader:
 def _line_with_text(
     line: TextLine, ink: LineInk, reading: Reading, known: FolderLine | None
 ) -> TextLine | None:
-    """None for a speck, and for a line that a person has set aside."""
+    """None for a speck, an initial that cannot be read, or a line that a person has set aside."""
     if known and known.status == Status.ASIDE:
         return None
     if known and known.truth:
@@ -247,6 +248,8 @@ def _line_with_text(
     # Replace on the correction page changes drafts, which nobody has confirmed yet.
     if known and known.draft_is_kept and known.place:
         return with_text(line, ink, reading, known.draft, Author.ENGINE)
+    if line.is_drop_capital and not is_initial(reading):
+        return None
     return None if is_speck(reading) else with_text(line, ink, reading, reading.text, Author.ENGINE)
 
 

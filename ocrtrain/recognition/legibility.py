@@ -6,6 +6,8 @@ from ocrtrain.recognition.decoding import Reading
 _LEGIBLE = 0.7
 # A speck is read as a few characters at most, with less than this confidence.
 _SPECK_LENGTH, _SPECK_CONFIDENCE = 12, 0.55
+# An ornamented initial is mostly misread, and then with less than this confidence.
+_INITIAL_CONFIDENCE = 0.8
 # A character that is read with this confidence is as likely to be a speck or an error as not.
 _BREAK_EVEN = 0.6
 
@@ -23,3 +25,8 @@ def is_legible(reading: Reading) -> bool:
 
 def is_speck(reading: Reading) -> bool:
     return len(reading.text) <= _SPECK_LENGTH and reading.confidence < _SPECK_CONFIDENCE
+
+
+def is_initial(reading: Reading) -> bool:
+    """Whether it can be taken for the reading of a drop capital."""
+    return reading.text.isalpha() and reading.confidence >= _INITIAL_CONFIDENCE

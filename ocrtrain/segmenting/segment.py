@@ -11,6 +11,23 @@ from ocrtrain.segmenting.finder import LineFinder
 from ocrtrain.segmenting.mending import mend
 from ocrtrain.segmenting.orientation import Legibility, orientation_of
 
+# A page needs no line finder if the ink alone gives so many lines, read with this confidence.
+_PLAIN_LINES, _PLAIN_CONFIDENCE = 8, 0.9
+
+
+def plain_page(scan: Scan, legibility: Legibility) -> Page | None:
+    """The lines that the ink alone gives, if the page is plainly upright text. Otherwise None.
+
+    It takes a quarter of the time of `segment`. It is for scripts that run from left to right, and
+    does not tell where `tesseract` would cut the lines into groups of words.
+    """
+    height, width = scan.pixels.shape[:2]
+    page = mend(Page(size=(width, height), regions=(), resolution=scan.resolution), scan.pixels)
+    if len(page.lines) < _PLAIN_LINES:
+        return None
+    turns, confidence, _ = orientation_of(page, scan.pixels, legibility)
+    return page if not turns and (confidence or 0) >= _PLAIN_CONFIDENCE else None
+
 
 def segment(
     finder: LineFinder, scan: Scan, name: object, legibility: Legibility | None = None

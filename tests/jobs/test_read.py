@@ -49,6 +49,18 @@ def test_corrections_come_out_as_written_and_known_pages_are_not_searched(
     assert (result.lines, result.typed_lines) == (4, 2)
 
 
+def test_only_a_page_that_is_not_plainly_upright_text_needs_the_line_finder(tmp_path, monkeypatch):
+    texts = [*TEXTS, *OTHER_TEXTS] * 2
+    printed(texts).save(upright := tmp_path / "upright.png")
+    printed(texts).rotate(180).save(turned := tmp_path / "turned.png")
+    expected = "".join(f"{line}\n" for line in texts) + "\f"
+    assert text_of(ocrtrain.read(turned, tmp_path / "a").outputs["txt"]) == expected
+    stand_in(tmp_path, monkeypatch, "sys.exit(1)")
+    result = ocrtrain.read([upright, turned], tmp_path / "b")
+    assert text_of(result.outputs["txt"]) == expected + "\f"
+    assert [page.source for page in result.failed] == [str(turned)]
+
+
 def test_nothing_is_overwritten_but_its_own_unchanged_files(book, tmp_path):
     scan, base = book.read_bytes(), tmp_path / "sub/../book"
     (tmp_path / "sub").mkdir()
