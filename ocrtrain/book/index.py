@@ -1,6 +1,7 @@
 """The index of a line folder. docs/formats.md describes its files.
 
 .index/inputs.json       the start model and the options that made the folder
+.index/scans.json        the files that its pages came from
 .index/text.txt          a copy of the book's e-text
 .index/pages/PAGE.json   where the lines of a page are; written after the page's other files
 .index/pages/PAGE.jpg    the page, reduced

@@ -12,6 +12,7 @@ from ocrtrain.book.filling import Filling, fill_folder
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.book.locating import LineLocator
 from ocrtrain.book.migration import upgrade
+from ocrtrain.book.scan_files import note_scan_files
 from ocrtrain.book.segmenter import segmenter
 from ocrtrain.book.start_models import StartModels, choose_start
 from ocrtrain.errors import OcrtrainError
@@ -54,6 +55,10 @@ class BookOpener:
             locator = LineLocator(self.folder, self.psm, segment)
             filling = fill_folder(locator, self.scans, self.workers.count, self.progress)
         filling.require_lines(self.scans[0].path)
+        note_scan_files(
+            self.folder.index,
+            ((ref.path, filling.stored.get(ref.name, ref).name) for ref in self.scans),
+        )
         return filling
 
     def _sample_lines(self) -> list[Pixels]:

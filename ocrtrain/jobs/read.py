@@ -56,10 +56,12 @@ class FinishedBook:
     typed_lines: int = 0
     failed: tuple[FailedPage, ...] = ()
 
-    def summary(self) -> str:
+    def counts(self) -> str:
         typed = f", {self.typed_lines:,} of them as a person wrote them" if self.typed_lines else ""
-        names = ", ".join(map(str, self.outputs.values()))
-        return f"{names}: {self.pages:,} pages, {self.lines:,} lines{typed}."
+        return f"{self.pages:,} pages, {self.lines:,} lines{typed}"
+
+    def summary(self) -> str:
+        return f"{', '.join(map(str, self.outputs.values()))}: {self.counts()}."
 
 
 def read(

@@ -12,6 +12,7 @@ from ocrtrain.errors import ChangedOnDiskError, OcrtrainError, UsageError
 from ocrtrain.review import character_names, palette, replacing, suggesting, views
 from ocrtrain.review.catalogue import Catalogue
 from ocrtrain.review.describing import compared, describe, describe_place
+from ocrtrain.review.finished_book import PageBook
 from ocrtrain.review.hints import hints_for
 from ocrtrain.review.messages import (
     EntryData,
@@ -43,8 +44,8 @@ _LINES_JUDGED_PER_CALL = 100
 class Api:
     """Each public method answers POST api/NAME. Its parameters are the request's JSON fields."""
 
-    def __init__(self, catalogue: Catalogue, training: PageTraining) -> None:
-        self._catalogue, self._training = catalogue, training
+    def __init__(self, catalogue: Catalogue, training: PageTraining, book: PageBook) -> None:
+        self._catalogue, self._training, self._book = catalogue, training, book
         self._index = catalogue.folder.index
 
     def folder(self) -> FolderData:
@@ -155,7 +156,12 @@ class Api:
 
     def train(self, wanted: bool) -> FolderState:
         """Starts the training, or stops it."""
-        (self._training.start if wanted else self._training.stop)()
+        (self._training.start if wanted else self._training.job.stop)()
+        return self._state()
+
+    def write_book(self, wanted: bool) -> FolderState:
+        """Starts writing the finished book, or stops it."""
+        (self._book.start if wanted else self._book.job.stop)()
         return self._state()
 
     def _save(self, change: SaveRequest) -> SaveResult:
@@ -192,7 +198,8 @@ class Api:
             "problems": problems[:_MOST_PROBLEMS_SHOWN],
             "model": training.reader.path.name if training.reader else None,
             "trained": training.output.name if training.output.exists() else None,
-            "training": training.progress,
+            "training": training.data(),
+            "book": self._book.data(),
         }
 
     def _alphabet(self) -> Alphabet | None:

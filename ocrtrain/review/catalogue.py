@@ -39,6 +39,8 @@ class Catalogue:
         self.spellings = SpellingCounts()
         # The number of lines in each view.
         self.counts = Counter[str]()
+        # How often the text or the status of a known line has changed.
+        self.changes = 0
         # For each line that cannot be shown, the reason.
         self.problems: dict[str, str] = {}
         # Set once enough lines are read for the page to open, and once all are read.
@@ -156,6 +158,7 @@ class Catalogue:
         with self._lock:
             if old := self._known.get(files.name):
                 self._count(old.line, -1)
+                self.changes += not line.holds(Entry(old.line.status, old.line.text))
             self._count(line, 1)
             self._known[files.name] = _Known(files, stamps, line)
         return line

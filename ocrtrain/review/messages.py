@@ -127,13 +127,33 @@ class PaletteEntry(TypedDict):
     new: bool
 
 
-class TrainingData(TypedDict):
+class JobData(TypedDict):
+    """Where a job stands that runs in the background."""
+
     phase: Phase
     stage: Stage | None
-    # Of this training and of earlier ones.
-    rounds: list[RoundDone]
     # Sentences on the result, or on why there is none.
     summary: list[str]
+
+
+class TrainingData(JobData):
+    # Of this training and of earlier ones.
+    rounds: list[RoundDone]
+
+
+class BookFile(TypedDict):
+    # It is served as book.FORMAT, and saved under `name`.
+    format: str
+    name: str
+
+
+class BookData(JobData):
+    # Empty until the book is written.
+    files: list[BookFile]
+    # A line or the model has changed since then.
+    outdated: bool
+    # What writes the book in a terminal. The user puts the scans in place of the word PAGES.
+    command: str
 
 
 class ViewCounts(TypedDict):
@@ -156,6 +176,7 @@ class FolderState(TypedDict):
     model: str | None
     trained: str | None
     training: TrainingData
+    book: BookData
 
 
 class SaveAnswer(TypedDict):

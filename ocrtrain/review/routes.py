@@ -14,6 +14,7 @@ from ocrtrain.errors import OcrtrainError, UsageError
 from ocrtrain.images.loading import as_png, decode
 from ocrtrain.review.api import CALLS, Api
 from ocrtrain.review.catalogue import Catalogue
+from ocrtrain.review.finished_book import PageBook
 from ocrtrain.review.guard import guard
 from ocrtrain.review.training import PageTraining
 from ocrtrain.runtime.files import read_bytes
@@ -29,12 +30,14 @@ _TYPES = {
 _MOST_REQUEST_BYTES = 4 << 20
 
 
-def make_app(catalogue: Catalogue, training: PageTraining, token: str) -> flask.Flask:
+def make_app(
+    catalogue: Catalogue, training: PageTraining, book: PageBook, token: str
+) -> flask.Flask:
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = _MOST_REQUEST_BYTES
     app.register_error_handler(OcrtrainError, lambda error: ({"error": str(error)}, 400))
     guard(app, token)
-    api = Api(catalogue, training)
+    api = Api(catalogue, training, book)
 
     @app.post(f"/{token}/api/<name>")
     def call(name: str) -> ResponseReturnValue:
@@ -66,6 +69,12 @@ def make_app(catalogue: Catalogue, training: PageTraining, token: str) -> flask.
     def model_file() -> ResponseReturnValue:
         response = flask.Response(read_bytes(training.output), mimetype="application/octet-stream")
         response.headers["Content-Disposition"] = "attachment"
+        return response
+
+    @app.get(f"/{token}/book.<book_format>")
+    def book_file(book_format: str) -> ResponseReturnValue:
+        response = flask.send_file(book.file(book_format), "application/octet-stream")
+        response.headers.update({"Content-Disposition": "attachment", "Cache-Control": "no-store"})
         return response
 
     return app

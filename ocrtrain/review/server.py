@@ -15,6 +15,7 @@ from waitress.server import create_server
 
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.review.catalogue import Catalogue
+from ocrtrain.review.finished_book import PageBook
 from ocrtrain.review.routes import make_app
 from ocrtrain.review.training import PageTraining
 from ocrtrain.review.whole_pages import require_not_pages
@@ -38,8 +39,8 @@ def serving(path: Path, model: Path | None = None, port: int | None = None) -> I
     # The browser asks for many images at once, and waitress would warn of the queue each time.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     connections: dict[int, Any] = {}
-    with _listen(port) as listener:
-        app = make_app(catalogue, training, token)
+    with _listen(port) as listener, contextlib.closing(PageBook(catalogue, training)) as book:
+        app = make_app(catalogue, training, book, token)
         server: Any = create_server(app, connections, sockets=[listener], threads=_THREADS)
         threads = [
             threading.Thread(target=run, daemon=True) for run in (server.run, catalogue.watch)
@@ -54,7 +55,7 @@ def serving(path: Path, model: Path | None = None, port: int | None = None) -> I
             server.trigger.pull_trigger(lambda: wasyncore.close_all(connections))
             for thread in threads:
                 thread.join()
-            training.close()
+            training.job.close()
 
 
 def _listen(port: int | None) -> socket.socket:

@@ -1,13 +1,13 @@
 """Runs `adapt`'s training in the background, and keeps its progress for the page to show."""
 
 import logging
-import threading
 from pathlib import Path
 
 from ocrtrain.adapting.events import RoundDone
 from ocrtrain.book.index import Index
 from ocrtrain.errors import OcrtrainError, UsageError
-from ocrtrain.review.messages import Phase, TrainingData
+from ocrtrain.review.background import BackgroundJob, threads_to_spare
+from ocrtrain.review.messages import TrainingData
 from ocrtrain.review.reader import ModelReader
 from ocrtrain.review.results import (
     StoredResult,
@@ -16,7 +16,7 @@ from ocrtrain.review.results import (
     load_result,
     save_result,
 )
-from ocrtrain.runtime.files import same_file
+from ocrtrain.runtime.files import read_start, same_file
 from ocrtrain.runtime.progress import Stage
 from ocrtrain.tesseract.installed import SUFFIX, find_model
 
@@ -32,80 +32,55 @@ class PageTraining:
         # What the user gave as --model.
         self.given_model = model
         self._folder, whole = folder, folder.resolve()
-        self._base = whole.parent / whole.name.removesuffix(_FOLDER_SUFFIX)
-        self._checkpoint = Path(f"{self._base}.adapt_checkpoint")
+        self.base = whole.parent / whole.name.removesuffix(_FOLDER_SUFFIX)
+        self._checkpoint = Path(f"{self.base}.adapt_checkpoint")
         self._result_file = Index(folder).root / "training.json"
-        self.output = Path(f"{self._base}{SUFFIX}")
-        self._start = find_model(model) if model else self.output if self.output.exists() else None
-        self.reader = ModelReader(self._start) if self._start else None
-        self.progress: TrainingData = {"phase": "idle", "stage": None, "rounds": [], "summary": []}
-        if earlier := load_result(self._result_file, self._base.parent):
-            self.output = self._base.parent / earlier.model
-            self.progress |= {"rounds": earlier.rounds, "summary": earlier.summary}
-        # The drafts were read by the adapted model, so that model should also mark their doubts.
-        if self._checkpoint.exists() and self.output.exists() and self.output != self._start:
-            self.reader = ModelReader(self.output)
-        self._stop = threading.Event()
-        self._thread: threading.Thread | None = None
-        self._lock = threading.Lock()
+        self.output = Path(f"{self.base}{SUFFIX}")
+        self._start = [find_model(model)] if model else _recorded_start(folder)
+        if not self._start and self.output.exists():
+            self._start = [self.output]
+        self.job = BackgroundJob("Training")
+        self._rounds: list[RoundDone] = []
+        if earlier := load_result(self._result_file, self.base.parent):
+            self.output, self._rounds = self.base.parent / earlier.model, earlier.rounds
+            self.job.progress["summary"] = earlier.summary
+        # The model that marks doubts and reads the book. A book in several scripts has several
+        # until it is adapted.
+        is_trained = self.output.exists() and (self._checkpoint.exists() or not model)
+        self.best = [self.output] if is_trained else self._start
+        self.reader = ModelReader(self.best[0]) if self.best else None
+
+    def data(self) -> TrainingData:
+        return {**self.job.progress, "rounds": self._rounds}
 
     def start(self) -> None:
         if not self._start:
             raise UsageError("Training needs a model to start from. Start review with --model.")
-        with self._lock:
-            if self.progress["phase"] not in ("running", "stopping"):
-                self._stop.clear()
-                self.progress = {**self.progress, "phase": "running", "summary": []}
-                self._thread = threading.Thread(target=self._run, args=[self._start], daemon=True)
-                self._thread.start()
+        self.job.start(self._train)
 
-    def stop(self) -> None:
-        with self._lock:
-            if self.progress["phase"] == "running":
-                self._stop.set()
-                self.progress = {**self.progress, "phase": "stopping"}
-
-    def close(self) -> None:
-        self.stop()
-        if self._thread:
-            self._thread.join()
-
-    def _run(self, start: Path) -> None:
-        phase: Phase
-        try:
-            summary = self._train(self._origin_of(start))
-            phase = "finished" if summary else "stopped"
-        except OcrtrainError as error:
-            phase, summary = "failed", [str(error)]
-        except Exception as error:  # Otherwise the page would show "Training…" for ever.
-            log.exception("Training failed.")
-            phase, summary = "failed", [f"Training failed: {error!r}. Run `ocrtrain doctor`."]
-        with self._lock:
-            self.progress = {**self.progress, "phase": phase, "stage": None, "summary": summary}
-
-    def _train(self, start: list[Path]) -> list[str]:
-        """Returns the sentences that sum up the result, or none if it was stopped."""
+    def _train(self) -> list[str]:
         from ocrtrain.adapting.run import adapt_folder
-        from ocrtrain.runtime.workers import usable_cpus
         from ocrtrain.training.files import RunFiles
 
+        start = [origin for model in self._start for origin in self._origin_of(model)]
         # The page trains without the seed and the extra lines that `adapt` may have been given, so
         # its model can be worse. It replaces only its own earlier models without a copy.
-        target = RunFiles.at(self._base).sparing(start).traineddata
+        target = RunFiles.at(self.base).sparing(start).traineddata
         earlier, before = load_result(self._result_file, target.parent), digest_of(target)
         is_own = bool(earlier and earlier.made_here and earlier.digest == before)
         with keeping_a_copy(None if is_own else target) as copies:
             result = adapt_folder(
                 self._folder,
                 start,
-                self._base,
-                threads=max(1, usable_cpus() - 1),  # One core is left for the browser.
+                self.base,
+                threads=threads_to_spare(),
                 on_event=self._listen,
-                stop=self._stop,
+                stop=self.job.stop_signal,
             )
         if not result.finished:
             return []
         self.output, self.reader = result.traineddata, ModelReader(result.traineddata)
+        self.best = [self.output]
         summary = result.summary(next_steps=False)
         summary += [f"The earlier model is kept as {copy}." for copy in copies]
         after = digest_of(self.output)
@@ -113,7 +88,7 @@ class PageTraining:
             model=self.output.name,
             digest=after,
             made_here=is_own or after != before,
-            rounds=self.progress["rounds"],
+            rounds=self._rounds,
             summary=summary,
         )
         save_result(self._result_file, stored)
@@ -126,12 +101,24 @@ class PageTraining:
         """
         from ocrtrain.adapting.state import load_state
 
-        stored = same_file(model, Path(f"{self._base}{SUFFIX}")) and load_state(self._checkpoint)
+        stored = same_file(model, Path(f"{self.base}{SUFFIX}")) and load_state(self._checkpoint)
         return list(map(find_model, stored[1].start)) if stored and stored[1].start else [model]
 
     def _listen(self, event: object) -> None:
-        with self._lock:
-            if isinstance(event, Stage):
-                self.progress = {**self.progress, "stage": event}
-            elif isinstance(event, RoundDone):
-                self.progress = {**self.progress, "rounds": [*self.progress["rounds"], event]}
+        if isinstance(event, Stage):
+            self.job.show_stage(event)
+        elif isinstance(event, RoundDone):
+            self._rounds = [*self._rounds, event]
+
+
+def _recorded_start(folder: Path) -> list[Path]:
+    """The models that `draft` or `adapt` began with. It is empty if they cannot be had."""
+    try:
+        inputs = Index(folder).inputs()
+        models = list(map(find_model, inputs.start_models if inputs else ()))
+        for model in models:
+            read_start(model)
+    except OcrtrainError as error:
+        log.warning("The folder's start model is not used. %s", error)
+        return []
+    return models

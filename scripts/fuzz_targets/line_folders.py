@@ -7,6 +7,7 @@ from fuzz_targets import Target
 from ocrtrain.book.folder import AlignedLabel, LineFolder, NewDraft
 from ocrtrain.book.inputs import BookInputs
 from ocrtrain.book.own_files import is_own
+from ocrtrain.book.scan_files import note_scan_files, scan_files
 from ocrtrain.book.stored_page import StoredPage
 from ocrtrain.layout.page import Box, Page, Region, TextLine
 from ocrtrain.review.replacing import parse_record
@@ -32,6 +33,7 @@ def target(name: str, part: str) -> Target:
         (folder.index.root / part).write_bytes(path.read_bytes())
         folder.lines()
         folder.index.inputs()
+        scan_files(folder.index)
 
     def seeds(path: Path) -> list[bytes]:
         folder, box = LineFolder(path), Box(1, 2, 30, 40)
@@ -42,6 +44,7 @@ def target(name: str, part: str) -> Target:
             StoredPage(name="p", source="p.png", digest="0", psm=3, page=page, crops=crops)
         )
         folder.index.write_inputs(BookInputs(start_models=["print"], char_map={"a": "b"}))
+        note_scan_files(folder.index, [(Path("p.png"), "p")])
         for name in crops:
             folder.files_of(name).image.touch()
         folder.write_drafts({"p_1": NewDraft("ac", 0.9, [1])})
@@ -64,6 +67,7 @@ TARGETS = [
     target("page-index", _PAGE),
     target("journal", _JOURNAL),
     target("folder-inputs", _INPUTS),
+    target("scan-files", "scans.json"),
     Target(
         "own-files",
         ".out.written",

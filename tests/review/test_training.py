@@ -61,7 +61,7 @@ def test_training_improves_the_drafts_while_typing_goes_on(
     monkeypatch.setattr(adapting, "adapt_folder", lambda _, start, *a, **k: starts.append(start))
     training = PageTraining(folder, None)
     training.start()
-    training.close()
+    training.job.close()
     assert (training.reader.path.name, starts) == ("book.traineddata", [[learnt.traineddata]])
 
 

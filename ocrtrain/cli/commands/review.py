@@ -15,7 +15,7 @@ from ocrtrain.cli.flags import PATH
     "--model",
     type=PATH,
     help="Marks doubtful characters, finds slips, and is what training starts from. "
-    "Default: BASE.traineddata beside the folder BASE.lines or BASE.",
+    "Default: the model that `draft` or `adapt` began with.",
 )
 @click.option("--port", type=click.IntRange(0, 65535), help="Default: 8470, or the next free one.")
 @click.option("--no_browser", is_flag=True, help="Print the address, but do not open it.")

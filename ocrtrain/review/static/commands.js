@@ -23,6 +23,7 @@ const LINES_PER_ORDER = 100;
  * @param {import("./row.js").Look} parts.look
  * @param {() => void} parts.search
  * @param {() => void} parts.train
+ * @param {() => void} parts.writeBook
  * @param {() => void} parts.undoReplacement
  */
 export function setUpCommands({
@@ -33,6 +34,7 @@ export function setUpCommands({
   look,
   search,
   train,
+  writeBook,
   undoReplacement,
 }) {
   /** @param {(line: import("./line.js").Line) => void} decide */
@@ -167,6 +169,7 @@ export function setUpCommands({
             run: (index) => views.open(TABS[index] ?? "todo"),
           },
           { keys: ["T"], does: "Train", run: train },
+          { keys: ["B"], does: "Write the finished book", run: writeBook },
           { keys: ["V"], does: "Vertical text, on and off", run: turn },
           { keys: ["?"], does: "These keys, also on a fresh line", run: help },
         ],

@@ -1,6 +1,7 @@
 // Puts the page's parts together, and keeps them in step with the server.
 
 import { call, ServerGone } from "./api.js";
+import { needsWriting, showBook, showBookPanel } from "./book.js";
 import { setUpCommands } from "./commands.js";
 import { byId, counted, toast } from "./dom.js";
 import { Editor } from "./editor.js";
@@ -48,6 +49,7 @@ const rowActions = {
     look,
     search,
     train,
+    writeBook,
     undoReplacement: replacing.undoLast,
   }),
   select: (/** @type {Row} */ row) => list.select(row),
@@ -66,6 +68,7 @@ function render() {
   showSaving(unsaved);
   showNotices(folder, serverGone, store, () => views.open("unsaved"));
   showTraining(folder);
+  showBook(folder.state.book);
   views.showEnd(train);
 }
 
@@ -93,6 +96,13 @@ async function train() {
     takeState(await outbox.flush().then(() => call("train", { wanted: true })));
 }
 
+async function writeBook() {
+  showBookPanel(true);
+  list.focus();
+  await outbox.flush();
+  if (needsWriting(folder.state.book)) takeState(await call("write_book", { wanted: true }));
+}
+
 /** @param {() => Promise<void>} step */
 async function poll(step) {
   for (;;) {
@@ -117,6 +127,17 @@ for (const id of ["toggle-training", "training-close"]) {
   };
 }
 showTrainingPanel(folder.state.training.phase !== "idle");
+byId("open-book").onclick = writeBook;
+byId("book-start").onclick = writeBook;
+byId("book-stop").onclick = async () => {
+  list.focus();
+  takeState(await call("write_book", { wanted: false }));
+};
+byId("book-close").onclick = () => {
+  showBookPanel(false);
+  list.focus();
+};
+showBookPanel(folder.state.book.phase !== "idle");
 setUpPage();
 ignoreDoubles();
 setUpTabs((view) => views.open(view));

@@ -2,10 +2,11 @@
 
 import { byId, fill, make } from "./dom.js";
 import { GOAL } from "./header.js";
+import { isRunning, progressOf, summaryOf } from "./jobs.js";
 import { withModel } from "./suggesting.js";
 
 /** @param {FolderState} state */
-export const isTraining = ({ training }) => ["running", "stopping"].includes(training.phase);
+export const isTraining = ({ training }) => isRunning(training);
 /** @param {FolderState} state */
 export const canTrain = (state) =>
   state.model !== null && !isTraining(state) && Object.values(state.counts).some(Boolean);
@@ -19,7 +20,7 @@ export function showTrainingPanel(shown) {
 /** @param {FolderData} folder */
 export function showTraining(folder) {
   const { state } = folder;
-  const { phase, stage, rounds, summary } = state.training;
+  const { phase, rounds, summary } = state.training;
   const busy = isTraining(state);
   const open = byId("open-training");
   open.textContent = busy ? "Training…" : "Train";
@@ -31,11 +32,11 @@ export function showTraining(folder) {
   byId("training-download").setAttribute("download", state.trained ?? "");
   fill(byId("training-report"), [state.training, state.model, state.trained], () => [
     ...(state.model ? [] : withoutModel(folder)),
-    busy && progress(phase === "stopping" ? null : stage, phase),
+    busy && progressOf(state.training),
     busy && make("p", { className: "aside" }, "Go on typing. The drafts improve when it is done."),
     phase === "stopped" && make("p", {}, "Stopped. Training again goes on from here."),
     rounds.length > 0 && table(rounds),
-    ...summary.map((row) => make("p", { className: phase === "failed" ? "notice" : "aside" }, row)),
+    ...summaryOf(state.training),
     !folder.has_tesseract &&
       make(
         "p",
@@ -51,22 +52,6 @@ function withoutModel(folder) {
     make("p", {}, "Training needs a model to start from. Start the server again with one:"),
     ...withModel(folder, `ocrtrain review ${folder.path}`),
   ];
-}
-
-/**
- * @param {FolderState["training"]["stage"]} stage
- * @param {string} phase
- */
-function progress(stage, phase) {
-  const waiting = phase === "stopping" ? "Stopping…" : "Starting…";
-  const numbers = stage && [stage.done, stage.total].map((count) => count.toLocaleString("en"));
-  return make(
-    "label",
-    { className: "stage" },
-    make("span", {}, stage?.name ?? waiting),
-    numbers && make("span", { className: "aside" }, `${numbers.join(" of ")} ${stage.unit}`),
-    make("progress", stage ? { max: stage.total || 1, value: stage.done } : {}),
-  );
 }
 
 /** @param {RoundDone[]} rounds */

@@ -28,8 +28,22 @@ type RoundDone = {
 type TrainingData = {
   phase: Phase;
   stage: Stage | null;
-  rounds: Array<RoundDone>;
   summary: Array<string>;
+  rounds: Array<RoundDone>;
+};
+
+type BookFile = {
+  format: string;
+  name: string;
+};
+
+type BookData = {
+  phase: Phase;
+  stage: Stage | null;
+  summary: Array<string>;
+  files: Array<BookFile>;
+  outdated: boolean;
+  command: string;
 };
 
 type FolderState = {
@@ -40,6 +54,7 @@ type FolderState = {
   model: string | null;
   trained: string | null;
   training: TrainingData;
+  book: BookData;
 };
 
 type FolderData = {
@@ -163,4 +178,5 @@ type Calls = {
   characters: [{ query: string }, Array<PaletteEntry>];
   pin: [{ text: string; wanted: boolean }, null];
   train: [{ wanted: boolean }, FolderState];
+  write_book: [{ wanted: boolean }, FolderState];
 };
