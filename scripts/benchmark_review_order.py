@@ -19,7 +19,7 @@ from measuring import OCRTRAIN, row, table
 
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.data.discovery import Discovery, Transcribed
-from ocrtrain.formats.layout import Layout
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.layout.page import Box
 
 LINES = 50
@@ -44,11 +44,11 @@ def typed_texts(folder: Path, pages: Path) -> dict[Path, str]:
     return {image: text for image, text in texts.items() if text}
 
 
-def text_within(box: Box, layout: Layout, size: tuple[int, int]) -> str:
+def text_within(box: Box, layout: PageDescription, size: tuple[int, int]) -> str:
     """Of the true lines that the box holds side by side, if they are whole and fill it."""
-    scale, height = size[0] / (layout.size[0] or size[0]), box.bottom - box.top
+    scale, height = size[0] / (layout.stated_size[0] or size[0]), box.bottom - box.top
     held = []
-    for line in (line for line in layout.lines if len(line.outline) and not line.is_region):
+    for line in (line for line in layout.page.lines if len(line.outline) and not line.is_region):
         (left, top), (right, bottom) = line.outline.min(0) * scale, line.outline.max(0) * scale
         shared = min(right, box.right) - max(left, box.left)
         if shared > height / 2 and abs((top + bottom) - (box.top + box.bottom)) < 0.8 * height:

@@ -12,6 +12,7 @@ from ocrtrain.data.documents import (
     Document,
     TextRank,
     Transcribed,
+    line_count,
     rank_of,
     with_image,
     with_page_image,
@@ -29,6 +30,7 @@ from ocrtrain.data.pairs import (
     split_name,
 )
 from ocrtrain.data.readers import PRECEDENCE, READERS, kind_in_folder, kind_of_named
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import (
     XML_SUFFIXES,
     BoxPage,
@@ -38,9 +40,10 @@ from ocrtrain.data.readers.interface import (
     PageFiles,
 )
 from ocrtrain.data.unpacked import Unpacked, shown
+from ocrtrain.data.workspaces import listed_in_mets
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.formats.identify import FileKind
-from ocrtrain.formats.layout import Layout, parse_xml
+from ocrtrain.formats.xml_tree import parse_xml
 from ocrtrain.runtime.files import PathLike, read_bytes
 
 __all__ = ["Discovered", "Discovery", "Source", "Transcribed"]
@@ -149,7 +152,7 @@ class Discovery:
         if kind_in_folder(file):
             return False
         rows = file.start.decode(errors="replace").lstrip("\ufeff").strip().splitlines()
-        return not any(self._files([row], file.path) for row in rows[:1])
+        return not any(self._locator.files([row], file.path) for row in rows[:1])
 
     def _folder(self, top: Path) -> Iterator[Discovered]:
         stems = list(self._locator.folders.walk(top))
@@ -219,33 +222,8 @@ class Discovery:
         yield from self._best(documents, rivals={})
 
     def _listed_in_mets(self, mets: Path) -> dict[str, Document | None]:
-        """Its text files by their real paths. None is for one that is not to be used."""
         self.inputs[mets] = None
-        listed: dict[str, Document | None] = {}
-        for entry in READERS["METS"].read(mets):
-            if isinstance(entry, Notice):
-                self.notices.add(entry)
-            elif isinstance(entry, PageFiles):
-                images = tuple(self._files(entry.images, mets))
-                listed |= {_real(path): None for path in self._files(entry.passed_over, mets)}
-                texts = {
-                    path: entry.engine_groups.get(name)
-                    for name in entry.texts
-                    for path in self._files([name], mets)
-                }
-                if entry.texts and not texts:
-                    absent = "A METS file lists these, and they are not here"
-                    self.notices.add(Notice(f"{mets}: {entry.texts[0]}", absent))
-                for preference, (path, group) in enumerate(texts.items()):
-                    if (kind := kind_in_folder(Candidate(path))) not in (None, "METS", "zip"):
-                        sign = f"{mets.name} lists it in the group {group}" if group else ""
-                        document = Document(path, str(kind), images, preference, engine_sign=sign)
-                        listed[_real(path)] = document
-        return listed
-
-    def _files(self, names: Iterable[str], named_in: Path) -> list[Path]:
-        paths = (self._locator.named(name, named_in) for name in names)
-        return [path for path in paths if path and path.is_file()]
+        return listed_in_mets(mets, self._locator, self.notices)
 
     def _best(
         self, documents: list[Document], rivals: Mapping[str, TextRank]
@@ -289,7 +267,11 @@ class Discovery:
             for suffix in sorted(others.keys() & {*_OWN_TEXT_SUFFIXES, PLAIN_TEXT_SUFFIX}):
                 self.notices.add(Notice(str(others[suffix]), _OUTRANKED, logging.INFO))
         # tesstrain leaves a .box and an .lstmf beside each pair. They are the same line.
-        elif ".lstmf" in others and not (images and TEXT_SUFFIX in others) and not _aside(others):
+        elif (
+            ".lstmf" in others
+            and not (images and TEXT_SUFFIX in others)
+            and ASIDE_SUFFIX not in others
+        ):
             yield from self._read(Document(others[".lstmf"], "lstmf"))
         else:
             yield from self._stem(Siblings(images, others))
@@ -301,7 +283,7 @@ class Discovery:
             images = [others[".pdf"]]
         for second in images[1:]:
             yield Rejection(str(second), "second image of a line", f"{images[0].name} is used")
-        if aside := _aside(others):
+        if aside := others.get(ASIDE_SUFFIX):
             yield Rejection(str(aside), "set aside", "to use the line, restore it in the review")
         elif images and text:
             yield from self._pair(images[0], others)
@@ -328,9 +310,9 @@ class Discovery:
         """A page's text says nothing of where its lines are. A file beside it may."""
         pair = list(self._read(Document(others[TEXT_SUFFIX], "pair", images=(image,))))
         for suffix, kind in ((".box", "box"), (".lstmf", "lstmf")):
-            if suffix in others and _line_count(pair) > 1:
+            if suffix in others and line_count(pair) > 1:
                 lines = self._try(Document(others[suffix], kind, images=(image,)))
-                if _line_count(lines) > 1:
+                if line_count(lines) > 1:
                     return lines
         return pair
 
@@ -343,7 +325,7 @@ class Discovery:
         names = [e.image_name for e in entries if isinstance(e, Label) and e.image_name]
         table_images = self._locator.table_images(names, file) if names else {}
         for entry in entries:
-            if isinstance(entry, Layout):
+            if isinstance(entry, PageDescription):
                 yield with_page_image(entry, document, self._locator)
             elif isinstance(entry, Label) and entry.image_name:
                 yield with_table_image(entry, table_images.get(entry.image_name), document)
@@ -390,24 +372,6 @@ def _belongs_to_pair(suffix: str, siblings: Siblings) -> bool:
     if suffix == PLAIN_TEXT_SUFFIX:
         return bool(siblings.images) and _OWN_TEXT_SUFFIXES.isdisjoint(siblings.others)
     return suffix == ".pdf" and TEXT_SUFFIX in siblings.others and not siblings.images
-
-
-def _aside(others: Mapping[str, Path]) -> Path | None:
-    return others.get(ASIDE_SUFFIX)
-
-
-def _line_count(found: Iterable[Discovered]) -> int:
-    count = 0
-    for item in found:
-        content = item.content if isinstance(item, Transcribed) else item
-        if isinstance(content, Label):
-            count += sum(bool(row.strip()) for row in content.text.splitlines())
-        elif isinstance(content, BoxPage):
-            # tesstrain gives every row of a text the box of the whole image.
-            count += len({box[1:] for box in content.lines.values()})
-        elif isinstance(content, LineRef):
-            count += 1
-    return count
 
 
 def _require_sound_xml(file: Candidate) -> None:

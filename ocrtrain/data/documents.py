@@ -1,5 +1,6 @@
 """A file that is to be read, and the texts in it, each joined with its image."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +9,9 @@ from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.locator import Locator
 from ocrtrain.data.pairs import TEXT_SUFFIX
 from ocrtrain.data.readers import PRECEDENCE, READERS
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import BoxPage, Label
 from ocrtrain.errors import DataError
-from ocrtrain.formats.layout import Layout
 from ocrtrain.formats.records import Records
 from ocrtrain.text.normalise import normalise
 
@@ -20,7 +21,7 @@ class Transcribed(NamedTuple):
 
     file: Path
     image: Path
-    content: Label | Layout | BoxPage
+    content: Label | PageDescription | BoxPage
     # The page's place in a multi-page TIFF, from 0.
     frame: int = 0
 
@@ -57,29 +58,48 @@ class TextRank(NamedTuple):
 
 def rank_of(found: Transcribed, document: Document) -> TextRank:
     content, is_empty, has_only_regions = found.content, False, False
-    if isinstance(content, Layout):
-        with_text = [line for line in content.lines if line.text]
+    if isinstance(content, PageDescription):
+        with_text = [line for line in content.page.lines if line.text]
         is_empty, has_only_regions = not with_text, all(line.is_region for line in with_text)
     is_engine_output = bool(engine_output.rejection_of(content, found.file))
     precedence = PRECEDENCE[document.kind]
     return TextRank(is_empty, is_engine_output, has_only_regions, document.preference, precedence)
 
 
-def with_page_image(page: Layout, document: Document, locator: Locator) -> Transcribed | Rejection:
-    place = page.place_in(document.path)
+def line_count(found: Iterable[Discovered]) -> int:
+    """How many lines these texts, box files and .lstmf files have between them."""
+    count = 0
+    for item in found:
+        content = item.content if isinstance(item, Transcribed) else item
+        if isinstance(content, Label):
+            count += sum(bool(row.strip()) for row in content.text.splitlines())
+        elif isinstance(content, BoxPage):
+            # tesstrain gives every row of a text the box of the whole image.
+            count += len({box[1:] for box in content.lines.values()})
+        elif isinstance(content, LineRef):
+            count += 1
+    return count
+
+
+def with_page_image(
+    described: PageDescription, document: Document, locator: Locator
+) -> Transcribed | Rejection:
+    place = described.place_in(document.path)
     try:
-        found = locator.page_image(page, document.path, document.images)
+        found = locator.page_image(described, document.path, document.images)
     except DataError as error:
         return _image_not_found(document, place, str(error))
     if found:
-        return with_image(page, document, *found)
-    if page.pages_in_file > 1 and (page.shares_image_name or not page.image_name):
+        return with_image(described, document, *found)
+    if described.pages_in_file > 1 and (
+        described.shares_image_name or not described.page.image_name
+    ):
         problem = (
-            f"the images of its {page.pages_in_file} pages were not found. Put them beside it "
+            f"the images of its {described.pages_in_file} pages were not found. Put them beside it "
             f"as one TIFF of its name, or as {document.path.stem}_1.png and so on."
         )
         return _image_not_found(document, place, problem)
-    return _image_not_found(document, place, _not_found(page.image_name))
+    return _image_not_found(document, place, _not_found(described.page.image_name))
 
 
 def with_table_image(
@@ -98,7 +118,7 @@ def with_table_image(
 
 
 def with_image(
-    content: Label | Layout | BoxPage, document: Document, image: Path, frame: int = 0
+    content: Label | PageDescription | BoxPage, document: Document, image: Path, frame: int = 0
 ) -> Transcribed:
     if document.engine_sign:
         content = engine_output.marked(content, document.engine_sign)

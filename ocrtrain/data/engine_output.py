@@ -1,13 +1,15 @@
 """Keeps an OCR engine's uncorrected readings from being taken for the truth."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ocrtrain.data.line import Rejection
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import BoxPage, Label
-from ocrtrain.formats.layout import Layout
+from ocrtrain.layout.page import Author
 
-Content = Label | Layout | BoxPage
+Content = Label | PageDescription | BoxPage
 
 ADVICE = "If it has been corrected, or is good enough, give --accept_engine_output"
 
@@ -17,7 +19,7 @@ _ENGINE_SUFFIXES = (".hocr", ".tsv", ".llocs", ".prob")
 
 def rejection_of(content: Content, file: Path) -> Rejection | None:
     """If all of its text is an engine's. Single drafts on a page are rejected when it is cut."""
-    if isinstance(content, Layout) and content.is_all_drafts():
+    if isinstance(content, PageDescription) and content.is_all_drafts():
         source = content.place_in(file)
     elif isinstance(content, Label) and content.engine_sign:
         source = str(file)
@@ -30,24 +32,22 @@ def marked(content: Content, sign: str) -> Content:
     """For a file that `sign` shows to be an engine's. What an editor has saved since is trusted."""
     if isinstance(content, Label):
         return content._replace(engine_sign=sign)
-    if isinstance(content, Layout) and not content.was_edited:
-        return content.with_drafts(True)._replace(engine_sign=sign)
+    if isinstance(content, PageDescription) and not content.was_edited:
+        return content.written_by(Author.ENGINE)._replace(engine_sign=sign)
     return content
 
 
 def accepted(content: Content) -> Content:
     if isinstance(content, Label):
         return content._replace(engine_sign="")
-    return content.with_drafts(False) if isinstance(content, Layout) else content
+    return content.written_by(Author.PERSON) if isinstance(content, PageDescription) else content
 
 
 def without_text(content: Content) -> Content:
     """The same lines, for a teacher to read."""
-    if not isinstance(content, Layout):
+    if not isinstance(content, PageDescription):
         return Label("")
-    return content._replace(
-        lines=[line._replace(text="", is_draft=False) for line in content.lines]
-    )
+    return content.with_each_line(lambda line: replace(line, text="", author=Author.PERSON))
 
 
 def sign_around_plain_text(siblings: Mapping[str, Path], folder_keeps_readings: bool) -> str:

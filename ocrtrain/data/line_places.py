@@ -1,15 +1,16 @@
 """Finds a line on its page, by its outline, its words and its baseline, which may disagree."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.page_frames import Frame
-from ocrtrain.formats.layout import NO_POINTS, Flow, LayoutLine
 from ocrtrain.images import baselines
 from ocrtrain.images.cutting import Patch, as_polygon, has_direction, patch_of
+from ocrtrain.layout.page import NO_POINTS, Flow, TextLine
 from ocrtrain.text.order import base_level
 from ocrtrain.text.spacing import may_be_vertical
 
@@ -41,11 +42,11 @@ _MISSED_BASELINE = Misplaced(
 
 
 def place_of(
-    line: LayoutLine, frame: Frame, all_baselines: Sequence[Floats]
+    line: TextLine, frame: Frame, all_baselines: Sequence[Floats]
 ) -> LinePlace | Misplaced:
     """The coordinates of `line` and `all_baselines` are the frame's pixels."""
     if len(line.outline) and np.ptp(line.outline, axis=0).min() < 1:
-        line = line._replace(outline=NO_POINTS)
+        line = replace(line, outline=NO_POINTS)
     if (words := _words_beyond_outline(line)) is None:
         return _STRAY_WORD
     patch = patch_of(frame.pixels, line.outline, *words)
@@ -62,13 +63,13 @@ def place_of(
     return LinePlace(patch, baseline)
 
 
-def _words_beyond_outline(line: LayoutLine) -> list[Floats] | None:
+def _words_beyond_outline(line: TextLine) -> list[Floats] | None:
     """The words that the line must be extended to cover. None if one is in another row.
 
     A word that sticks out only a little is left alone, since tight outlines avoid the neighbours'
     ink and the boxes of words do not.
     """
-    polygons = (as_polygon(word) for word in line.words)
+    polygons = (as_polygon(word.outline) for word in line.words)
     # A box of a pixel or two is a placeholder for coordinates that are not known.
     words = [word for word in polygons if len(word) > 2 and np.ptp(word, axis=0).max() > 2]
     if not words or not len(line.outline):
@@ -89,7 +90,7 @@ def _words_beyond_outline(line: LayoutLine) -> list[Floats] | None:
     return [word for word, beyond in zip(words, is_beyond, strict=True) if beyond]
 
 
-def _axis_across(line: LayoutLine, lows: Floats, highs: Floats) -> int:
+def _axis_across(line: TextLine, lows: Floats, highs: Floats) -> int:
     """1 for y, unless the line runs up or down the page. `lows` and `highs` bound its words."""
     if has_direction(line.baseline):
         width, height = np.abs(line.baseline[-1] - line.baseline[0])
@@ -101,7 +102,7 @@ def _axis_across(line: LayoutLine, lows: Floats, highs: Floats) -> int:
     return int(width >= height)
 
 
-def _reading_baseline(line: LayoutLine, patch: Patch, frame: Frame) -> Floats:
+def _reading_baseline(line: TextLine, patch: Patch, frame: Frame) -> Floats:
     angle = _angle(line, patch, frame)
     direction = baselines.direction_of(angle)
     if has_direction(baseline := line.baseline):
@@ -117,7 +118,7 @@ def _reading_baseline(line: LayoutLine, patch: Patch, frame: Frame) -> Floats:
     return np.array([centre, centre + direction])
 
 
-def _angle(line: LayoutLine, patch: Patch, frame: Frame) -> float:
+def _angle(line: TextLine, patch: Patch, frame: Frame) -> float:
     """How far the writing is turned counterclockwise, from -180 to 180 degrees."""
     angle = (line.angle + 180) % 360 - 180
     if 45 < abs(angle) < 135:
@@ -136,7 +137,7 @@ def _angle(line: LayoutLine, patch: Patch, frame: Frame) -> float:
     return angle
 
 
-def _is_upright(line: LayoutLine, patch: Patch) -> bool:
+def _is_upright(line: TextLine, patch: Patch) -> bool:
     """For a baseline that runs leftwards: it was drawn backwards, or the line is upside down."""
     upside_down = baselines.share_above(patch, line.baseline)
     if 0.4 < upside_down < 0.6:

@@ -4,15 +4,16 @@ import contextlib
 import logging
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from ocrtrain.data.listed_paths import ListRoot, find_root
 from ocrtrain.data.notices import Notice, Notices
 from ocrtrain.data.pairs import image_stems, split_name
 from ocrtrain.data.paths import Folders, moved_places, stated_places
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.errors import DataError, OcrtrainError
-from ocrtrain.formats.layout import Layout
 from ocrtrain.images.loading import count_pages
 from ocrtrain.runtime.files import reading
 
@@ -37,6 +38,11 @@ class Locator:
         return self._first(stated_places(name, file), file) or self._first(
             moved_places(name, file), file
         )
+
+    def files(self, names: Iterable[str], file: Path) -> list[Path]:
+        """Those of the `names` in `file` that lead to a file."""
+        paths = (self.named(name, file) for name in names)
+        return [path for path in paths if path and path.is_file()]
 
     def root_of(self, names: Sequence[str], file: Path) -> ListRoot:
         """Where the paths in a list or table start."""
@@ -66,19 +72,19 @@ class Locator:
         return found[0] if len(found) == 1 else None
 
     def page_image(
-        self, page: Layout, file: Path, hints: Sequence[Path] = ()
+        self, described: PageDescription, file: Path, hints: Sequence[Path] = ()
     ) -> tuple[Path, int] | None:
         """The image, and the frame in it. `hints` are what a METS file gives for the page."""
-        name = page.image_name
+        name = described.page.image_name
         image = self.named(name, file) if name else None
         if image and image.is_file():
             if image not in stated_places(name, file):
                 self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE, logging.INFO))
-        elif page.pages_in_file > 1:
-            return self._one_of_many(page, file)
+        elif described.pages_in_file > 1:
+            return self._one_of_many(described, file)
         else:
             image = self._by_other_name(name, file, hints)
-        return self._in_image(page, file, image) if image else None
+        return self._in_image(described, file, image) if image else None
 
     def _by_other_name(self, name: str, file: Path, hints: Sequence[Path]) -> Path | None:
         stems = image_stems(file.name)
@@ -92,45 +98,49 @@ class Locator:
             self._notices.add(Notice(f"{file} -> {image}", _ELSEWHERE))
         return image
 
-    def _in_image(self, page: Layout, file: Path, image: Path) -> tuple[Path, int] | None:
+    def _in_image(
+        self, described: PageDescription, file: Path, image: Path
+    ) -> tuple[Path, int] | None:
         """For a page whose file leads to `image`."""
         count = self._frames(image)
-        if page.shares_image_name and count < page.pages_in_file:
-            return self._in_series(page, image) or self._one_of_many(
-                page._replace(image_name=""), file
+        if described.shares_image_name and count < described.pages_in_file:
+            return self._in_series(described, image) or self._one_of_many(
+                described._replace(page=replace(described.page, image_name="")), file
             )
         if count == 1:
             return image, 0
-        if page.frame is None and split_name(image.name)[0] not in image_stems(file.name):
+        if described.frame is None and split_name(image.name)[0] not in image_stems(file.name):
             raise DataError(
                 f"it does not say which of the {count} pages of {image} it describes. Save each "
                 "page as an image of its own, with the name of its layout file."
             )
-        frame = page.frame or 0
+        frame = described.frame or 0
         return (image, frame) if frame < count else None
 
-    def _in_series(self, page: Layout, first: Path) -> tuple[Path, int] | None:
+    def _in_series(self, described: PageDescription, first: Path) -> tuple[Path, int] | None:
         """Given a list of images, Tesseract writes one ALTO file and names only the first image."""
         stem = re.sub(r"[0-9]+\Z", "", split_name(first.name)[0])
         series = self.folders.numbered_images(first.parent, stem)
         series = series[series.index(first) :] if first in series else []
-        return (series[page.number], 0) if len(series) == page.pages_in_file else None
+        return (series[described.number], 0) if len(series) == described.pages_in_file else None
 
-    def _one_of_many(self, page: Layout, file: Path) -> tuple[Path, int] | None:
+    def _one_of_many(self, described: PageDescription, file: Path) -> tuple[Path, int] | None:
         """A file's pages are the frames of one TIFF, or as many numbered images."""
         stems = image_stems(file.name)
         image = self._with_stem(stems, file.parent)
-        if image and self._frames(image) >= page.pages_in_file:
-            return image, page.number
-        if page.image_name and (image := self._nearby(page.image_name, file, stems=[])):
-            return self._in_image(page, file, image)
-        if page.image_name and not page.shares_image_name:
+        if image and self._frames(image) >= described.pages_in_file:
+            return image, described.number
+        if described.page.image_name and (
+            image := self._nearby(described.page.image_name, file, stems=[])
+        ):
+            return self._in_image(described, file, image)
+        if described.page.image_name and not described.shares_image_name:
             return None
         for folder in (file.parent, *self.folders.image_folders(file.parent)):
             for stem in stems:
                 numbered = self.folders.numbered_images(folder, stem)
-                if len(numbered) == page.pages_in_file > page.number:
-                    return numbered[page.number], 0
+                if len(numbered) == described.pages_in_file > described.number:
+                    return numbered[described.number], 0
         return None
 
     def _frames(self, image: Path) -> int:

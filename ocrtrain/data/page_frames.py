@@ -8,6 +8,7 @@ import functools
 import itertools
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +18,12 @@ from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.page_fit import Fit, InkMap, PlacedText
+from ocrtrain.data.readers.description import PageDescription, rectangle
 from ocrtrain.data.readers.interface import BoxPage
 from ocrtrain.errors import DataError
-from ocrtrain.formats.layout import Layout, LayoutLine, rectangle
 from ocrtrain.images.cutting import as_polygon, has_direction
 from ocrtrain.images.loading import Header, as_stored, decode, read_header
+from ocrtrain.layout.page import TextLine, Word
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.order import to_logical
 
@@ -60,24 +62,28 @@ class Frame(NamedTuple):
         scaled: Floats = points * self.scale
         return scaled * (1, -1) + (0, len(self.pixels)) if self.counts_upwards else scaled
 
-    def place_line(self, line: LayoutLine) -> LayoutLine:
-        return line._replace(
+    def place_line(self, line: TextLine) -> TextLine:
+        words = (Word.outlined(word.text, self.place(word.outline)) for word in line.words)
+        return replace(
+            line,
             outline=self.place(as_polygon(line.outline)),
             baseline=self.place(line.baseline),
-            words=[self.place(word) for word in line.words],
+            words=tuple(words),
         )
 
     def noting(self, source: object, message: str) -> "Frame":
         return self._replace(notices=(*self.notices, Notice(str(source), message, logging.INFO)))
 
 
-def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Frame | Rejection:
+def frame_of_layout(
+    layout: PageDescription, file: Path, image: Path, number: int
+) -> Frame | Rejection:
     place = layout.place_in(file)
     header, frames = _orientations(image, number, place)
     if layout.was_turned:
         turned = (Frame(as_stored(frames[0].pixels, turn), turn) for turn in _TURNS)
         frames = [frames[0], *(frame.noting(place, _TURNED) for frame in turned)]
-    if min(layout.size) >= 1:
+    if min(layout.stated_size) >= 1:
         frames = _scaled_to_size(frames, layout, place, image)
     frames = [scaled for frame in frames for scaled in _in_each_unit(frame, layout, header)]
     if not frames:
@@ -85,9 +91,9 @@ def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Fra
             f"{place}: its unit is not pixels, it gives no page size, and {image} gives no "
             "resolution. Export it in pixels, or save the image with its resolution."
         )
-    guesses_unit = not layout.states_unit and min(layout.size) < 1
-    lines = [line for line in layout.lines if not line.is_region]
-    has_outlines = all(len(line.outline) for line in layout.lines if len(line.baseline))
+    guesses_unit = not layout.states_unit and min(layout.stated_size) < 1
+    lines = [line for line in layout.stored_lines if not line.is_region]
+    has_outlines = all(len(line.outline) for line in layout.stored_lines if len(line.baseline))
     worst_evidence = _SURELY_RIGHT if guesses_unit else _SURELY_WRONG if has_outlines else -np.inf
     return _choose(frames, lines, place, worst_evidence)
 
@@ -95,7 +101,9 @@ def frame_of_layout(layout: Layout, file: Path, image: Path, number: int) -> Fra
 def frame_of_boxes(boxes: BoxPage, file: Path, image: Path) -> Frame | Rejection:
     frames = _orientations(image, boxes.frame, file)[1]
     lines = [
-        LayoutLine("", to_logical(box.text), rectangle(box.left, box.bottom, box.right, box.top))
+        TextLine(
+            text=to_logical(box.text), outline=rectangle(box.left, box.bottom, box.right, box.top)
+        )
         for box in boxes.lines.values()
     ]
     frames = [frame._replace(counts_upwards=True) for frame in frames]
@@ -115,9 +123,11 @@ def _orientations(image: Path, number: int, place: object) -> tuple[Header, list
     return header, [Frame(displayed), stored.noting(place, _AS_STORED)]
 
 
-def _scaled_to_size(frames: list[Frame], layout: Layout, place: str, image: Path) -> list[Frame]:
+def _scaled_to_size(
+    frames: list[Frame], layout: PageDescription, place: str, image: Path
+) -> list[Frame]:
     """Those that have the shape of the page that the layout describes."""
-    fitting, (stated_width, stated_height) = [], layout.size
+    fitting, (stated_width, stated_height) = [], layout.stated_size
     for frame in frames:
         height, width = frame.pixels.shape[:2]
         across, down = width / stated_width, height / stated_height
@@ -136,9 +146,9 @@ def _scaled_to_size(frames: list[Frame], layout: Layout, place: str, image: Path
     return fitting
 
 
-def _in_each_unit(frame: Frame, layout: Layout, header: Header) -> Iterator[Frame]:
+def _in_each_unit(frame: Frame, layout: PageDescription, header: Header) -> Iterator[Frame]:
     """The frame at each scale that the layout's unit may mean."""
-    has_size = min(layout.size) >= 1
+    has_size = min(layout.stated_size) >= 1
     if has_size or not layout.units_per_inch:
         yield frame
     if layout.units_per_inch and header.resolution:
@@ -153,7 +163,7 @@ def _in_each_unit(frame: Frame, layout: Layout, header: Header) -> Iterator[Fram
         yield frame._replace(handicap=_CLEAR if header.resolution else 0)
 
 
-def _placed(line: LayoutLine, frame: Frame) -> PlacedText:
+def _placed(line: TextLine, frame: Frame) -> PlacedText:
     """Where the line roughly is. Only an upright line's text says where its gaps should be."""
     outline, baseline = frame.place(as_polygon(line.outline)), frame.place(line.baseline)
     is_upright = not 45 < line.angle % 360 < 315
@@ -168,7 +178,7 @@ def _placed(line: LayoutLine, frame: Frame) -> PlacedText:
 
 
 def _choose(
-    frames: list[Frame], lines: Sequence[LayoutLine], place: str, worst_evidence: float
+    frames: list[Frame], lines: Sequence[TextLine], place: str, worst_evidence: float
 ) -> Frame | Rejection:
     """The frame in which the lines fit the ink best, or a rejection if it cannot be trusted."""
     lines = [line for line in lines if len(line.outline) > 1 or has_direction(line.baseline)]
@@ -196,7 +206,7 @@ def _rank(fitted: tuple[Frame, Fit]) -> float:
     return -np.inf if is_refuted else fit.score - frame.handicap
 
 
-def _fitter(frames: list[Frame], lines: Sequence[LayoutLine]) -> Callable[[Frame], Fit]:
+def _fitter(frames: list[Frame], lines: Sequence[TextLine]) -> Callable[[Frame], Fit]:
     pixels = {frame.orientation: frame.pixels for frame in frames}
     ink = functools.cache(lambda orientation: InkMap(pixels[orientation]))
 
@@ -206,7 +216,7 @@ def _fitter(frames: list[Frame], lines: Sequence[LayoutLine]) -> Callable[[Frame
     return fit_of
 
 
-def _other_way_up(frame: Frame, lines: Sequence[LayoutLine], place: str) -> Frame:
+def _other_way_up(frame: Frame, lines: Sequence[TextLine], place: str) -> Frame:
     """With y counted from the other edge. That is likely if the lines are stored bottom to top."""
     upwards = downwards = 0
     placed = (_placed(line, frame) for line in lines)

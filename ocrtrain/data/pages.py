@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,13 +14,14 @@ from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.line_places import NO_PLACE, LinePlace, Misplaced, place_of
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.page_frames import frame_of_boxes, frame_of_layout
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import BoxPage
 from ocrtrain.data.several_rows import rejection_for_rows
 from ocrtrain.data.spool import Spool
-from ocrtrain.formats.layout import Flow, Layout, LayoutLine
 from ocrtrain.images.baselines import single_pass
 from ocrtrain.images.cutting import cut_box, cut_line, has_direction, paper_around_heavy_type
 from ocrtrain.images.loading import ImageFacts, as_png, facts_of
+from ocrtrain.layout.page import Flow, TextLine
 from ocrtrain.text.spacing import may_be_vertical
 
 _NO_OUTLINE = "Lines with a baseline and no outline are cut as high as their ink reaches"
@@ -38,10 +40,10 @@ class PageImage(NamedTuple):
 
 
 def layout_lines(
-    layout: Layout, page: PageImage, spool: Spool
+    layout: PageDescription, page: PageImage, spool: Spool
 ) -> Iterator[LineRef | Rejection | Notice]:
     file, several = page.file, layout.pages_in_file > 1
-    if not any(line.text or not line.is_region for line in layout.lines):
+    if not any(line.text or not line.is_region for line in layout.stored_lines):
         yield Rejection(layout.place_in(file), "page without lines")
         return
     frame = frame_of_layout(layout, file, page.image, page.frame)
@@ -49,8 +51,10 @@ def layout_lines(
         yield frame
         return
     yield from frame.notices
-    lines = [frame.place_line(line) for line in layout.lines if line.text or not line.is_region]
-    lines = [line._replace(baseline=single_pass(line.baseline)) for line in lines]
+    lines = [
+        frame.place_line(line) for line in layout.stored_lines if line.text or not line.is_region
+    ]
+    lines = [replace(line, baseline=single_pass(line.baseline)) for line in lines]
     all_baselines = [line.baseline for line in lines if has_direction(line.baseline)]
     for line in lines:
         source = f"{file}#{layout.number + 1}.{line.name}" if several else f"{file}#{line.name}"
@@ -60,7 +64,7 @@ def layout_lines(
         if isinstance(place := place_of(line, frame, all_baselines), Misplaced):
             yield Rejection(source, *place)
             continue
-        if not len(line.outline) and not any(map(len, line.words)):
+        if not len(line.outline) and not any(len(word.outline) for word in line.words):
             yield Notice(str(file), _NO_OUTLINE, logging.INFO)
         pixels, facts = _cut(frame.pixels, place)
         if rejection := rejection_for_rows(pixels, line.text, source):
@@ -77,7 +81,7 @@ def layout_lines(
         )
 
 
-def _fault_of_text(line: LayoutLine, layout: Layout) -> tuple[str, str] | None:
+def _fault_of_text(line: TextLine, layout: PageDescription) -> tuple[str, str] | None:
     if line.is_draft and line.text:
         advice = f"it is an engine's reading: {layout.engine_sign}. {engine_output.ADVICE}"
         return "uncorrected draft", advice

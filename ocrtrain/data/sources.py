@@ -11,10 +11,10 @@ from ocrtrain.data.discovery import Discovered, Discovery, Source, Transcribed
 from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.pages import PageImage, box_lines, layout_lines
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import BoxPage, Label
 from ocrtrain.data.spool import Spool
 from ocrtrain.data.unpacked import shown
-from ocrtrain.formats.layout import Layout
 from ocrtrain.formats.records import Records
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.runtime.workers import Workers
@@ -143,6 +143,6 @@ def _cut_side_by_side(
         page = PageImage(found.file, found.image, found.frame)
         if isinstance(found.content, BoxPage):
             return list(box_lines(found.content, page, spool))
-        return list(layout_lines(cast(Layout, found.content), page, spool))
+        return list(layout_lines(cast(PageDescription, found.content), page, spool))
 
     yield from workers.ahead(cut, pages, _MOST_PAGES_AT_ONCE - 1) if workers else map(cut, pages)

@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ocrtrain.data.audit import describe_rejections
+from ocrtrain.data.documents import Transcribed
 from ocrtrain.data.line import Rejection
 from ocrtrain.data.readers.interface import Label
-from ocrtrain.data.truth import TruePage, TruePages, true_pages
+from ocrtrain.data.truth import GroundTruth, count_untranscribed, true_lines, true_pages
 from ocrtrain.data.untranscribed import untranscribed_area
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.images.cutting import Mask
+from ocrtrain.layout.page import TextLine
 from ocrtrain.network.model import Model
 from ocrtrain.options import checked
 from ocrtrain.runtime.files import PathLike
@@ -19,7 +21,6 @@ from ocrtrain.scans.pages import PageRef, frame_of, list_pages
 from ocrtrain.scans.parallel import side_by_side
 from ocrtrain.scoring.pages import PageEvaluation, PageScore, score_page
 from ocrtrain.scoring.pagination import divide_among_pages
-from ocrtrain.tesseract.findings import FoundLine
 from ocrtrain.tesseract.runner import Tesseract
 from ocrtrain.text.normalise import CharacterMap, normalise
 
@@ -55,9 +56,8 @@ def evaluate_pages(
         ignored = untranscribed_area(wanted[page])
         if isinstance(ignored, Rejection):
             raise DataError(ignored.explanation())
-        return mapped(
-            [_outside(line, ignored) for line in tesseract.read(page.load(), page.source)]
-        )
+        lines = tesseract.read(page.load(), page.source).lines
+        return mapped([_outside(line, ignored) for line in lines])
 
     readings: dict[PageRef, Sequence[str] | OcrtrainError] = {}
     tell(0, len(wanted))
@@ -70,7 +70,7 @@ def evaluate_pages(
     for _, group in itertools.groupby(wanted, lambda page: id(wanted[page])):
         document = list(group)
         results = {page: readings[page] for page in document}
-        for page, score in _scored(mapped(wanted[document[0]].lines), results):
+        for page, score in _scored(mapped(true_lines(wanted[document[0]])), results):
             if isinstance(score, Rejection):
                 rejected.append(score)
             else:
@@ -85,11 +85,11 @@ def evaluate_pages(
     return PageEvaluation(scores, rejected)
 
 
-def _scorable(truth: TruePages) -> tuple[dict[PageRef, TruePage], list[Rejection]]:
-    wanted: dict[PageRef, TruePage] = {}
+def _scorable(truth: GroundTruth) -> tuple[dict[PageRef, Transcribed], list[Rejection]]:
+    wanted: dict[PageRef, Transcribed] = {}
     rejected = list(truth.rejected)
     for page in truth.pages:
-        if not page.lines:
+        if not true_lines(page):
             rejected.append(Rejection(str(page.file), "no text"))
             continue
         try:
@@ -102,18 +102,18 @@ def _scorable(truth: TruePages) -> tuple[dict[PageRef, TruePage], list[Rejection
             rejected.append(Rejection(str(page.file), "second text of a page", str(first.file)))
         else:
             wanted |= dict.fromkeys(scans, page)
-    if partial := [page for page in wanted.values() if page.untranscribed]:
+    if partial := [page for page in wanted.values() if count_untranscribed(page)]:
         log.info(
             "%d lines or regions have no text, on %d pages such as %s. What is read inside their "
             "outlines is not scored.",
-            sum(page.untranscribed for page in partial),
+            sum(count_untranscribed(page) for page in partial),
             len(partial),
             partial[0].file,
         )
     return wanted, rejected
 
 
-def _outside(line: FoundLine, ignored: Mask | None) -> str:
+def _outside(line: TextLine, ignored: Mask | None) -> str:
     """The line's text, without the words whose centres lie in the `ignored` area."""
     if ignored is None:
         return line.text

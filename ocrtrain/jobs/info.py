@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from ocrtrain.data.readers import READERS, kind_of_named
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.readers.interface import Candidate
 from ocrtrain.errors import FormatError
 from ocrtrain.formats.checkpoint import read_checkpoint
 from ocrtrain.formats.container import CHECKPOINT, Container
 from ocrtrain.formats.identify import FileKind, identify
-from ocrtrain.formats.layout import Layout, parse_xml
 from ocrtrain.formats.models import model_in, starter_in
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.dawg import parse_dawg
@@ -18,6 +18,7 @@ from ocrtrain.formats.tesseract.lstmf import parse_lstmf
 from ocrtrain.formats.tesseract.recoder import parse_recoder
 from ocrtrain.formats.tesseract.traineddata import read_traineddata
 from ocrtrain.formats.tesseract.unicharset import parse_unicharset
+from ocrtrain.formats.xml_tree import parse_xml
 from ocrtrain.images.loading import decode
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import Layer, weight_count
@@ -126,7 +127,7 @@ def _image(path: Path) -> Facts:
 def _layout(path: Path) -> Facts:
     kind = kind_of_named(Candidate(path))
     entries = READERS[kind].read(path) if kind else ()
-    if not (pages := [entry for entry in entries if isinstance(entry, Layout)]):
+    if not (pages := [entry.page for entry in entries if isinstance(entry, PageDescription)]):
         root = parse_xml(read_bytes(path), path)
         raise FormatError(f"{path}: expected a page's lines, found <{root.tag}>. Check the path.")
     lines = [line for page in pages for line in page.lines if not line.is_region]

@@ -1,23 +1,23 @@
 """The one description of a page. Line finders and file readers make it, and writers take it.
 
-Coordinates are pixels of the upright page, from its top left corner, with y running down.
+Coordinates are pixels of the upright page, from its top left corner, with y running down. A page
+that was just read from a file has the file's own coordinates, until `data.page_frames` places it.
 """
 
 import enum
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ocrtrain.arrays import Floats
 
-# Rows of x and y. There are none where they are not known.
+# Rows of x and y.
 Points = Floats
 
-
-def no_points() -> Points:
-    return np.empty((0, 2))
+# Stands for an outline or a baseline that is not known.
+NO_POINTS: Points = np.empty((0, 2))
 
 
 class Box(NamedTuple):
@@ -75,6 +75,11 @@ class Author(enum.StrEnum):
     # Somebody typed or confirmed it.
     PERSON = "person"
 
+    @staticmethod
+    def of(*, is_draft: bool) -> "Author":
+        """For text from a file, which at most tells whether it has been corrected."""
+        return Author.ENGINE if is_draft else Author.PERSON
+
 
 class Word(NamedTuple):
     text: str
@@ -84,6 +89,14 @@ class Word(NamedTuple):
     confidence: float = 1
     # False for the last word of a line, and between words that touch, as in Chinese.
     space_after: bool = True
+    # Its exact shape, if it was read from a file that gives one.
+    outline: Points = NO_POINTS
+
+    @staticmethod
+    def outlined(text: str, outline: Points, confidence: float = 1) -> "Word":
+        """Its box is the one around `outline`, and is empty if that has no points."""
+        box = Box.around(outline) if len(outline) else Box(0, 0, 0, 0)
+        return Word(text, box, confidence, outline=outline)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -91,7 +104,7 @@ class TextLine:
     name: str = ""
     outline: Points
     # From the left end of the upright line to its right end.
-    baseline: Points = field(default_factory=no_points)
+    baseline: Points = field(default_factory=lambda: NO_POINTS)
     # How far the type reaches above and below the baseline, or 0 if that is not known.
     ascent: float = 0
     descent: float = 0
@@ -102,6 +115,9 @@ class TextLine:
     word_groups: tuple[Box, ...] = ()
     # It is one large letter, which begins the first word of the next line in reading order.
     is_drop_capital: bool = False
+    # It stands for a whole region of a file that has no lines, or whose text does not fit its
+    # lines. Its text may then have several rows. It can score a page, but cannot be trained on.
+    is_region: bool = False
     # Both in logical order, and empty until the line has been read.
     text: str = ""
     words: tuple[Word, ...] = ()
@@ -112,6 +128,11 @@ class TextLine:
     @property
     def box(self) -> Box:
         return Box.around(self.outline)
+
+    @property
+    def is_draft(self) -> bool:
+        """Whether its text is an engine's reading that nobody has corrected."""
+        return self.author is Author.ENGINE
 
 
 class RegionKind(enum.StrEnum):
@@ -137,7 +158,7 @@ class Region:
 class Page:
     # Width and height.
     size: tuple[int, int]
-    # In reading order. None is empty.
+    # In reading order. Each has at least one line.
     regions: tuple[Region, ...] = ()
     # The file that holds its image.
     image_name: str = ""
@@ -150,3 +171,8 @@ class Page:
     def lines(self) -> list[TextLine]:
         """In reading order."""
         return [line for region in self.regions for line in region.lines]
+
+    def with_each_line(self, change: Callable[[TextLine], TextLine]) -> "Page":
+        """A copy in which every line is replaced by what `change` makes of it."""
+        regions = (replace(each, lines=tuple(map(change, each.lines))) for each in self.regions)
+        return replace(self, regions=tuple(regions))

@@ -12,12 +12,11 @@ import regex
 from PIL import Image
 
 from ocrtrain.formats.tesseract.config import parse_config, trained_config, with_config
-from ocrtrain.layout.page import Box, Flow, Page, Region, TextLine
+from ocrtrain.layout.page import Box, Flow, Page, TextLine
 from ocrtrain.network import vgsl
 from ocrtrain.network.layers import matrix_shapes
 from ocrtrain.network.model import Model
 from ocrtrain.scans.pages import Scan
-from ocrtrain.tesseract.findings import FoundLine
 from ocrtrain.tesseract.runner import Tesseract
 from ocrtrain.text.recoding import alphabet_for
 
@@ -55,13 +54,8 @@ class TesseractFinder:
         height, width = scan.pixels.shape[:2]
         factor = max(1, max(height, width) // _LEAST_PAGE_SIDE)
         found = self._tesseract.read(_reduced(scan, factor), name)
-        lines = tuple(
-            _enlarged(_text_line(line, self._flow), factor)
-            for line in found
-            if Box(*line.box).width > 0
-        )
-        regions = (Region(lines=lines),) if lines else ()
-        return Page(size=(width, height), regions=regions, resolution=scan.resolution)
+        page = found.with_each_line(lambda line: _enlarged(_unread(line, self._flow), factor))
+        return replace(page, size=(width, height), resolution=scan.resolution)
 
 
 def _reduced(scan: Scan, factor: int) -> Scan:
@@ -107,29 +101,18 @@ def _own_psm(model: Model) -> int:
     return int(stated) if stated.isdecimal() else _AUTOMATIC_PSM
 
 
-def _text_line(found: FoundLine, flow: Flow) -> TextLine:
-    box = Box(*found.box)
-    left, top, right, bottom = box
-    # With the blank model, each "word" is one of the images that the network was shown.
-    groups = [Box(*word.box) for word in found.words]
-    if not found.vertical:
-        angle, ascent, descent = 0, found.ascent, found.descent
-        baseline = [(left, found.baseline[0]), (right, found.baseline[1])]
-        groups.sort(key=lambda group: group.left)
-    elif found.upward:
-        angle, ascent, descent, flow = 90, box.width, 0, Flow.UPWARDS
-        baseline = [(right, bottom), (right, top)]
-        groups.sort(key=lambda group: -group.bottom)
+def _unread(line: TextLine, flow: Flow) -> TextLine:
+    """Without the blank model's letters. Each of its "words" is an image that it was shown."""
+    boxes = (word.box for word in line.words if len(word.outline))
+    if not line.angle:
+        groups = sorted(boxes, key=lambda box: box.left)
     else:
-        angle, ascent, descent, flow = -90, box.width, 0, Flow.DOWNWARDS
-        baseline = [(left, top), (left, bottom)]
-        groups.sort(key=lambda group: group.top)
-    return TextLine(
-        outline=box.corners(),
-        baseline=np.array(baseline, np.float64),
-        ascent=ascent,
-        descent=descent,
-        angle=angle,
-        flow=flow,
+        groups = sorted(boxes, key=lambda box: -box.bottom if line.angle > 0 else box.top)
+    return replace(
+        line,
+        name="",
+        text="",
+        words=(),
         word_groups=tuple(groups),
+        flow=line.flow if line.angle else flow,
     )

@@ -21,12 +21,12 @@ from ocrtrain.formats.tesseract.config import (
     with_config,
 )
 from ocrtrain.formats.tesseract.traineddata import parse_traineddata
+from ocrtrain.layout.page import Page
 from ocrtrain.network.model import Model
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes, writing_errors
 from ocrtrain.scans.pages import Scan
-from ocrtrain.tesseract.findings import FoundLine
-from ocrtrain.tesseract.hocr import parse_hocr
 from ocrtrain.tesseract.installed import SUFFIX, as_traineddata, find_model, tessdata_folder
+from ocrtrain.tesseract.output import page_from_output
 from ocrtrain.tesseract.program import require_program, run_program
 
 SECONDS_PER_PAGE = 600
@@ -86,14 +86,14 @@ class Tesseract:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
-    def read(self, page: Scan, name: object = "A page") -> list[FoundLine]:
-        """In reading order. Several threads may call this at once."""
+    def read(self, scan: Scan, name: object = "A page") -> Page:
+        """Its lines, with their texts and words. Several threads may call this at once."""
         with _scratch_folder(self._folder) as scratch:
             folder = Path(scratch)
-            _save_image(page.pixels, folder / "page.pnm")
+            _save_image(scan.pixels, folder / "page.pnm")
             arguments = [f"{folder.name}/page.pnm", f"{folder.name}/page"]
-            if page.resolution:
-                arguments += ["--dpi", str(page.resolution)]
+            if scan.resolution:
+                arguments += ["--dpi", str(scan.resolution)]
             try:
                 said = run_program(
                     [*arguments, *self._flags], folder=self._folder, seconds=SECONDS_PER_PAGE
@@ -102,8 +102,11 @@ class Tesseract:
                 raise TesseractError(f"{name}: {error}\nTry it on this page alone.") from error
             if unknown := [row for row in said.splitlines() if _UNKNOWN_SETTING.search(row)]:
                 raise TesseractError(f"{name}: tesseract says: {unknown[0]}. Upgrade Tesseract.")
-            text = read_bytes(folder / "page.txt").decode(errors="replace")
-            return parse_hocr(read_bytes(folder / "page.hocr"), text, name)
+            hocr, text = (
+                read_bytes(folder / file).decode(errors="replace")
+                for file in ("page.hocr", "page.txt")
+            )
+            return replace(page_from_output(hocr, text, name), resolution=scan.resolution)
 
 
 def _scratch_folder(parent: Path | None = None) -> tempfile.TemporaryDirectory[str]:

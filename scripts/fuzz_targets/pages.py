@@ -7,19 +7,20 @@ from PIL import Image
 
 from fuzz_targets import Target
 from ocrtrain.errors import OcrtrainError
+from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.scans.pages import list_pages
 from ocrtrain.scans.ranges import parse_page_range
-from ocrtrain.tesseract.crops import crop_box
-from ocrtrain.tesseract.hocr import parse_hocr
+from ocrtrain.tesseract.output import page_from_output
 
-HOCR = """<html><span class='ocr_line' title="bbox 5 9 90 30; baseline -0.01 -4; x_size 21.5;
+HOCR = """<div class='ocr_page'>
+<span class='ocr_line' title="bbox 5 9 90 30; baseline -0.01 -4; x_size 21.5;
 x_descenders 4"><span class='ocrx_word' title='bbox 5 9 40 30; x_wconf 91'>天&amp;</span></span>
-<span class='ocr_caption' title="bbox 1 2 30 400; textangle 90; x_size 2e+01"></span></html>"""
+<span class='ocr_caption' title="bbox 1 2 30 400; textangle 90; x_size 2e+01"></span></div>"""
 
 
 def use_hocr(path: Path) -> None:
-    for line in parse_hocr(path.read_bytes(), "天 &", path):
-        crop_box(line, line.box, (100, 100))
+    for line in page_from_output(path.read_bytes().decode(errors="replace"), "天 &", path).lines:
+        tesseract_box(line, line.box, (100, 100))
 
 
 def use_range(path: Path) -> None:

@@ -7,6 +7,7 @@ import io
 import subprocess
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,9 +17,9 @@ from PIL import Image
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.readers import alto
-from ocrtrain.formats.layout import Layout, LayoutLine
 from ocrtrain.images.cutting import cut_box, cut_line, patch_of
 from ocrtrain.images.loading import IMAGE_SUFFIXES, decode
+from ocrtrain.layout.page import TextLine
 from ocrtrain.runtime.files import read_bytes, read_text
 
 _MANIFEST = tomllib.loads(Path(__file__).with_name("scans.toml").read_text(encoding="utf-8"))
@@ -95,7 +96,7 @@ def lines_of(book: Book) -> Iterator[tuple[Pixels, str]]:
                     yield cut_line(patch, line.baseline / factor, patch.median), line.text
 
 
-def pages_of(book: Book) -> Iterator[tuple[Path, list[LayoutLine]]]:
+def pages_of(book: Book) -> Iterator[tuple[Path, list[TextLine]]]:
     """Each image with its lines, in its own pixels. Some repositories lack their largest images."""
     for file in book.files if book.files[0].suffix == ".xml" else ():
         folders = file.parent, file.parent.with_name("images")
@@ -105,11 +106,11 @@ def pages_of(book: Book) -> Iterator[tuple[Path, list[LayoutLine]]]:
         images = sorted(other for other in named if other.suffix.lower() in IMAGE_SUFFIXES)
         if not (image := next(iter(images), None)):
             continue
-        page = next(each for each in alto.read(file) if isinstance(each, Layout))
-        scale = Image.open(image).width / page.size[0] if page.size[0] else 1
+        page = next(alto.read(file))
+        scale = Image.open(image).width / page.stated_size[0] if page.stated_size[0] else 1
         lines = [
-            line._replace(outline=line.outline * scale, baseline=line.baseline * scale)
-            for line in page.lines
+            replace(line, outline=line.outline * scale, baseline=line.baseline * scale)
+            for line in page.stored_lines
             if len(line.outline)
         ]
         if lines:

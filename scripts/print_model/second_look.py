@@ -6,6 +6,7 @@ image's, and labels the pieces into which `tesseract` cuts each page.
 
 import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,6 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.formats.layout import LayoutLine
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box, TextLine
 from ocrtrain.recognition.decoding import Reading, reading_of
@@ -68,7 +68,7 @@ def tesseracts_pieces(
         factor = 1 + int(np.median([np.ptp(line.outline[:, 1]) for line in lines]) // _MOST_ROWS)
         pixels = np.asarray(Image.open(image).convert("L").reduce(factor))
         lines = [
-            line._replace(outline=line.outline / factor, baseline=line.baseline / factor)
+            replace(line, outline=line.outline / factor, baseline=line.baseline / factor)
             for line in lines
         ]
         page = finder.find(Scan(pixels), image)
@@ -93,7 +93,7 @@ def _looks_like_text(reading: Reading) -> bool:
     return letters > 0 and reading.confidence > (0.8 if letters > 1 else 0.97)
 
 
-def _lines_under(line: TextLine, group: Box, lines: Sequence[LayoutLine]) -> list[LayoutLine]:
+def _lines_under(line: TextLine, group: Box, lines: Sequence[TextLine]) -> list[TextLine]:
     """The transcribed lines that have the same baseline, from the left."""
     found = []
     for true in (true for true in lines if len(true.baseline) > 1):
@@ -106,7 +106,7 @@ def _lines_under(line: TextLine, group: Box, lines: Sequence[LayoutLine]) -> lis
     return sorted(found, key=lambda true: true.outline[:, 0].min())
 
 
-def _text_of(book: Book, group: Box, lines: Sequence[LayoutLine], reading: str) -> str | None:
+def _text_of(book: Book, group: Box, lines: Sequence[TextLine], reading: str) -> str | None:
     """The words of `lines` that were read. None if the group starts or ends inside a word."""
     joined = " ".join(line.text for line in lines)
     text = as_print_writes(joined, keep_spacing=book.type == "typewriter")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from ocrtrain.data.readers import zip_file
-from ocrtrain.data.truth import true_pages
+from ocrtrain.data.truth import true_lines, true_pages
 from ocrtrain.errors import DataError, FormatError
 from tests.data import sheets
 from tests.data.sheets import TEXTS, assert_upright, load, page_lines, page_xml, save, sheet, write
@@ -129,7 +129,7 @@ def test_an_export_gives_its_truth_once_as_folder_mets_and_zip(export, tmp_path)
     for source in (export, mets, archive):
         assert_upright(load(source))
         truth = true_pages(source)
-        assert [(page.lines, page.image.exists()) for page in truth.pages] == [(TEXTS, True)]
+        assert [(true_lines(page), page.image.exists()) for page in truth.pages] == [(TEXTS, True)]
     assert load(archive).corpus.line(0).source.startswith(str(archive))
     assert_upright(load(tmp_path))
 

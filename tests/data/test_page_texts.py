@@ -6,7 +6,7 @@ import re
 import pytest
 from PIL import Image
 
-from ocrtrain.data.truth import true_pages
+from ocrtrain.data.truth import count_untranscribed, true_lines, true_pages
 from ocrtrain.errors import DataError, FormatError
 from tests.data import sheets
 from tests.data.sheets import (
@@ -112,7 +112,7 @@ def test_a_reading_without_truth_at_index_0_is_a_draft(draft, page):
     write(page, page_xml([first + reading("Jurnpy", 1) + reading(TEXTS[0], 0), second + draft]))
     assert_upright(load(page), TEXTS[:1], reasons=["uncorrected draft"])
     (truth,) = true_pages(page).pages
-    assert (truth.lines, truth.untranscribed) == (TEXTS[:1], 1)
+    assert (true_lines(truth), count_untranscribed(truth)) == (TEXTS[:1], 1)
 
 
 def test_index_1_throughout_is_used_with_a_warning(page, caplog):
@@ -132,7 +132,7 @@ def test_true_lines_follow_the_reading_order(page):
     order = f"<ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>"
     write(page, f"<PcGts><Page>{order}{''.join(regions)}</Page></PcGts>")
     (truth,) = true_pages(page.parent).pages
-    assert (truth.image, truth.lines) == (page.with_suffix(".png"), ["b", "a", "c"])
+    assert (truth.image, true_lines(truth)) == (page.with_suffix(".png"), ["b", "a", "c"])
 
 
 @pytest.mark.parametrize(
@@ -206,7 +206,7 @@ OUTLINES = [coords(corners(box)) for box in BOXES]
 )
 def test_a_regions_rows_go_to_its_lines(lines, order, page):
     assert_upright(load(write(page, with_region_text(lines))), TEXTS[::order])
-    assert sorted(true_pages(page).pages[0].lines) == TEXTS
+    assert sorted(true_lines(true_pages(page).pages[0])) == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_a_regions_text_that_fits_no_lines_is_truth_for_the_page_only(lines, row
     write(page, with_region_text(lines, "\n".join(rows)))
     assert_upright(load(page), [], ["text on a region only"])
     (truth,) = true_pages(page).pages
-    assert (truth.lines, truth.untranscribed) == (rows, 0)
+    assert (true_lines(truth), count_untranscribed(truth)) == (rows, 0)
 
 
 def test_a_regions_older_text_does_not_override_its_lines(page):

@@ -105,7 +105,7 @@ def test_converting_a_finished_model_keeps_its_config(learnt, tmp_path):
 
 def texts_read(model, **options):
     with Tesseract(model, **options) as tesseract:
-        return [line.text for line in tesseract.read(Scan(np.asarray(printed()), 300))]
+        return [line.text for line in tesseract.read(Scan(np.asarray(printed()), 300)).lines]
 
 
 def test_drafts_are_not_censored_but_pages_are_scored_as_users_get_them(tmp_path):

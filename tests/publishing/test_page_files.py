@@ -129,9 +129,11 @@ def test_a_page_without_an_image_file_that_will_serve_gets_one(tmp_path, name, s
             pytest.skip("this system allows no such name")
     folder = publish(name, tmp_path / f"book.{name}", [page], list_pages(path)[-1:])
     written(folder)
-    [layout] = READERS[name].read(next(file for file in folder.iterdir() if file.suffix != ".png"))
-    assert "/" not in layout.image_name
-    assert np.array_equal(pixels_of(folder / layout.image_name), pixels)
+    [described] = READERS[name].read(
+        next(file for file in folder.iterdir() if file.suffix != ".png")
+    )
+    assert "/" not in described.page.image_name
+    assert np.array_equal(pixels_of(folder / described.page.image_name), pixels)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -152,13 +154,13 @@ def test_every_kind_of_line_is_valid_and_is_read_back(write, name):
     folder = write(name, page, model_name='"transkribus" <&>\x01')
     [tree] = written(folder)
     assert any('"transkribus" <&>' in value for value in tree.xpath("//@* | //text()"))
-    [layout] = READERS[name].read(next(folder.iterdir()))
-    assert [line.text for line in layout.lines] == [
+    [described] = READERS[name].read(next(folder.iterdir()))
+    assert [line.text for line in described.page.lines] == [
         *("Title", "山A4", "כתב 12 ,", "a<!-- b\ufffd", "山中有寺", "sideways")
     ]
-    assert all(line.is_draft for line in layout.lines)
-    assert (layout.lines[2].flow.name, layout.lines[5].angle) == ("LEFTWARDS", 90)
-    assert np.array_equal(layout.lines[4].outline, column)
+    assert all(line.is_draft for line in described.page.lines)
+    assert (described.page.lines[2].flow.name, described.page.lines[5].angle) == ("LEFTWARDS", 90)
+    assert np.array_equal(described.page.lines[4].outline, column)
 
 
 @pytest.mark.parametrize("name", NAMES)

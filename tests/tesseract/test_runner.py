@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from ocrtrain.errors import FormatError, TesseractError
+from ocrtrain.layout.cropping import line_image, tesseract_box
+from ocrtrain.layout.page import Box, TextLine
 from ocrtrain.scans.pages import Scan
 from ocrtrain.tesseract import runner as running
-from ocrtrain.tesseract.crops import crop_box, cut
-from ocrtrain.tesseract.findings import Box, FoundLine, Word
-from ocrtrain.tesseract.hocr import parse_hocr
+from ocrtrain.tesseract.output import page_from_output
 from ocrtrain.tesseract.runner import Tesseract
 from tests.scans.making import TEXTS, noise, printed, stand_in
 from tests.support import official, random_model
@@ -16,14 +16,15 @@ def hocr(title, *words):
     spans = "".join(
         f"<span class='ocrx_word' title='bbox 1 2 3 4; x_wconf 90'>{word}</span>" for word in words
     )
-    return f"<html><span class='ocr_header' title='{title}'>{spans}</span></html>".encode()
+    return f"<div class='ocr_page'><span class='ocr_header' title='{title}'>{spans}</span></div>"
 
 
 def test_a_line_has_its_baseline_and_the_reach_of_its_type():
     title = "bbox 10 20 110 50; baseline 0.02 -6; x_size 31.5; x_descenders 7; x_ascenders 8"
-    [line] = parse_hocr(hocr(title, "<em>a&amp;</em>", " ", "b"), "", "p")
-    words = tuple(Word(text, Box(1, 2, 3, 4), 0.9) for text in ("a&", "b"))
-    assert line == FoundLine("a& b", Box(10, 20, 110, 50), words, (44, 46), 24.5, 7)
+    [line] = page_from_output(hocr(title, "<em>a&amp;</em>", " ", "b"), "", "p").lines
+    assert (line.text, line.box, line.ascent, line.descent) == ("a& b", (10, 20, 110, 50), 24.5, 7)
+    assert line.baseline.tolist() == [[10, 44], [110, 46]]
+    assert [word[:3] for word in line.words] == [(text, (1, 2, 3, 4), 0.9) for text in ("a&", "b")]
 
 
 @pytest.mark.parametrize(
@@ -38,32 +39,33 @@ def test_a_line_has_its_baseline_and_the_reach_of_its_type():
     ],
 )
 def test_a_vertical_line_is_turned_to_start_on_the_left(properties, turns):
-    [line] = parse_hocr(hocr(f"bbox 0 0 43 61; {properties}", "a"), "", "p")
-    np.testing.assert_array_equal(cut(noise(), line, line.box), np.rot90(noise(), turns))
+    [line] = page_from_output(hocr(f"bbox 0 0 43 61; {properties}", "a"), "", "p").lines
+    np.testing.assert_array_equal(line_image(noise(), line, line.box), np.rot90(noise(), turns))
 
 
 def test_only_spaces_that_were_read_stay_between_chinese_characters():
     line = hocr("bbox 0 0 9 9; baseline 0 0", "天", "地", "玄黄", "Li", "Bai")
-    assert parse_hocr(line, "x\n天地   玄黄Li Bai\n", "p")[0].text == "天地 玄黄Li Bai"
+    assert page_from_output(line, "x\n天地   玄黄Li Bai\n", "p").lines[0].text == "天地 玄黄Li Bai"
 
 
-@pytest.mark.parametrize("data", [b"<html>", hocr("bbox 1 2"), hocr("")])
+@pytest.mark.parametrize("data", ["<html>", hocr("bbox 0 0 9 9", "a")[:-6]])
 def test_damaged_hocr(data):
     with pytest.raises(FormatError, match="p: tesseract's hOCR cannot be read"):
-        parse_hocr(data, "", "p")
+        page_from_output(data, "", "p")
 
 
 def test_a_crop_reaches_the_ascenders_and_descenders_at_its_own_middle():
-    line = FoundLine("", Box(0, 10, 200, 70), (), baseline=(40, 60), ascent=25, descent=8)
-    assert crop_box(line, Box(140, 40, 160, 55), (500, 500)) == Box(136, 26, 164, 67)
-    assert crop_box(line, line.box, (202, 72)) == Box(0, 6, 202, 72)
+    outline, baseline = Box(0, 10, 200, 70).corners(), np.array([(0, 40), (200, 60)])
+    line = TextLine(outline=outline, baseline=baseline, ascent=25, descent=8)
+    assert tesseract_box(line, Box(140, 40, 160, 55), (500, 500)) == Box(136, 26, 164, 67)
+    assert tesseract_box(line, line.box, (202, 72)) == Box(0, 6, 202, 72)
 
 
 def test_a_page_is_read_with_its_geometry():
     with Tesseract(official("eng"), settings={"thresholding_method": "2"}) as tesseract:
-        lines = tesseract.read(Scan(np.asarray(printed()), 300))
+        lines = tesseract.read(Scan(np.asarray(printed()), 300)).lines
     assert [line.text for line in lines] == TEXTS
-    assert [line.baseline[0] for line in lines] == pytest.approx([78, 128, 178], abs=1.5)
+    assert [line.baseline[0, 1] for line in lines] == pytest.approx([78, 128, 178], abs=1.5)
     assert [line.ascent for line in lines] == pytest.approx([23] * 3, abs=2)
 
 

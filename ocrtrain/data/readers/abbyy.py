@@ -1,22 +1,16 @@
 """ABBYY FineReader XML, from schema 6 on. It names no image."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from ocrtrain.data.readers.description import PageDescription, page_of, printed_hyphen, rectangle
 from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.layout import (
-    Layout,
-    LayoutLine,
-    Points,
-    parse_number,
-    parse_xml,
-    printed_hyphen,
-    rectangle,
-    with_inherited,
-)
+from ocrtrain.formats.xml_tree import parse_number, parse_xml, with_inherited
+from ocrtrain.layout.page import Author, Points, TextLine, Word
 from ocrtrain.runtime.files import read_bytes
 
 SUFFIXES = XML_SUFFIXES
@@ -29,17 +23,18 @@ def recognises(file: Candidate) -> bool:
     return file.xml_root == "document" and b"finereader" in file.start.replace(b"\0", b"").lower()
 
 
-def read(path: Path) -> Iterator[Layout]:
+def read(path: Path) -> Iterator[PageDescription]:
     root = parse_xml(read_bytes(path), path)
     if not (pages := root.findall("page")):
         raise FormatError(f"{path}: it describes no page. Export it again.")
     is_draft = any(not _CONFIDENCES.isdisjoint(each.attrib) for each in root.iter("charParams"))
     for number, page in enumerate(pages):
-        lines = with_inherited(page, "line", ("orientation",))
-        yield Layout(
-            image_name="",
-            size=(parse_number(page.get("width")), parse_number(page.get("height"))),
-            lines=[_line(*line, position, is_draft) for position, line in enumerate(lines, 1)],
+        elements = enumerate(with_inherited(page, "line", ("orientation",)), 1)
+        lines = {line: _line(line, inherited, at, is_draft) for at, (line, inherited) in elements}
+        size = parse_number(page.get("width")), parse_number(page.get("height"))
+        yield PageDescription(
+            page=page_of(page, lines, size, image_name=""),
+            stated_size=size,
             number=number,
             pages_in_file=len(pages),
             was_turned=page.get("rotation", "").lower() in _ANGLES,
@@ -47,18 +42,26 @@ def read(path: Path) -> Iterator[Layout]:
         )
 
 
-def _line(line: Element, inherited: dict[str, str], number: int, is_draft: bool) -> LayoutLine:
+def _line(line: Element, inherited: dict[str, str], number: int, is_draft: bool) -> TextLine:
     text = "".join(map(_text, line.findall("formatting")))
-    characters = line.findall("formatting/charParams")
-    return LayoutLine(
+    return TextLine(
         name=str(number),
         # FineReader writes the hyphen of a broken word as a not sign.
         text=printed_hyphen(re.sub(r"¬\s*\Z", "-", text)),
         outline=_outline(line),
         angle=_ANGLES.get(inherited.get("orientation", "").lower(), 0),
-        is_draft=is_draft,
-        words=[_outline(character) for character in characters if _own_text(character).strip()],
+        author=Author.of(is_draft=is_draft),
+        words=tuple(_characters(line)),
     )
+
+
+def _characters(line: Element) -> Iterator[Word]:
+    """FineReader gives boxes to characters and not to words, so each character stands as a word."""
+    elements = line.findall("formatting/charParams")
+    texts = [_own_text(element).strip() for element in elements]
+    for element, text, following in itertools.zip_longest(elements, texts, texts[1:]):
+        if text:
+            yield Word.outlined(text, _outline(element))._replace(space_after=following == "")
 
 
 def _outline(element: Element) -> Points:

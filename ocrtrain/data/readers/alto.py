@@ -6,22 +6,18 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from ocrtrain.data.readers import software
-from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
-from ocrtrain.errors import FormatError
-from ocrtrain.formats.layout import (
-    NO_POINTS,
-    Flow,
-    Layout,
-    LayoutLine,
-    Points,
-    parse_number,
+from ocrtrain.data.readers.description import (
+    PageDescription,
+    page_of,
     parse_points,
-    parse_xml,
     piece,
     printed_hyphen,
     rectangle,
-    with_inherited,
 )
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
+from ocrtrain.errors import FormatError
+from ocrtrain.formats.xml_tree import parse_number, parse_xml, with_inherited
+from ocrtrain.layout.page import NO_POINTS, Author, Flow, Points, TextLine, Word
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.spacing import join_words
 
@@ -39,7 +35,7 @@ def recognises(file: Candidate) -> bool:
     return file.xml_root == "alto"
 
 
-def read(path: Path) -> Iterator[Layout]:
+def read(path: Path) -> Iterator[PageDescription]:
     data = read_bytes(path)
     root = parse_xml(data, path)
     if not (pages := list(root.iter("Page"))):
@@ -59,14 +55,13 @@ def read(path: Path) -> Iterator[Layout]:
         was_edited = software.names_an_editor(f"{steps} {page.get('ID')}")
         engine_sign = "" if was_edited else _engine_sign(page, steps)
         elements = with_inherited(page, "TextLine", ("ROTATION", "BASEDIRECTION", "CS"))
-        lines = [
-            _line(*element, position, by_engine=bool(engine_sign), marks_spaces=marks_spaces)
-            for position, element in enumerate(elements, 1)
-        ]
-        yield Layout(
-            image_name=image_name,
-            size=size,
-            lines=lines + _blocks_without_lines(page),
+        lines = {
+            line: _line(line, inherited, position, bool(engine_sign), marks_spaces)
+            for position, (line, inherited) in enumerate(elements, 1)
+        }
+        yield PageDescription(
+            page=page_of(page, lines | _blocks_without_lines(page), size, image_name),
+            stated_size=size,
             units_per_inch=_UNITS_PER_INCH.get(unit),
             number=number,
             pages_in_file=len(pages),
@@ -98,8 +93,8 @@ def _frame(page: Element) -> int | None:
 
 def _line(
     line: Element, inherited: dict[str, str], number: int, by_engine: bool, marks_spaces: bool
-) -> LayoutLine:
-    return LayoutLine(
+) -> TextLine:
+    return TextLine(
         name=line.get("ID", f"line {number}"),
         text=_text(line, marks_spaces),
         outline=_outline(line),
@@ -107,8 +102,8 @@ def _line(
         baseline=parse_points(line.get("BASELINE", "")),
         angle=parse_number(inherited.get("ROTATION")),
         flow=_FLOWS.get(inherited.get("BASEDIRECTION", "")),
-        is_draft=_is_draft(line, inherited.get("CS"), by_engine),
-        words=_word_outlines(line),
+        author=Author.of(is_draft=_is_draft(line, inherited.get("CS"), by_engine)),
+        words=_words(line),
     )
 
 
@@ -121,29 +116,37 @@ def _is_draft(line: Element, inherited_status: str | None, by_engine: bool) -> b
     return by_engine and not statuses <= {"true", "1"}
 
 
-def _blocks_without_lines(page: Element) -> list[LayoutLine]:
-    """Text that was outlined and not transcribed. Editors also store pictures so, with a tag."""
-    return [
-        LayoutLine(block.get("ID", "a block"), "", _outline(block), is_region=True)
+def _blocks_without_lines(page: Element) -> dict[Element, TextLine]:
+    """Text that was outlined and not transcribed. A block with a tag is often a picture instead."""
+    return {
+        block: TextLine(
+            name=block.get("ID", "a block"),
+            outline=_outline(block),
+            author=Author.PERSON,
+            is_region=True,
+        )
         for block in page.iter("TextBlock")
         if block.find("TextLine") is None and not block.get("TAGREFS")
-    ]
+    }
 
 
-def _word_outlines(line: Element) -> list[Points]:
-    words = [word for word in line.findall("String") if word.get("CONTENT")]
+def _words(line: Element) -> tuple[Word, ...]:
+    """A hyphen that has a box of its own is the last of them."""
+    strings = [string for string in line.findall("String") if string.get("CONTENT")]
     # eScriptorium writes the whole line as one String, with the line's own box.
     if len(line.findall("*[@HPOS]")) == 1 and all(
-        word.get(name) == line.get(name) for word in words for name in _BOX
+        string.get(name) == line.get(name) for string in strings for name in _BOX
     ):
-        return []
-    outlines = [_outline(word) for word in words]
+        return ()
+    words = [Word.outlined(string.get("CONTENT", ""), _outline(string)) for string in strings]
     hyphen = line.find("HYP[@HPOS][@WIDTH]")
-    if hyphen is not None and outlines and len(last := outlines[-1]):
+    if hyphen is not None and words and len(last := words[-1].outline):
         # A hyphen seldom has a height. It gets that of the word before it.
         left, width = parse_number(hyphen.get("HPOS")), parse_number(hyphen.get("WIDTH"))
-        outlines.append(rectangle(left, last[:, 1].min(), left + width, last[:, 1].max()))
-    return outlines
+        outline = rectangle(left, last[:, 1].min(), left + width, last[:, 1].max())
+        words[-1] = words[-1]._replace(space_after=False)
+        words.append(Word.outlined(_hyphen(line), outline))
+    return tuple(words)
 
 
 def _outline(element: Element) -> Points:

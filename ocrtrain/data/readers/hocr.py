@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -9,22 +10,19 @@ from xml.etree.ElementTree import Element, TreeBuilder
 import numpy as np
 
 from ocrtrain.data.readers import software
-from ocrtrain.data.readers.interface import Candidate
-from ocrtrain.errors import FormatError
-from ocrtrain.formats.identify import FileKind
-from ocrtrain.formats.layout import (
-    NO_POINTS,
-    Flow,
-    Layout,
-    LayoutLine,
-    Points,
-    parse_number,
+from ocrtrain.data.readers.description import (
+    PageDescription,
+    page_of,
     parse_points,
     piece,
     printed_hyphen,
     rectangle,
-    with_inherited,
 )
+from ocrtrain.data.readers.interface import Candidate
+from ocrtrain.errors import FormatError
+from ocrtrain.formats.identify import FileKind
+from ocrtrain.formats.xml_tree import parse_number, with_inherited
+from ocrtrain.layout.page import NO_POINTS, Author, Flow, Points, TextLine, Word
 from ocrtrain.runtime.files import read_bytes, read_text
 from ocrtrain.text.spacing import join_words
 
@@ -53,28 +51,41 @@ def recognises(file: Candidate) -> bool:
     return bool(re.search(rb"class=['\"]?ocr_page", read_bytes(file.path).replace(b"\0", b"")))
 
 
-def read(path: Path) -> Iterator[Layout]:
-    root = _parse(path)
+def read(path: Path) -> Iterator[PageDescription]:
+    for description in parse_hocr(read_text(path), path):
+        yield description.with_each_line(_without_level_baseline)
+
+
+def _without_level_baseline(line: TextLine) -> TextLine:
+    """Such a line needs no straightening, so it is cut as if it had no baseline."""
+    is_level = len(line.baseline) and line.baseline[0, 1] == line.baseline[-1, 1]
+    return replace(line, baseline=NO_POINTS) if is_level else line
+
+
+def parse_hocr(text: str, name: object) -> Iterator[PageDescription]:
+    """Its pages. `name` is for error messages."""
+    root = _parse(text, name)
     pages = list(with_inherited(root, "page", ("dir",)))
     if not pages:
-        raise FormatError(f"{path}: it has no element of class ocr_page. Export it again as hOCR.")
+        raise FormatError(f"{name}: it has no element of class ocr_page. Export it again as hOCR.")
     was_edited = software.names_an_editor(root.get("system", ""))
     engine_sign = "" if was_edited else _engine_sign(root)
     marks_spaces = software.is_ocrtrain(root.get("system", ""))
     for position, (page, inherited) in enumerate(pages):
         page.attrib |= inherited
         box = parse_points(page.get("bbox", ""))
-        lines = with_inherited(page, "line", ("dir", "textangle"))
+        # A page that does not start at the origin is a part of its image.
+        size = tuple(box[1].tolist()) if len(box) == 2 and not box[0].any() else (0, 0)
+        elements = with_inherited(page, "line", ("dir", "textangle"))
+        lines = {
+            line: _line(line, attributes, at, bool(engine_sign), marks_spaces)
+            for at, (line, attributes) in enumerate(elements, 1)
+        }
+        lines |= _blocks_without_lines(page, by_engine=bool(engine_sign))
         number = max(0, int(parse_number(page.get("ppageno"), position)))
-        yield Layout(
-            image_name=page.get("image", "").strip("'"),
-            # A page that does not start at the origin is a part of its image.
-            size=tuple(box[1].tolist()) if len(box) == 2 and not box[0].any() else (0, 0),
-            lines=[
-                _line(*line, number, bool(engine_sign), marks_spaces)
-                for number, line in enumerate(lines, 1)
-            ]
-            + _blocks_without_lines(page, by_engine=bool(engine_sign)),
+        yield PageDescription(
+            page=page_of(page, lines, size, page.get("image", "").strip("'")),
+            stated_size=size,
             number=number,
             pages_in_file=len(pages),
             frame=number if "ppageno" in page.attrib or len(pages) > 1 else None,
@@ -90,36 +101,44 @@ def _engine_sign(root: Element) -> str:
     return "it names an OCR engine as its maker" if is_named else ""
 
 
-def _blocks_without_lines(page: Element, by_engine: bool) -> list[LayoutLine]:
-    return [
-        LayoutLine(
-            block.get("id", "a block"),
-            _text(block),
-            _outline(block),
-            is_draft=by_engine,
+def _blocks_without_lines(page: Element, by_engine: bool) -> dict[Element, TextLine]:
+    return {
+        block: TextLine(
+            name=block.get("id", "a block"),
+            text=_text(block),
+            outline=_outline(block),
+            author=Author.of(is_draft=by_engine),
             is_region=True,
         )
         for block in page.iter("block")
         if block.find(".//line") is None and block.find(".//block") is None
-    ]
+    }
 
 
 def _line(
     line: Element, inherited: dict[str, str], number: int, by_engine: bool, marks_spaces: bool
-) -> LayoutLine:
+) -> TextLine:
     # ocrtrain says who wrote each line, which overrules what the file as a whole shows.
     author = line.get("data-author")
     outline, angle = _outline(line), parse_number(inherited.get("textangle"))
-    return LayoutLine(
+    type_size, descent = parse_number(line.get("x_size")), parse_number(line.get("x_descenders"))
+    return TextLine(
         name=line.get("id", f"line {number}"),
         text=printed_hyphen("".join(line.itertext()) if marks_spaces else _text(line)),
         outline=outline,
         baseline=NO_POINTS if angle else _baseline(line, outline),
+        ascent=type_size - descent,
+        descent=descent,
         angle=angle,
         flow=_FLOWS.get(inherited.get("dir", "").lower()),
-        is_draft=author == "engine" if author else by_engine,
-        words=[_outline(word) for word in line.iter("word") if _word_text(word).strip()],
+        author=Author.of(is_draft=author == Author.ENGINE if author else by_engine),
+        words=tuple(word for word in map(_word, line.iter("word")) if word.text),
     )
+
+
+def _word(word: Element) -> Word:
+    confidence = min(max(parse_number(word.get("x_wconf"), 100) / 100, 0), 1)
+    return Word.outlined(_word_text(word).strip(), _outline(word), confidence)
 
 
 def _outline(element: Element) -> Points:
@@ -130,9 +149,9 @@ def _outline(element: Element) -> Points:
 
 
 def _baseline(line: Element, outline: Points) -> Points:
-    """Its slope, and its height from the bottom left corner of the line's box."""
+    """hOCR gives its slope, and its height from the bottom left corner of the line's box."""
     terms = parse_points(line.get("baseline", ""))
-    if len(terms) != 1 or not len(outline) or not 0 < abs(terms[0, 0]) < 1:
+    if len(terms) != 1 or not len(outline) or abs(terms[0, 0]) >= 1:
         return NO_POINTS
     slope, offset = terms[0]
     left, (right, bottom) = outline[:, 0].min(), outline.max(axis=0)
@@ -153,21 +172,21 @@ def _word_text(word: Element) -> str:
     return re.sub(r"\s*\n\s*", "", "".join(word.itertext()))
 
 
-def _parse(path: Path) -> Element:
-    parser = _HtmlParser(path)
+def _parse(text: str, name: object) -> Element:
+    parser = _HtmlParser(name)
     try:
-        parser.feed(read_text(path))
+        parser.feed(text)
         return parser.tree()
     except (AssertionError, ValueError) as error:  # how html.parser gives up
-        raise FormatError(f"{path}: the HTML is malformed ({error}). Export it again.") from error
+        raise FormatError(f"{name}: the HTML is malformed ({error}). Export it again.") from error
 
 
 class _HtmlParser(HTMLParser):
     """Builds a tree in which hOCR's roles are the tags, and its properties are attributes."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, name: object) -> None:
         super().__init__()
-        self._path = path
+        self._name = name
         self._builder = TreeBuilder()
         self._root = self._builder.start("root", {})
         # The HTML tag and the role of each element that is open.
@@ -176,7 +195,7 @@ class _HtmlParser(HTMLParser):
     def tree(self) -> Element:
         self.close()
         if any(role == "page" for _, role in self._open):
-            raise FormatError(f"{self._path}: it ends in the middle of a page. Export it again.")
+            raise FormatError(f"{self._name}: it ends in the middle of a page. Export it again.")
         while self._open:
             self._builder.end(self._open.pop()[1])
         root = self._builder.end("root")
@@ -197,7 +216,7 @@ class _HtmlParser(HTMLParser):
             return
         if len(self._open) >= _MAX_DEPTH:
             raise FormatError(
-                f"{self._path}: its elements nest over {_MAX_DEPTH} deep. Close them, or export it "
+                f"{self._name}: its elements nest over {_MAX_DEPTH} deep. Close them, or export it "
                 "again."
             )
         title = _PROPERTY.findall(given.get("title", ""))

@@ -12,11 +12,12 @@ from typing import NamedTuple, Protocol
 from ocrtrain.data.line import LineRef, Rejection
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.pairs import split_name
+from ocrtrain.data.readers.description import PageDescription
 from ocrtrain.data.unpacked import Unpacked
 from ocrtrain.formats.identify import FileKind, identify
-from ocrtrain.formats.layout import Layout, root_tag
 from ocrtrain.formats.records import Records
 from ocrtrain.formats.tesseract.box import TextBox
+from ocrtrain.formats.xml_tree import root_tag
 from ocrtrain.runtime.files import read_start
 
 # The endings of files that describe pages. Programs differ in what they call them.
@@ -92,7 +93,7 @@ class PageFiles(NamedTuple):
 
 Entry = (
     Label
-    | Layout
+    | PageDescription
     | BoxPage
     | LineRef
     | Records

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate, PageFiles
-from ocrtrain.formats.layout import parse_xml
+from ocrtrain.formats.xml_tree import parse_xml
 from ocrtrain.images.loading import IMAGE_SUFFIXES
 from ocrtrain.runtime.files import read_bytes
 

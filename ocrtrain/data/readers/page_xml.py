@@ -1,29 +1,25 @@
 """PAGE XML, in any schema version."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from ocrtrain.data.notices import Notice
 from ocrtrain.data.readers import software
-from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
-from ocrtrain.data.readers.region_text import with_region_text
-from ocrtrain.formats.layout import (
-    NO_POINTS,
-    Flow,
-    Layout,
-    LayoutLine,
-    Points,
-    only_page,
-    parse_number,
+from ocrtrain.data.readers.description import (
+    PageDescription,
+    page_of,
     parse_points,
-    parse_xml,
     piece,
     printed_hyphen,
-    with_inherited,
 )
+from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
+from ocrtrain.data.readers.region_text import with_region_text
+from ocrtrain.errors import FormatError
+from ocrtrain.formats.xml_tree import parse_number, parse_xml, with_inherited
+from ocrtrain.layout.page import NO_POINTS, Author, Flow, Points, TextLine, Word
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.spacing import join_words
 
@@ -55,9 +51,9 @@ def recognises(file: Candidate) -> bool:
     return file.xml_root == "PcGts"
 
 
-def read(path: Path) -> Iterator[Layout | Notice]:
+def read(path: Path) -> Iterator[PageDescription | Notice]:
     root = parse_xml(read_bytes(path), path)
-    page = only_page(root, path)
+    page = _only_page(root, path)
     credits = software.all_wording(root.findall("Metadata"))
     was_edited = software.names_an_editor(credits)
     by_engine = software.names_an_engine(credits) and not was_edited
@@ -69,7 +65,7 @@ def read(path: Path) -> Iterator[Layout | Notice]:
     }
     if software.is_ocrtrain(root.findtext("Metadata/Creator", "")):
         with_truth |= set(_PARTS)
-    lines: dict[Element, LayoutLine] = {}
+    lines: dict[Element, TextLine] = {}
     may_be_readings = False
     for element, inherited in _lines_and_regions(page):
         found = _text(element)
@@ -80,16 +76,26 @@ def read(path: Path) -> Iterator[Layout | Notice]:
         yield Notice(str(path), _ONLY_READINGS)
     for region in [element for element in lines if element.tag in _REGIONS]:
         _apply_region_text(region, lines)
-    yield Layout(
-        image_name=page.get("imageFilename", ""),
-        size=(parse_number(page.get("imageWidth")), parse_number(page.get("imageHeight"))),
-        lines=list(lines.values()),
-        reading_order=_reading_order(page, list(lines)),
+    size = parse_number(page.get("imageWidth")), parse_number(page.get("imageHeight"))
+    positions = {element: at for at, element in enumerate(_in_reading_order(page, lines))}
+    yield PageDescription(
+        page=page_of(
+            page, {each: lines[each] for each in positions}, size, page.get("imageFilename", "")
+        ),
+        stated_size=size,
+        stored_order=[positions[element] for element in lines],
         engine_sign="it names an OCR engine as its maker, and its text has confidences"
         if by_engine
         else "its text is not at index 0, where this file keeps the truth",
         was_edited=was_edited or bool(with_truth),
     )
+
+
+def _only_page(root: Element, name: object) -> Element:
+    pages = list(root.iter("Page"))
+    if len(pages) != 1:
+        raise FormatError(f"{name}: it describes {len(pages)} pages. Export one file per page.")
+    return pages[0]
 
 
 def _lines_and_regions(page: Element) -> Iterator[tuple[Element, dict[str, str]]]:
@@ -102,9 +108,9 @@ def _lines_and_regions(page: Element) -> Iterator[tuple[Element, dict[str, str]]
 
 def _line(
     element: Element, inherited: dict[str, str], text: str, is_draft: bool, number: int
-) -> LayoutLine:
+) -> TextLine:
     angles = (inherited.get(name) for name in ("orientation", "readingOrientation"))
-    return LayoutLine(
+    return TextLine(
         name=element.get("id", f"line {number}"),
         text=printed_hyphen(text) if element.tag == "TextLine" else text,
         outline=_points(element.find("Coords")),
@@ -112,13 +118,16 @@ def _line(
         # PAGE gives the clockwise turn that corrects the line, which is the same number.
         angle=sum(map(parse_number, angles)),
         flow=_FLOWS.get(inherited.get("readingDirection", "")),
-        is_draft=is_draft,
-        words=[_points(word.find("Coords")) for word in element.findall("Word")],
+        author=Author.of(is_draft=is_draft),
+        words=tuple(
+            Word.outlined(_text(word).text, _points(word.find("Coords")))
+            for word in element.findall("Word")
+        ),
         is_region=element.tag in _REGIONS,
     )
 
 
-def _apply_region_text(region: Element, lines: dict[Element, LayoutLine]) -> None:
+def _apply_region_text(region: Element, lines: dict[Element, TextLine]) -> None:
     """Puts the region's text where it belongs, and removes the entries that are then needless."""
     elements = [line for line in region.findall("TextLine") if line in lines]
     outcome = with_region_text(lines[region], [lines[element] for element in elements])
@@ -161,7 +170,7 @@ def _text(element: Element) -> _Text:
     return _Text(joined, readings_of, any(part.has_confidence for part in texts))
 
 
-def _reading_order(page: Element, lines: list[Element]) -> list[int]:
+def _in_reading_order(page: Element, lines: Iterable[Element]) -> list[Element]:
     """By the page's order of regions, and then the file's. Regions without a place come last."""
     ranks: dict[str, int] = {}
     pending = page.findall("ReadingOrder")
@@ -177,5 +186,4 @@ def _reading_order(page: Element, lines: list[Element]) -> list[int]:
         for line in region.iter()
     }
     position = {element: number for number, element in enumerate(page.iter())}
-    keys = [(rank_of_line.get(line, math.inf), position[line]) for line in lines]
-    return sorted(range(len(lines)), key=keys.__getitem__)
+    return sorted(lines, key=lambda line: (rank_of_line.get(line, math.inf), position[line]))

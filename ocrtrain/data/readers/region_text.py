@@ -2,10 +2,12 @@
 
 import itertools
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
-from ocrtrain.formats.layout import LayoutLine, printed_hyphen
+from ocrtrain.data.readers.description import printed_hyphen
+from ocrtrain.layout.page import TextLine
 from ocrtrain.text.normalise import normalise
 
 # The characters of one row may be this many times as wide as those of another.
@@ -13,7 +15,7 @@ _WIDTH_TOLERANCE = 2
 _SHORT_ROW = 8
 
 
-def with_region_text(region: LayoutLine, lines: list[LayoutLine]) -> list[LayoutLine | None]:
+def with_region_text(region: TextLine, lines: list[TextLine]) -> list[TextLine | None]:
     """The region and then its lines, with None for each that is no longer needed.
 
     Each row of the region's text goes to its line if they pair off. Otherwise the region keeps the
@@ -31,11 +33,11 @@ def with_region_text(region: LayoutLine, lines: list[LayoutLine]) -> list[Layout
         return [
             None,
             *(
-                line if _plain(line.text) else line._replace(text=row, is_draft=region.is_draft)
+                line if _plain(line.text) else replace(line, text=row, author=region.author)
                 for line, row in zip(lines, paired, strict=True)
             ),
         ]
-    rest = region._replace(text="\n".join(spare.elements()))
+    rest = replace(region, text="\n".join(spare.elements()))
     return [rest, *(line if _plain(line.text) else None for line in lines)]
 
 
@@ -43,7 +45,7 @@ def _plain(text: str) -> str:
     return normalise(printed_hyphen(text))
 
 
-def _paired(rows: list[str], lines: list[LayoutLine]) -> list[str] | None:
+def _paired(rows: list[str], lines: list[TextLine]) -> list[str] | None:
     """The row of each line, or None if their numbers, texts or widths disagree."""
     if len(rows) != len(lines):
         return None
@@ -54,7 +56,7 @@ def _paired(rows: list[str], lines: list[LayoutLine]) -> list[str] | None:
     return paired if _widths_agree(paired, lines) else None
 
 
-def _widths_agree(rows: list[str], lines: list[LayoutLine]) -> bool:
+def _widths_agree(rows: list[str], lines: list[TextLine]) -> bool:
     """Whether longer rows have longer lines. Boxes that all span the column tell nothing."""
     places = [line.outline if len(line.outline) else line.baseline for line in lines]
     lengths = [float(np.ptp(place, axis=0).max()) if len(place) else 0 for place in places]
@@ -69,7 +71,7 @@ def _widths_agree(rows: list[str], lines: list[LayoutLine]) -> bool:
     return max(advances) <= _WIDTH_TOLERANCE * min(advances)
 
 
-def _top_to_bottom(lines: list[LayoutLine]) -> list[int]:
+def _top_to_bottom(lines: list[TextLine]) -> list[int]:
     """Editors store lines as they were drawn. Only upright lines in one column can be sorted."""
     stored = list(range(len(lines)))
     places = [line.outline if len(line.outline) else line.baseline for line in lines]

@@ -11,7 +11,7 @@ from ocrtrain.formats.documents.html import html_text
 from ocrtrain.formats.documents.parsing import MAX_MARKUP_BYTES, require_markup_size, xml_tree
 from ocrtrain.formats.documents.tei import tei_text
 from ocrtrain.formats.documents.transcriptions import alto_text, page_xml_text
-from ocrtrain.formats.layout import root_tag
+from ocrtrain.formats.xml_tree import root_tag
 from ocrtrain.runtime.files import read_start, reading
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".hocr")

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from lxml import etree
 
-from ocrtrain.formats.layout import parse_number
+from ocrtrain.formats.xml_tree import parse_number
 from ocrtrain.text.spacing import Piece, join_words
 
 # PAGE's types of region, and the labels of SegmOnto, which ALTO files use.

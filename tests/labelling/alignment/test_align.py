@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ocrtrain.data.truth import true_pages
+from ocrtrain.data.truth import true_lines, true_pages
 from ocrtrain.errors import DataError
 from ocrtrain.labelling.alignment import Reference, UnrelatedTextError, align
 from ocrtrain.text.normalise import normalise
@@ -210,7 +210,7 @@ def test_a_footnote_call_that_is_printed_makes_its_line_unsure():
 
 def test_a_real_book_with_its_own_hyphen():
     book = real_data("books/tragiques-french")
-    lines = [line for page in true_pages(book / "train").pages[:6] for line in page.lines]
+    lines = [line for page in true_pages(book / "train").pages[:6] for line in true_lines(page)]
     found = labels(misread(lines, 0.1), (book / "train.txt").read_text("utf-8"))
     share, cer = share_and_cer(found, lines)
     assert share > 0.75
