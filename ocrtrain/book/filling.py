@@ -23,7 +23,8 @@ from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.scans.pages import PageRef
 from ocrtrain.scans.parallel import side_by_side
 
-# So many pages in common show that two sets of scans are one book. A cover alone does not.
+# Two sets of scans are one book if they have this many pages in common. A shared cover alone does
+# not make them so.
 _PAGES_IN_COMMON = 3
 
 log = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ class _Cut(NamedTuple):
     likeness: Likeness
     # PNG files by line name.
     images: dict[str, bytes]
-    # Earlier lines whose files go.
+    # The names of earlier lines whose files are to be removed.
     outdated: list[str]
 
 
@@ -125,7 +126,8 @@ def _cut(locator: LineLocator, ref: PageRef) -> _Cut:
         for name, place in page.places.items()
         if name not in unmoved or not folder.files_of(name).image.exists()
     }
-    # A line that has lost all its files starts afresh. Its label was not rejected.
+    # If all files of a line are gone, the line is cut afresh. The missing .gt.txt does not count as
+    # a rejected label then.
     outdated = [name for name in earlier if name not in unmoved or not folder.has_files(name)]
     return _Cut(page, likeness, images, outdated)
 

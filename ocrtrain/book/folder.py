@@ -43,7 +43,7 @@ class Status(enum.StrEnum):
 
 
 class Entry(NamedTuple):
-    """What a person can change about a line. A draft's text may be None: whatever is there."""
+    """What a person can change about a line. For a draft, a text of None keeps the present one."""
 
     status: Status
     text: str | None
@@ -69,7 +69,7 @@ class NewDraft(NamedTuple):
 
 class AlignedLabel(NamedTuple):
     text: str
-    # How strongly the model that had not learnt it yet contradicted it. 0 if they agree.
+    # How strongly a model contradicted this label before it was trained on it. 0 if they agree.
     evidence: float = 0
 
 
@@ -82,15 +82,16 @@ class FolderLine(NamedTuple):
     draft: str
     # Of the draft, from 0 to 1, if the index has it.
     confidence: float | None
-    # Empty and None without an index.
+    # The name of its page, and its place there. They are empty and None if the folder has no index.
     page: str
     place: Place | None
     # If it is set aside: the text and the status that it had.
     aside: str = ""
     was: Status = Status.DRAFT
-    # A person has said that this truth is no slip, so it is not listed as one again.
+    # A person has confirmed this truth against the model, so it is not listed as a likely slip
+    # again.
     checked: bool = False
-    # As in `NewDraft`, or None if they are not known; and as in `AlignedLabel`.
+    # These two are as in `NewDraft` and `AlignedLabel`. `doubts` is None if they are not known.
     doubts: Sequence[int] | None = None
     evidence: float = 0
     # An aligned truth that a person has deleted or emptied.
@@ -100,7 +101,7 @@ class FolderLine(NamedTuple):
 
     @property
     def text(self) -> str:
-        """The one that a person is shown."""
+        """The text that a person is shown for this line."""
         if self.truth is not None:
             return self.truth
         return self.aside if self.status == Status.ASIDE else self.draft
@@ -137,7 +138,10 @@ class LineFolder:
         return _read(files, note, self.index.page(page_of(files.name)))
 
     def scan(self) -> Iterator[LineFiles]:
-        """Lazily, page by page in a fixed shuffle, so that any start of it is a fair sample."""
+        """The files of each line.
+
+        Pages come in a fixed shuffle, so the first few are a fair sample.
+        """
         pages = set(self.index.page_names())
         groups: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
         for below, name in _walk(self.path):
@@ -153,7 +157,7 @@ class LineFolder:
                     yield self._files(below + stem, images[0], others)
 
     def files_of(self, name: str) -> LineFiles:
-        """Under the names that programs give them."""
+        """The paths that ocrtrain gives to the files of a line of this name."""
         return self._files(name, self._file(name, ".png"), {})
 
     def has_files(self, name: str) -> bool:
@@ -168,7 +172,10 @@ class LineFolder:
         return line.status in (Status.TYPED, Status.ASIDE) or line.draft_is_kept
 
     def remove(self, names: Iterable[str]) -> None:
-        """For lines that are no person's. Their notes go too."""
+        """Deletes the lines' files and notes.
+
+        Call it only for lines that no person has worked on.
+        """
         with self.index.locked():
             forgotten = {name: {"aligned": [], "drafts": [], "kept": ""} for name in names}
             for name in forgotten:
@@ -190,7 +197,8 @@ class LineFolder:
 
     def write_drafts(self, drafts: Mapping[str, NewDraft]) -> None:
         """Give lines their new reading, unless a person has changed the old one."""
-        # A text is noted as it will be read back. Otherwise it would pass for a person's edit.
+        # The journal gets each text in the form in which it will be read back from its file.
+        # Otherwise the difference would pass for a person's edit.
         drafts = {name: new._replace(text=normalise(new.text)) for name, new in drafts.items()}
         with self.index.locked():
             changes = {
@@ -278,7 +286,10 @@ class LineFolder:
             return self.line(files)
 
     def _keep_draft(self, files: LineFiles, entry: Entry) -> None:
-        """Notes a draft that is not to become truth: Replace wrote it, or `entry` overrules it."""
+        """Notes in the journal that this edited draft is not to become the line's truth.
+
+        That is so if Replace on the correction page wrote it, or if `entry` overrules it.
+        """
         if entry.status == Status.DRAFT and entry.text is not None:
             self.index.note({files.name: {"kept": entry.text}})
         elif edit := _edited_draft(files, self.index.notes().get(files.name, {})):
@@ -354,7 +365,10 @@ def _may_be_labelled(line: FolderLine, label: AlignedLabel | None) -> bool:
 
 
 def _aligned_note(line: FolderLine, label: AlignedLabel | None) -> dict[str, Any]:
-    """A model that has learnt a label no longer contradicts it, so earlier evidence stands."""
+    """The journal's note for a label. Earlier evidence against the same label is kept.
+
+    A model that has been trained on a wrong label no longer contradicts it.
+    """
     if label is None:
         return {"aligned": []}
     earlier = line.evidence if line.truth == label.text else 0
@@ -384,7 +398,7 @@ def _text(path: Path) -> str | None:
 
 
 def _write(path: Path, text: str | None) -> None:
-    """None removes the file."""
+    """Writes the text, or removes the file if `text` is None."""
     if text is not None:
         write_bytes(path, f"{text}\n".encode(), own=True)
     else:

@@ -42,9 +42,9 @@ _NOTE_TYPES: dict[str, Any] = {
     "doubts": list,
     # How strongly the start model contradicted the aligned truth.
     "evidence": int | float,
-    # A draft that a person has changed, and that is not, or no longer, to become the truth.
+    # The text of an edited draft that is not to become the line's truth.
     "kept": str,
-    # A truth that a person says is no slip.
+    # A truth that a person has confirmed, although the model contradicts it.
     "checked": str,
     # The status of a line before it was set aside.
     "was": str,
@@ -98,7 +98,7 @@ class Index:
         return parse_inputs(read_bytes(path), path) if path.exists() else None
 
     def write_inputs(self, inputs: BookInputs, text: str | None = None) -> None:
-        """`text` is the e-text that `inputs` name. None leaves the stored one as it is."""
+        """`text` is the e-text itself, of which a copy is kept. None keeps the present copy."""
         if text is not None and text != self.text():
             write_bytes(self.root / "text.txt", text.encode(errors="replace"), own=True)
         if inputs != self.inputs():
@@ -110,7 +110,7 @@ class Index:
         return read_bytes(path).decode(errors="replace") if path.exists() else ""
 
     def notes(self) -> Notes:
-        """For reading only: the result is kept until the journal changes."""
+        """The journal's notes, by line. They are cached, so the caller must not change them."""
         known, notes = self._parsed_notes
         if (current := stamp(self.journal)) != known:
             notes = parse_journal(read_bytes(self.journal)) if current else {}
@@ -118,7 +118,10 @@ class Index:
         return notes
 
     def note(self, notes: Mapping[str, Mapping[str, Any]]) -> None:
-        """Call this under the lock. Each row starts a line, so a torn one spoils no other."""
+        """Appends to the journal. Call this under the lock.
+
+        Each note begins with a line feed, so one that a kill has cut short spoils no other.
+        """
         if not notes:
             return
         rows = "".join(f"\n{json.dumps([name, fields])}" for name, fields in notes.items())
@@ -148,7 +151,8 @@ def stamp(path: Path) -> Stamp:
 def parse_journal(data: bytes) -> Notes:
     notes: Notes = defaultdict(dict)
     for row in data.splitlines():
-        # A note goes to disk before the change that it describes, so a torn one describes nothing.
+        # A note is written before the change that it describes. So if a kill cut it short, that
+        # change never happened, and the note can be skipped.
         try:
             name, fields = json.loads(row)
             if all(isinstance(v, _NOTE_TYPES.get(key, object)) for key, v in fields.items()):

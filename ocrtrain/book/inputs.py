@@ -17,7 +17,7 @@ class BookInputs:
     text_pages: list[str] = field(default_factory=list)
     # The replacements of --char_map.
     char_map: dict[str, str] = field(default_factory=dict)
-    # As they were last given. They are for people to read.
+    # The options of the last run. They are only for people to read.
     options: dict[str, str] = field(default_factory=dict)
 
     def to_json(self) -> bytes:

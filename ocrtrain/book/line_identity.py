@@ -97,7 +97,7 @@ def _overlap_in_row(first: Box, second: Box) -> bool:
 
 
 def _with_shape(old: TextLine, new: TextLine) -> TextLine:
-    """A line that is known only by its image takes the baseline of the one found in its place."""
+    """`new` under the name of `old`, if that is the same line and has no baseline. Else `old`."""
     is_bare = not len(old.baseline) and _same_place(old.box, new.box)
     return replace(new, name=old.name) if is_bare else old
 

@@ -27,17 +27,18 @@ log = logging.getLogger(__name__)
 
 class BookLine(NamedTuple):
     name: str
-    # As the folder stores it.
+    # Loads the line's image as the folder stores it.
     image: Callable[[], Pixels]
     # A person's text, or a label that an earlier run aligned.
     truth: str | None = None
     is_typed: bool = False
-    # Empty and None for a line that the index does not know.
+    # The name of its page, and its place there. They are empty and None if the index does not know
+    # the line.
     page: str = ""
     place: Place | None = None
     # An aligned label that a person has deleted.
     rejected: str = ""
-    # False for a true line that was given beside the folder.
+    # False for a line with known text that the user gave from outside the folder.
     in_folder: bool = True
 
     def straightened(self) -> Straightened:
@@ -93,7 +94,7 @@ def lines_of_corpus(corpus: Corpus) -> list[BookLine]:
 
 
 def _is_typed(line: FolderLine) -> bool:
-    """An empty .gt.txt is one that a person has yet to fill, or a label that they reject."""
+    """Whether a person has given it a text. An empty .gt.txt is unfilled, or a rejected label."""
     return line.status == Status.TYPED and bool(line.truth)
 
 

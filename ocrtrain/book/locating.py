@@ -31,7 +31,7 @@ class LoadedScan(NamedTuple):
 
 
 class Located(NamedTuple):
-    # The folder's own, if its lines were not looked for again.
+    # It is the folder's stored page itself, if the lines were not looked for again.
     page: StoredPage
     # The scan, turned and scaled to fit `page`.
     upright: Pixels
@@ -41,12 +41,15 @@ class Located(NamedTuple):
 
 
 class LineLocator:
-    """It writes nothing, so several threads may use it at once."""
+    """Locates the lines of scans. It writes nothing, so several threads may use it at once."""
 
     def __init__(
         self, folder: LineFolder, psm: int | None, find: Callable[[Scan, object], Page]
     ) -> None:
-        """`find` works in the page segmentation mode `psm`. With None, any earlier mode will do."""
+        """`find` finds a scan's lines in the page segmentation mode `psm`.
+
+        A stored page is searched again if it was found in another mode, unless `psm` is None.
+        """
         self.folder, self.known = folder, KnownPages(folder.index)
         self._psm, self._find = psm, find
         # The folder's lines, by the page that their names point to.
@@ -105,7 +108,10 @@ class LineLocator:
         return replace(found, psm=self._psm or DEFAULT_PSM, page=page, crops=crops)
 
     def _places_without_index(self, name: str, upright: Pixels) -> dict[str, Place]:
-        """Of lines that were copied without the index, or that a killed run has left."""
+        """Finds on the page the line images that the folder has and its index does not.
+
+        They were copied without the index, or a killed run left them.
+        """
         places = {}
         for files in () if self.known.has_name(name) else self._files.get(name.casefold(), ()):
             try:

@@ -10,7 +10,8 @@ from ocrtrain.book.folder import FolderLine, LineFolder
 from ocrtrain.book.index import stamp
 from ocrtrain.book.inputs import BookInputs
 
-# Version 1 wrote its journal and then the drafts. It took less than this many seconds for each.
+# Version 1 wrote its journal first and its drafts afterwards, and took less than this many seconds
+# for each draft.
 _SECONDS_FOR_DRAFT = 0.01
 
 log = logging.getLogger(__name__)

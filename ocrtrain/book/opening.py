@@ -39,7 +39,7 @@ class BookOpener:
     def start_models(
         self, given: Sequence[StartModels], words_of_text: Callable[[str], int] | None
     ) -> StartModels:
-        """The given one, or else the one that made the folder, or else the best."""
+        """The given model, or else the one that made the folder, or else the best reader."""
         if len(given) == 1:
             return given[0]
         earlier = self.folder.index.inputs()
@@ -75,7 +75,7 @@ class BookOpener:
 
 
 def take_up_edits(folder: LineFolder) -> None:
-    """Before a program writes to the folder, what people have written there is made safe."""
+    """Makes people's edits safe. Call it before a program writes to the folder."""
     upgrade(folder)
     if taken := folder.take_up_edited_drafts():
         log.info(

@@ -21,7 +21,10 @@ def is_own(output: Path) -> bool:
 
 
 def note_as_own(written: Path, output: Path) -> None:
-    """Call it before `written` becomes `output`. A kill in between leaves both known."""
+    """Records the content of `written`, which is about to replace `output`.
+
+    The old content stays on record too, so after a kill either one is known as ocrtrain's.
+    """
     earlier = _noted_digests(output).intersection(map(_digest, _files_of(output)))
     digests = sorted(earlier.union(map(_digest, _files_of(written))))
     write_bytes(_note_of(output), json.dumps(digests).encode(), own=True)

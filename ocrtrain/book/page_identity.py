@@ -18,14 +18,15 @@ from ocrtrain.runtime.files import read_bytes
 _PREVIEW_SIDE = 2000
 # Thumbnails of this side pick the few pages that are worth comparing closely.
 _THUMBNAIL_SIDE, _ALIKE_THUMBNAILS, _MOST_COMPARED = 48, 0.9, 3
-# At this side a single other letter still shows, and the noise of compression does not.
+# Pages are compared at this size, in pixels. One changed letter still shows there, and the noise of
+# compression does not.
 _COMPARED_SIDE = 700
 # The most by which two copies of a page may differ anywhere, as a share of the ink's contrast.
 _MOST_DIFFERENCE = 0.2
 
 
 class Likeness(NamedTuple):
-    """What a page is known by."""
+    """What is compared to tell whether two scans show the same page."""
 
     digest: str
     # In the page's own colours, and at most `_PREVIEW_SIDE` pixels long.
@@ -63,7 +64,10 @@ class KnownPages:
             return name.casefold() in map(str.casefold, self._pages)
 
     def find(self, likeness: Likeness, name: str) -> StoredPage | None:
-        """Of several copies, which version 1 allowed, it gives the one called `name`."""
+        """The stored page that the scan shows, if any.
+
+        A folder of version 1 may hold a page twice. Then the copy called `name` is preferred.
+        """
         with self._lock:
             pages = sorted(self._pages.values(), key=lambda page: page.name != name)
         if same := next((page for page in pages if page.digest == likeness.digest), None):
@@ -83,7 +87,10 @@ class KnownPages:
         return self._thumbnails[page.name]
 
     def _preview(self, page: StoredPage) -> Image.Image:
-        """As the scan lies. Without its preview, a page is known by its digest alone."""
+        """The stored preview, turned back as the scan lies.
+
+        Without it, only digests are compared.
+        """
         path = self._index.preview(page.name)
         try:
             return Image.fromarray(

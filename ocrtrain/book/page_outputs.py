@@ -20,7 +20,7 @@ from ocrtrain.runtime.files import write_bytes
 
 
 class LineInk(NamedTuple):
-    """Of the straightened line."""
+    """Where the ink lies in the straightened line, and where its columns are on the page."""
 
     profile: InkProfile
     # As in `Straightened`.

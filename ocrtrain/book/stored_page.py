@@ -11,9 +11,10 @@ import numpy as np
 from ocrtrain.errors import FormatError, NewerFormatError
 from ocrtrain.layout.page import Box, Flow, Page, Points, Region, RegionKind, TextLine
 
-# Of the whole index.
+# The version of the whole index, not only of its pages.
 VERSION = 2
-# The `psm` of a page whose lines are being replaced, and of one from version 1, which has none.
+# Two special values of `psm`: for a page whose lines are being replaced, and for a page of version
+# 1, which did not record its mode.
 UNFINISHED, UNKNOWN_PSM = -1, 0
 
 
@@ -28,7 +29,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True, kw_only=True, eq=False)
 class StoredPage:
     name: str
-    # The scan, for people, and a digest of its pixels, by which it is known again.
+    # The scan's name for messages, and a digest of its pixels, by which it is known again.
     source: str
     digest: str
     # The page segmentation mode with which its lines were found.
@@ -138,7 +139,7 @@ def _place(fields: Mapping[str, Any]) -> Place:
 
 
 def _place_of_1(name: str, stored: list[Any]) -> Place:
-    """Version 1 has what `tesseract` read, and the boxes of its words, but not their groups."""
+    """Parses a line of version 1. That has the boxes of words, but not of groups of words."""
     (text, ink, words, (left, right), ascent, descent, vertical, upward), crop = stored
     box = _box(ink)
     characters = sum(len(word) for word, _, _ in words)

@@ -21,7 +21,7 @@ _WORD = regex.compile(rf"(?V1){UNSPACED}\p{{M}}*|[\S--{UNSPACED}]+")
 
 
 class _Place(NamedTuple):
-    """Of one character, in the straightened line."""
+    """Where one character lies in the straightened line, and how surely it was read."""
 
     left: float
     right: float
@@ -64,7 +64,11 @@ def with_drop_capitals(lines: Sequence[TextLine]) -> list[TextLine]:
 
 
 def _places(visual: str, spans: Sequence[WordSpan], ink: LineInk) -> Iterator[_Place]:
-    """For each character. They are spread evenly between the spaces that the reading has too."""
+    """A place for each character of `visual`.
+
+    Spaces that the reading has too are at its gaps. The characters between two such spaces are
+    spread evenly.
+    """
     spans = spans or [WordSpan((), 0, len(ink.profile.tops), stands_apart=False)]
     words = ["".join(character.text for character in span.characters) for span in spans]
     in_text = shared_spaces(" ".join(words), visual)

@@ -17,7 +17,7 @@ class IdleFlag(NamedTuple):
 
     reason: str
     is_switch: bool = False
-    # The values that ask for what happens anyway. They get no notice.
+    # Values that ask for what ocrtrain does anyway. Giving one of them causes no notice.
     anyway: tuple[str | bool, ...] = ("", "0", False)
 
 
@@ -39,7 +39,8 @@ LEGACY_FLAGS = dict.fromkeys(
     ),
     _FOR_LEGACY_TOOLS,
 )
-# Its flags of one letter name files. Only the launchers accept those.
+# The legacy trainer's flags of one letter, which name files. Only the launchers of `shims` accept
+# them.
 LEGACY_FILES = dict.fromkeys("DFXUO", _FOR_LEGACY_TOOLS)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import click
 
-# Its values are names or files.
+# The values of this flag may be names of fonts as well as files.
 _FONT = "font"
 
 

@@ -24,7 +24,7 @@ def input_form(network: Layer) -> InputForm:
 
 
 def trainable(corpus: Corpus, network: Layer, alphabet: Alphabet) -> Corpus:
-    """Without the lines in which this network could not find their text."""
+    """The corpus without the lines that are too narrow for this network to spell their text."""
     form, (down, across), table = input_form(network), strides(network), corpus.table
     longest_code = max(map(len, alphabet.codes))
     heights = table["height"].astype(np.int64)
@@ -59,7 +59,7 @@ def _labels(alphabet: Alphabet, text: str) -> list[int]:
 
 
 def describe_rejections(rejected: Iterable[Rejection], most: int | None = 5) -> str:
-    """Counts by reason, each with up to `most` names."""
+    """Says how many lines were left out for each reason, and names up to `most` of them."""
     by_reason = defaultdict(list)
     for rejection in rejected:
         by_reason[rejection.reason].append(rejection)
@@ -169,7 +169,8 @@ def unknown_characters(corpus: Corpus, alphabet: Alphabet) -> set[str]:
     """The characters that must be added before `alphabet` can spell every line."""
     speller = alphabet.speller
     absent = corpus.characters.keys() - speller.ids.keys()
-    # A character that occurs inside a longer symbol may be spelt by that, so the texts must tell.
+    # A character that the alphabet lacks may still be spelt as part of a longer symbol. Only
+    # encoding the texts shows whether it is.
     if absent & set("".join(speller.ids)):
         return set().union(*(speller.missing(line.visual()) for line in corpus))
     return absent

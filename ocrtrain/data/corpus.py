@@ -55,7 +55,8 @@ class Corpus:
     changes: Counter[str]
     character_map: CharacterMap | None
     cache: ImageCache
-    # The direction of most of its lines, which those with letters of both directions follow.
+    # The direction in which most lines run: 1 for right to left, 0 for left to right. A line with
+    # letters of both directions is taken to run that way too.
     level: int | None = None
     # The rows of the lines that were left out as blank.
     blank: NDArray[Any] = field(default_factory=lambda: np.empty(0, _ROW))
@@ -80,7 +81,7 @@ class Corpus:
         return self.cache.pixels((self.intake, number), self.intake[number])
 
     def without(self, unwanted: NDArray[np.bool_]) -> "Corpus":
-        """Fewer lines. The cost grows with the number that are taken out."""
+        """The corpus without the `unwanted` lines. The cost grows with their number."""
         gone = Counter[str]()
         for index in np.flatnonzero(unwanted).tolist():
             gone.update(self.line(index).text)
@@ -93,9 +94,10 @@ class Corpus:
         return rest, replace(self, table=self.table[chosen], characters=characters, rejected=[])
 
     def fingerprint(self) -> str:
-        """Of the images and texts in order, wherever they are stored.
+        """A digest of the images and texts in their order, wherever they are stored.
 
-        Blank lines count, so that a checkpoint does not depend on where blankness is drawn.
+        Lines that were left out as blank count too, so that a checkpoint still resumes after the
+        test for blankness has changed.
         """
         rows = np.insert(
             self.table, np.searchsorted(self.table["number"], self.blank["number"]), self.blank
@@ -136,7 +138,8 @@ def load_corpus(
                 rejected.append(Rejection(found.source, *fault))
                 continue
             row = (number, *facts, len(text), zlib.crc32(text.encode()), pages.of(number, line))
-            # The audit has more to say of an image that is too small for its text.
+            # A blank image that is too narrow for its text is left to the audit, which gives the
+            # better reason.
             if facts.blank and facts.width > len(text):
                 rejected.append(Rejection(found.source, "blank image", "it shows only paper"))
                 blank.append(row)
@@ -194,7 +197,7 @@ def _needs_inspection(line: LineRef) -> bool:
 
 
 class _PageHashes:
-    """Of a page's name. Other pages of that name, as in other books' folders, get a number."""
+    """Hashes the names of pages. Pages that share a name, as in two books, get different hashes."""
 
     def __init__(self, intake: Intake) -> None:
         self._intake = intake
@@ -214,7 +217,8 @@ class _Directions:
 
     def __init__(self) -> None:
         self._known = Counter[int | None]()
-        # The lines that would follow the set, by the direction of most of their own letters.
+        # Lines that mix both directions and state none, counted by the direction of most of their
+        # letters.
         self._open = Counter[int]()
 
     def count(self, line: LineRef) -> None:

@@ -51,7 +51,8 @@ __all__ = ["Discovered", "Discovery", "Source", "Transcribed"]
 Source = PathLike | Iterable[PathLike | Line]
 
 _MAX_LIST_DEPTH = 16
-# Files that belong to the image of their own stem. All others say which images they mean.
+# A file with one of these endings belongs to the image of the same stem. Files of other kinds name
+# their images.
 _OWN_TEXT_SUFFIXES = frozenset({TEXT_SUFFIX, ".lstmf", ".box", ASIDE_SUFFIX})
 _STEM_SUFFIXES = _OWN_TEXT_SUFFIXES | {".records", DRAFT_SUFFIX}
 
@@ -76,13 +77,16 @@ class Discovery:
         self.archives = self._locator.archives
         # The folders that were named, and every file that gave lines, in the order of reading.
         self.inputs: dict[Path, None] = {}
-        # What was rejected for having no true text yet, by the source of the rejection. Its texts
-        # are empty here.
+        # Images that were rejected because they have no true text yet, by the source that the
+        # rejection names. Their texts are empty here.
         self.untranscribed: dict[str, Transcribed] = {}
 
     @contextlib.contextmanager
     def reporting(self) -> Iterator[None]:
-        """Logs the notices at the end. They and errors name zip files, not temporary folders."""
+        """Logs the notices at the end.
+
+        In them and in errors, a zip file's name replaces its temporary folder.
+        """
         try:
             yield
         except OcrtrainError as error:
@@ -101,7 +105,7 @@ class Discovery:
                 yield from map(self._screened, self._named(Path(item), lists=()))
 
     def _screened(self, found: Discovered) -> Discovered:
-        """An engine's readings are no truth, unless the user has accepted them."""
+        """Rejects what an OCR engine wrote, unless the user has accepted that as truth."""
         if not isinstance(found, Transcribed):
             return found
         self.inputs[found.image] = None
@@ -146,7 +150,7 @@ class Discovery:
             )
 
     def _is_plain_text_of_image(self, file: Candidate) -> bool:
-        """A .txt file that the user names may be a list or a table instead."""
+        """Whether a .txt file that the user named is an image's text, and not a list or a table."""
         if file.suffix != PLAIN_TEXT_SUFFIX or not self._locator.folders.siblings(file.path).images:
             return False
         if kind_in_folder(file):
@@ -187,7 +191,7 @@ class Discovery:
     def _folder_lines(
         self, stems: list[Siblings], documents: list[Document]
     ) -> Iterator[Discovered]:
-        """First what pages and tables give, then the files of each stem, in order of name."""
+        """First the lines of page files and tables, then those of pairs, in order of name."""
         listed: dict[str, Document | None] = {}
         for path in (document.path for document in documents if document.kind == "METS"):
             listed |= self._listed_in_mets(path)
@@ -228,9 +232,10 @@ class Discovery:
     def _best(
         self, documents: list[Document], rivals: Mapping[str, TextRank]
     ) -> Iterator[Discovered]:
-        """Exports often hold one page in several formats, and its lines must count once.
+        """Reads `documents`, and keeps only the best text of each image.
 
-        `rivals` gives, by an image's real path, the rank of a text that it has apart from these.
+        Exports often hold one page in several formats, and its lines must count once. `rivals` has
+        the ranks of texts from other files, by the real path of their image.
         """
         best = dict(rivals)
         candidates = [(found, document) for document in documents for found in self._try(document)]
@@ -248,7 +253,7 @@ class Discovery:
                 yield found
 
     def _try(self, document: Document) -> list[Discovered]:
-        """A broken table or engine's output may be a stray file, and does not stop its folder."""
+        """Reads a file. If it is a broken table or engine's output, only that file is rejected."""
         try:
             return list(self._read(document))
         except OcrtrainError as error:
@@ -307,7 +312,7 @@ class Discovery:
             yield Rejection(str(text or boxes), "text without image")
 
     def _pair(self, image: Path, others: Mapping[str, Path]) -> list[Discovered]:
-        """A page's text says nothing of where its lines are. A file beside it may."""
+        """The image and its .gt.txt. If that has several rows, the lines of its .box or .lstmf."""
         pair = list(self._read(Document(others[TEXT_SUFFIX], "pair", images=(image,))))
         for suffix, kind in ((".box", "box"), (".lstmf", "lstmf")):
             if suffix in others and line_count(pair) > 1:

@@ -38,7 +38,8 @@ class Document(NamedTuple):
     images: tuple[Path, ...] = ()
     # Its place among the texts that a METS file gives for its page. 0 is the best.
     preference: int = 0
-    # A file that was only met in a folder does not stop the others when an image is missing.
+    # If the user named this file, a missing image is an error. If it was only met in a folder, its
+    # page is rejected and the others go on.
     was_named: bool = False
     # The lists that led here.
     lists: tuple[Path, ...] = ()
@@ -108,7 +109,8 @@ def with_table_image(
     place = f"{document.path}, row {label.row}"
     if not image:
         return _image_not_found(document, place, _not_found(label.image_name))
-    # A list with a column of remarks looks just like a table. In a folder, pairs outrank it.
+    # A list of images with a column of remarks looks just like a table of texts. So a row is not
+    # trusted if the image's own .gt.txt says otherwise.
     if document.was_named and (own := image.with_suffix(TEXT_SUFFIX)).exists():
         texts = (e.text for e in READERS["pair"].read(own) if isinstance(e, Label))
         if any(normalise(text) != normalise(label.text) for text in texts):

@@ -18,7 +18,10 @@ _ENGINE_SUFFIXES = (".hocr", ".tsv", ".llocs", ".prob")
 
 
 def rejection_of(content: Content, file: Path) -> Rejection | None:
-    """If all of its text is an engine's. Single drafts on a page are rejected when it is cut."""
+    """A rejection if all of the text is an engine's.
+
+    Single drafts are rejected later, in `pages`.
+    """
     if isinstance(content, PageDescription) and content.is_all_drafts():
         source = content.place_in(file)
     elif isinstance(content, Label) and content.engine_sign:
@@ -29,7 +32,7 @@ def rejection_of(content: Content, file: Path) -> Rejection | None:
 
 
 def marked(content: Content, sign: str) -> Content:
-    """For a file that `sign` shows to be an engine's. What an editor has saved since is trusted."""
+    """Marks the text as an engine's, for the reason `sign`, unless an editor has saved it since."""
     if isinstance(content, Label):
         return content._replace(engine_sign=sign)
     if isinstance(content, PageDescription) and not content.was_edited:
@@ -44,14 +47,17 @@ def accepted(content: Content) -> Content:
 
 
 def without_text(content: Content) -> Content:
-    """The same lines, for a teacher to read."""
+    """The same lines with empty texts, which the model of --teacher is to fill in."""
     if not isinstance(content, PageDescription):
         return Label("")
     return content.with_each_line(lambda line: replace(line, text="", author=Author.PERSON))
 
 
 def sign_around_plain_text(siblings: Mapping[str, Path], folder_keeps_readings: bool) -> str:
-    """What shows that a NAME.txt is an engine's. Published sets use that name for the truth too."""
+    """Why a NAME.txt seems to be an engine's output, or "".
+
+    Some sets keep their truth in such files.
+    """
     for suffix in _ENGINE_SUFFIXES:
         if suffix in siblings:
             return f"an engine has written {siblings[suffix].name} beside it"

@@ -54,7 +54,7 @@ def hold_out(corpus: Corpus, rule: int = RULE) -> Split:
 def _first_units(
     keys: Integers, lengths: Integers, *, lines: int, characters: float, largest: int
 ) -> NDArray[np.bool_]:
-    """Takes groups of lines with the same key until it has enough lines and characters."""
+    """Takes whole groups of lines that share a key, until it has enough lines and characters."""
     units, unit_of_line, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     fitting = sizes <= largest
     sizes, texts = sizes[fitting], np.bincount(unit_of_line, lengths)[fitting]

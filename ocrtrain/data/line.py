@@ -29,7 +29,7 @@ class LineRef(NamedTuple):
     group: str = ""
     # Lines of one page stay on one side of the automatic split.
     page: str = ""
-    # Where they are known beforehand, as in a records file.
+    # The facts of its image, if they are known without decoding it, as in a records file.
     facts: ImageFacts | None = None
     # Tesseract's own files give the text in visual order.
     given_visual: str | None = None
@@ -44,7 +44,7 @@ class LineRef(NamedTuple):
 
     @staticmethod
     def of(line: Line) -> "LineRef":
-        """It runs as most of its letters do, which is how rendered lines are drawn."""
+        """Its direction is that of most of its letters, which is how rendered lines are drawn."""
         level = base_level(line.text) if is_mixed(line.text) else None
         return LineRef(lambda: line.image, line.text, line.source, line.group, level=level)
 

@@ -14,9 +14,11 @@ from ocrtrain.layout.page import NO_POINTS, Flow, TextLine
 from ocrtrain.text.order import base_level
 from ocrtrain.text.spacing import may_be_vertical
 
-# Tesseract does not straighten a line either, so the network should meet a slight skew.
+# A line with less skew than this is not straightened. Tesseract would not straighten it either, so
+# the network has to learn to read it so.
 _SLIGHT_DEGREES = 5
-# Tesseract turns a column a quarter counterclockwise, which undoes this.
+# The angle of a column of vertical writing. Undoing it is the quarter turn counterclockwise that
+# Tesseract gives such a column.
 _COLUMN_DEGREES = -90
 
 
@@ -91,7 +93,10 @@ def _words_beyond_outline(line: TextLine) -> list[Floats] | None:
 
 
 def _axis_across(line: TextLine, lows: Floats, highs: Floats) -> int:
-    """1 for y, unless the line runs up or down the page. `lows` and `highs` bound its words."""
+    """The axis across the line: 1 for y, or 0 if the line runs up or down the page.
+
+    `lows` and `highs` are the top left and bottom right corners of its words.
+    """
     if has_direction(line.baseline):
         width, height = np.abs(line.baseline[-1] - line.baseline[0])
     else:
@@ -138,7 +143,7 @@ def _angle(line: TextLine, patch: Patch, frame: Frame) -> float:
 
 
 def _is_upright(line: TextLine, patch: Patch) -> bool:
-    """For a baseline that runs leftwards: it was drawn backwards, or the line is upside down."""
+    """Whether a baseline that runs leftwards was only drawn backwards, under upright text."""
     upside_down = baselines.share_above(patch, line.baseline)
     if 0.4 < upside_down < 0.6:
         return bool(base_level(line.text))

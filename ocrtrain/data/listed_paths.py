@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ocrtrain.data.paths import spellings
 
-# The first of some places that exists and may be read.
+# Is given some paths, and returns the first that exists and may be read.
 FirstExisting = Callable[[Iterable[Path]], Path | None]
 
 _MOST_SAMPLED = 100
@@ -57,7 +57,7 @@ def find_root(names: Sequence[str], file: Path, first_existing: FirstExisting) -
 
 
 def _moves(names: Sequence[str], folder: Path) -> Iterator[ListRoot]:
-    """With ever more of the folders dropped that all paths share."""
+    """The ways in which the set may have moved: each drops one more leading folder of its paths."""
     paths = [PureWindowsPath(spellings(name)[-1]) for name in names]
     levels = zip(*(path.parts[:-1] for path in paths), strict=False)
     shared = tuple(level[0] for level in itertools.takewhile(lambda x: len(set(x)) == 1, levels))

@@ -25,7 +25,8 @@ _ELSEWHERE = "These pages' images were not where stated, and were found nearby"
 class Locator:
     def __init__(self, notices: Notices) -> None:
         self.folders = Folders()
-        # A file from one of these can name only files in the same.
+        # The zip files that have been unpacked. A file in one of them can name only files in the
+        # same zip file.
         self.archives: list[Unpacked] = []
         self._notices = notices
         self._frame_counts: dict[Path, int] = {}
@@ -56,7 +57,7 @@ class Locator:
         return self._first(root.places(name), file)
 
     def table_images(self, names: Sequence[str], file: Path) -> dict[str, Path]:
-        """By name, those that are found."""
+        """The images that a table names, by name. Those that are not found are left out."""
         root = self.root_of(names, file)
         images = {name: self.listed(name, file, root) for name in names}
         if not any(images.values()):
@@ -101,7 +102,7 @@ class Locator:
     def _in_image(
         self, described: PageDescription, file: Path, image: Path
     ) -> tuple[Path, int] | None:
-        """For a page whose file leads to `image`."""
+        """Finds the page among the frames of `image`, or among the images numbered like it."""
         count = self._frames(image)
         if described.shares_image_name and count < described.pages_in_file:
             return self._in_series(described, image) or self._one_of_many(
@@ -125,7 +126,7 @@ class Locator:
         return (series[described.number], 0) if len(series) == described.pages_in_file else None
 
     def _one_of_many(self, described: PageDescription, file: Path) -> tuple[Path, int] | None:
-        """A file's pages are the frames of one TIFF, or as many numbered images."""
+        """Finds one of a file's several pages: as a frame of a TIFF, or among numbered images."""
         stems = image_stems(file.name)
         image = self._with_stem(stems, file.parent)
         if image and self._frames(image) >= described.pages_in_file:
@@ -144,7 +145,10 @@ class Locator:
         return None
 
     def _frames(self, image: Path) -> int:
-        """An image that cannot be opened counts as one page. Cutting its lines names the fault."""
+        """How many pages it has.
+
+        An unreadable image counts as one, and is reported when it is cut.
+        """
         if image not in self._frame_counts:
             self._frame_counts[image] = 1
             with contextlib.suppress(OcrtrainError), reading(image) as file:
@@ -152,7 +156,10 @@ class Locator:
         return self._frame_counts[image]
 
     def _nearby(self, name: str, file: Path, stems: Sequence[str]) -> Path | None:
-        """By the stated name with any ending, or by one of `stems`. It must be the only match."""
+        """Seeks the image in the folders around `file`, by its stated name or by one of `stems`.
+
+        The ending may differ. If several images match, none is taken.
+        """
         above = file.parent / ".."
         tiers = [
             [file.parent],

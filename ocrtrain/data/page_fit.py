@@ -15,8 +15,8 @@ _SIDE = 1000
 _MOST_LINES_MEASURED = 10
 # The share of cut ink below which outlines count as perfect, and the weight of its logarithm.
 _LEAST_CUT, _CUT_WEIGHT = 0.002, 2.0
-# In Arabic and in many hands, spaces are no wider than other gaps. Then the evidence is negative
-# wherever the lines are put, and how much so means nothing.
+# In Arabic and in much handwriting, spaces are no wider than other gaps. The evidence is then
+# negative wherever the lines are put, so its size is capped.
 _LEAST_EVIDENCE = -2.0
 # Widths of characters, where an ordinary small letter has 1.
 _WIDTHS = dict.fromkeys(" .,:;'’!|()-/ſfijlrtI", 0.6) | dict.fromkeys("mwMW", 1.5)

@@ -53,7 +53,8 @@ class Frame(NamedTuple):
     counts_upwards: bool = False
     # The angle of writing that runs up or down the frame, where EXIF gives it.
     sideways: int = 0
-    # By how much it must fit better than a frame that nothing speaks against.
+    # A penalty for a frame that is unlikely. To be chosen, it must beat the others' `Fit.score` by
+    # this much.
     handicap: float = 0
     notices: tuple[Notice, ...] = ()
 
@@ -126,7 +127,7 @@ def _orientations(image: Path, number: int, place: object) -> tuple[Header, list
 def _scaled_to_size(
     frames: list[Frame], layout: PageDescription, place: str, image: Path
 ) -> list[Frame]:
-    """Those that have the shape of the page that the layout describes."""
+    """The frames with the proportions of the described page, each with the scale that fits it."""
     fitting, (stated_width, stated_height) = [], layout.stated_size
     for frame in frames:
         height, width = frame.pixels.shape[:2]
@@ -200,7 +201,7 @@ def _choose(
 
 
 def _rank(fitted: tuple[Frame, Fit]) -> float:
-    """An unlikely frame cannot win by its outlines alone, against the evidence of the spaces."""
+    """A frame's score less its handicap. A very unlikely frame also needs the spaces to fit."""
     frame, fit = fitted
     is_refuted = frame.handicap >= _OVERWHELMING and fit.spaces_evidence < -_CLEAR
     return -np.inf if is_refuted else fit.score - frame.handicap
@@ -217,7 +218,7 @@ def _fitter(frames: list[Frame], lines: Sequence[TextLine]) -> Callable[[Frame],
 
 
 def _other_way_up(frame: Frame, lines: Sequence[TextLine], place: str) -> Frame:
-    """With y counted from the other edge. That is likely if the lines are stored bottom to top."""
+    """The frame with y counted from the other edge, as is likely if lines are stored bottom up."""
     upwards = downwards = 0
     placed = (_placed(line, frame) for line in lines)
     outlines = [outline for outline, text in placed if text and len(outline)]

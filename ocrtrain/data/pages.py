@@ -93,7 +93,8 @@ def _cut(page: Pixels, place: LinePlace) -> tuple[Pixels, ImageFacts]:
     pixels = cut_line(patch, baseline, patch.median)
     facts = facts_of(pixels)
     if (paper := paper_around_heavy_type(page, patch)) is not None:
-        # Stored checkpoints know a line by the digest of the first cut, so that is kept.
+        # The line is cut again on lighter paper. It keeps the digest of the first cut, by which the
+        # checkpoints of earlier releases know it.
         pixels = cut_line(patch, baseline, paper)
         facts = facts_of(pixels)._replace(digest=facts.digest)
     return pixels, facts

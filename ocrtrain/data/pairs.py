@@ -11,7 +11,8 @@ from typing import NamedTuple
 from ocrtrain.images.loading import IMAGE_SUFFIXES
 
 TEXT_SUFFIX = ".gt.txt"
-# Some published sets name the texts so. It serves only where nothing else gives the image's text.
+# Some published sets keep their truth in NAME.txt. Such a file is used only if nothing else gives
+# the image's text.
 PLAIN_TEXT_SUFFIX = ".txt"
 # `ocrtrain draft` writes these. They count as ground truth once a person has renamed them.
 DRAFT_SUFFIX = ".draft.txt"

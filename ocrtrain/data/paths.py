@@ -36,7 +36,7 @@ class Folders:
         return self._by_stem(file.parent).get(split_name(file.name)[0], Siblings([], {}))
 
     def with_stem(self, stem: str, folder: Path) -> Siblings:
-        """For a search, which passes over a folder that it may not list."""
+        """The files of this stem in `folder`. A folder that may not be listed has none."""
         try:
             return self._by_stem(folder).get(stem, Siblings([], {}))
         except FileAccessError:
@@ -133,7 +133,7 @@ def stated_places(name: str, named_in: Path) -> Iterator[Path]:
 
 
 def moved_places(name: str, named_in: Path) -> Iterator[Path]:
-    """Ever shorter tails of the path, beside `named_in` and in the folder above."""
+    """Where the file may be after a move: ever shorter ends of its path, near `named_in`."""
     folder = named_in.parent
     for spelling in spellings(name):
         path = PureWindowsPath(spelling)
@@ -145,7 +145,7 @@ def moved_places(name: str, named_in: Path) -> Iterator[Path]:
 
 
 def spellings(name: str) -> list[str]:
-    """XML files give URLs, and macOS decomposes accents."""
+    """The ways to read a name: XML files give URLs, and macOS decomposes accents."""
     names = [name, urllib.parse.unquote(re.sub(r"^file:(//)?", "", name))]
     forms = (unicodedata.normalize(form, given) for given in names for form in ("NFC", "NFD"))
     return list(dict.fromkeys([name, *forms]))

@@ -22,5 +22,5 @@ def rejection_for_rows(pixels: Pixels, text: str, source: str) -> Rejection | No
 
 
 def is_high_for_text(facts: ImageFacts, text: str) -> bool:
-    """A first test that needs no pixels."""
+    """Whether the image is so high for its text that it may hold several lines. Needs no pixels."""
     return len(text) * facts.height > _MOST_LETTERS * facts.width

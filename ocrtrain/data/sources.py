@@ -1,4 +1,4 @@
-"""The one intake: the lines of every kind of source, by number."""
+"""Numbers the lines of every kind of source, so that later steps need not know their format."""
 
 import bisect
 import functools

@@ -32,7 +32,8 @@ _TRIMMED_INK = (0.01, 0.03, 0.08)
 _THUMBNAIL, _SAME_THUMBNAIL = (64, 16), 0.98
 # From this many characters on, two transcriptions of one line may differ by this share.
 _VERY_LONG, _MOST_TEXT_DISTANCE = 20, 0.2
-# With more pairs of lines than this, only equal texts are sought, which needs no pairs.
+# With more pairs of lines than this, comparing all their texts takes too long. Then only equal
+# texts are sought.
 _MOST_PAIRS = 50_000_000
 _CHUNK_LINES, _CHUNK_PAIRS = 1024, 4_000_000
 
@@ -42,7 +43,7 @@ class Twins(NamedTuple):
 
     # For each training line that has a twin, that eval line.
     of_training: dict[int, int]
-    # The eval lines that have one.
+    # The eval lines that have a twin in training.
     in_evaluation: list[int]
 
 

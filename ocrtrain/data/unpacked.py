@@ -18,7 +18,8 @@ class Unpacked:
         with writing_errors(Path(tempfile.gettempdir())):
             parent = Path(tempfile.mkdtemp(prefix="ocrtrain-")).resolve()
             weakref.finalize(self, shutil.rmtree, parent, ignore_errors=True)
-            # The folder above is searched for images too, so that must be ours as well.
+            # Images are also sought in the folder above a page file. So the zip file is unpacked
+            # one level down, and that search stays in the temporary folder.
             self.folder = parent / archive.name
             self.folder.mkdir()
 

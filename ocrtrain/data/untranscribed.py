@@ -1,4 +1,7 @@
-"""The parts of a page that were outlined but not transcribed. No reading of them is an error."""
+"""The parts of a page that were outlined but not transcribed.
+
+Scoring ignores what is read there.
+"""
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.documents import Transcribed
@@ -14,7 +17,7 @@ from ocrtrain.text.normalise import normalise
 
 
 def untranscribed_area(page: Transcribed) -> Mask | Rejection | None:
-    """In the pixels of the image as it is displayed. None if all that is outlined has its text."""
+    """A mask over the image as it is displayed. None if all that is outlined has its text."""
     if not (count_untranscribed(page) and isinstance(layout := page.content, PageDescription)):
         return None
     frame = frame_of_layout(layout, page.file, page.image, page.frame)

@@ -105,7 +105,8 @@ def _without_total(table: list[list[str]], name: object) -> list[list[str]]:
     if len(table) < 3 or not _TOTAL.fullmatch(" ".join(_texts(table[-1]))):
         return table
     counts = [_last_number(cells) for cells in table if _has_count(cells)]
-    # "total" is a word too. As one, it has no larger a count than all the others together.
+    # "total" is a word too, and may be the list's last. As a word, it has no larger a count than
+    # all the others together.
     if not _has_count(table[-1]) or counts[-1] < 0.99 * sum(counts[:-1]):
         return table
     log.info("%s: its last row, %.200r, is taken for a sum.", name, " ".join(table[-1]))

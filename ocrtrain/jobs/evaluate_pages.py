@@ -133,7 +133,11 @@ def _outside(line: TextLine, ignored: Mask | None) -> str:
 def _scored(
     rows: Sequence[str], readings: Mapping[PageRef, Sequence[str] | OcrtrainError]
 ) -> Iterator[tuple[PageRef, PageScore | Rejection]]:
-    """For the pages that `rows` are the text of. Without one reading, it cannot be divided."""
+    """Scores the pages of one document, whose whole text is `rows`.
+
+    The text is divided among the pages by their readings. So if one page was not read, none can be
+    scored.
+    """
     read = {page: lines for page, lines in readings.items() if not isinstance(lines, Exception)}
     if len(read) < len(readings):
         for page, error in readings.items():

@@ -1,4 +1,4 @@
-"""PageInk as horizontal runs of pixels, and the boxes of groups of runs."""
+"""Ink as horizontal runs of pixels, and the boxes of groups of runs."""
 
 from typing import NamedTuple, Self
 

@@ -21,7 +21,7 @@ _CASES: list[Callable[[str], str]] = [str, str.upper, str.title]
 
 
 class Composer:
-    """Uses only `characters`, and each of them often enough to be learnt."""
+    """Composes lines from `characters` only, and uses each often enough for it to be learnt."""
 
     def __init__(
         self, language: Language, characters: set[str], length: int = DEFAULT_LINE_LENGTH
@@ -37,7 +37,8 @@ class Composer:
         self._vocabulary = usable(language.words) + usable(list(bare))
         ranked = _likely_first(self._vocabulary) if language.is_alphabetical else self._vocabulary
         self._words = ranked or self._inked
-        # Those that the words lack need more places in which they are put.
+        # The characters that are put into words at random. Those that no text has are listed three
+        # times, so that they come up more often.
         self._guests = self._inked + 2 * unseen
         self._guest_share = 0.15 * len(self._guests) / len(self._inked)
         # A small text would be learnt by heart, so more is made up.
@@ -58,7 +59,7 @@ class Composer:
                     self._following[word[i - 1]].append(character)
 
     def vocabulary(self) -> list[str]:
-        """Empty for a script that does not part its words."""
+        """The words for a model's dictionary. There are none in a script without spaces."""
         return [] if self._unspaced else self._vocabulary
 
     def compose(self, seed: np.random.Generator) -> str:
@@ -112,7 +113,8 @@ class Composer:
         """A word that could be, so that a small vocabulary is not simply learnt by heart."""
         word = ""
         while len(word) < 14:
-            # The two letters before, or in a small vocabulary sometimes only one.
+            # The next letter depends on the two before it. In a small vocabulary it sometimes
+            # depends on only one, for more variety.
             context = word[-1:] if random.random() < self._forgetting else word[-2:]
             following = self._following.get(context) or self._following.get(word[-2:]) or [""]
             if not (character := random.choice(following)):

@@ -118,7 +118,7 @@ def _underlined(ink: Ink, random: np.random.Generator) -> Ink:
 
 
 def _add_specks(coverage: Floats, em: float, random: np.random.Generator) -> None:
-    """They are smaller than a full stop, which must stay readable as one."""
+    """Adds specks of dirt. They are smaller than a full stop, so that the two can be told apart."""
     height, width = coverage.shape
     for _ in range(random.poisson(random.choice([0, 0.1, 0.5]) * width / em)):
         top, left = random.integers(height), random.integers(width)
@@ -143,7 +143,7 @@ def _reproportioned(ink: Ink, random: np.random.Generator) -> Ink:
 
 
 def _box(ink: Ink, full_height: bool) -> _Bounds:
-    """A line of dashes must not be blown up to full size."""
+    """The box to cut. Low ink, such as a row of dashes, always gets the full height of the type."""
     rows, columns = (np.flatnonzero(ink.coverage.max(axis=axis) > FAINT) for axis in (1, 0))
     top, bottom = int(rows[0]), int(rows[-1]) + 1
     if full_height or bottom - top < 0.4 * ink.em:
@@ -184,7 +184,7 @@ def _fade_hairlines(coverage: Floats, em: float, random: np.random.Generator) ->
     framed = np.pad(coverage, ((rows - 1, rows - 1), (0, 0)))
     cores = functools.reduce(np.minimum, _shifted_down(framed, rows))
     hairlines = coverage - functools.reduce(np.maximum, _shifted_down(cores, rows))
-    # In a light typeface they are the letters themselves.
+    # In a light typeface most of the ink is hairlines. Fading them would wipe out the letters.
     if hairlines.sum() < _MOST_IN_HAIRLINES * coverage.sum():
         coverage -= np.float32(random.uniform(0.4, 1)) * hairlines
 

@@ -17,7 +17,7 @@ from fontTools.unicodedata import script_name
 from ocrtrain.rendering.language import Language
 from ocrtrain.text.normalise import is_readable, normalise
 
-# A script with less of the text's letters is only quoted.
+# A script with a smaller share of the text's letters is only quoted there, and is not completed.
 _LEAST_SHARE_OF_TEXT = 0.1
 # A text with less of an alphabet, or with fewer letters, holds codes rather than a language.
 _LEAST_SHARE_OF_ALPHABET, _FEWEST_LETTERS = 1 / 3, 10
@@ -40,7 +40,7 @@ class _Exemplars(NamedTuple):
 
 
 def unseen_characters(language: Language, known: Iterable[str] = ()) -> set[str]:
-    """Those that its text lacks. Scripts of which any letter is `known` are left as they are."""
+    """The letters of the language that its text lacks. A script with a `known` letter gets none."""
     if language.characters:  # Somebody has listed them.
         return set()
     letters = Counter(filter(str.isalpha, "".join([*language.prose, *language.words])))
@@ -64,7 +64,7 @@ def unseen_characters(language: Language, known: Iterable[str] = ()) -> set[str]
 
 
 def _alphabet_of(letters: Counter[str], script: str) -> tuple[str, set[str]]:
-    """Of the most widely spoken language that has the `letters`."""
+    """The alphabet of the most widely spoken language that has all these `letters`."""
 
     def misfit(each: _Exemplars) -> tuple[float, int]:
         foreign = sum(count for c, count in letters.items() if c not in each.letters)

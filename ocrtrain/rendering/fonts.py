@@ -53,7 +53,10 @@ class Font:
 
     @functools.cached_property
     def _points(self) -> Any:
-        """Some unfinished fonts list letters for which they have only an empty glyph."""
+        """The code points that it can draw.
+
+        Some unfinished fonts list letters with empty glyphs.
+        """
         font, points = hb.Font(self.face), self.face.unicodes
 
         def is_empty(point: int) -> bool:
@@ -64,7 +67,7 @@ class Font:
         return points
 
     def lacks(self, characters: Iterable[str]) -> set[str]:
-        """HarfBuzz builds a character from its parts if the font has those."""
+        """The characters that it cannot draw, not even from their parts, as HarfBuzz would."""
         return {
             character
             for character in set(characters) - _NO_GLYPH_NEEDED

@@ -89,7 +89,10 @@ def _drawable(language: Language, fonts: Sequence[Font]) -> set[str]:
 def _fingerprint(
     language: Language, patterns: Sequence[str], fonts: Sequence[Font], style: Style
 ) -> str:
-    """Checkpoints store it, so what it says of a run without patterns must never change."""
+    """A digest of what is rendered.
+
+    Checkpoints store it, so it must stay the same across releases.
+    """
     wanted = replace(language, unseen=set()).all_characters() | {" "}
     characters = sorted(wanted - undrawable(wanted, fonts))
     description = [language.prose, language.words, language.numbers, language.punctuation]
@@ -123,7 +126,7 @@ class LineGenerator:
         self.painter = LinePainter(fonts, style)
         self.characters = in_codes | {" "}
         self.unseen = text.unseen
-        # For a dictionary.
+        # The words for the trained model's dictionary.
         self.words: list[str] = []
         self._composers: list[Composer | Patterns] = []
         if codes:
@@ -140,7 +143,8 @@ class LineGenerator:
     def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
         """The image, its text, and the font's name."""
         missing: set[str] = set()
-        # Fonts that have a letter and a mark between them may still not have the two together.
+        # One font may have the letter and another the mark on it, and none have both. Such a line
+        # cannot be drawn, so another is composed.
         for _ in range(100):
             text = self._composers[random.integers(len(self._composers))].compose(random)
             try:

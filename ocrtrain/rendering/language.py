@@ -26,13 +26,13 @@ class Language:
     # Running text, word by word.
     prose: list[str] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
-    # They are in the order of a dictionary, not the commonest first.
+    # Whether `words` are in alphabetical order. Otherwise the commonest come first.
     is_alphabetical: bool = False
-    # A space stands for any digit, and a digit for any of its own script.
+    # Patterns of numbers. A space stands for any digit, and a digit for any of its own script.
     numbers: list[str] = field(default_factory=list)
-    # A space stands for the word.
+    # Patterns of punctuation around a word. A space stands for the word.
     punctuation: list[str] = field(default_factory=list)
-    # Those to be learnt, besides the ones in the above.
+    # Characters that are to be learnt, besides those in the texts and patterns above.
     characters: set[str] = field(default_factory=set)
     fonts: list[str] = field(default_factory=list)
     # The rest of the alphabet, which none of the above has.

@@ -76,7 +76,7 @@ class LinePainter:
         self._second_fonts = find_fonts(style.second_font)
         # A family with many styles must not crowd out the others.
         styles = Counter(font.family for font in fonts)
-        # And most print is neither bold nor italic.
+        # Most print is neither bold nor italic, so those styles are drawn less often.
         self._weights = np.array(
             [(4 if f.is_regular else 1) / styles[f.family] ** 0.5 for f in fonts]
         )

@@ -94,7 +94,8 @@ def _pieces(operation: str, value: Any) -> list[_Piece]:
             return [_Piece(sorted({c for kind, item in value for c in _members(kind.name, item)}))]
         case "BRANCH":
             rows = list(map(_row, value[1]))
-            # So that a lone letter is no commoner than each of a whole class beside it.
+            # An option is drawn in proportion to the characters that it stands for. So in
+            # `A|[0-9]`, A is no commoner than each digit.
             sizes = np.array([max(1, len(_characters(row))) for row in rows])
             return [_Piece(rows, chances=(sizes / sizes.sum()).tolist())]
         case "MAX_REPEAT" | "MIN_REPEAT" if value[1] == _UNBOUNDED:

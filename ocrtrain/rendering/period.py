@@ -69,7 +69,7 @@ class Period:
     blackletter: bool = False
 
     def characters(self) -> set[str]:
-        """Those that it may add to a text."""
+        """The characters that this spelling may add to a text."""
         added = {"-", *"uvViI", *"".join(habit.needs for habit in self._habits())}
         for habit in self._habits():
             if habit.replacement is _with_e_above:

@@ -102,8 +102,11 @@ def line_figure(corpus: Corpus, index: int, reading: str, remark: str) -> Markup
 def comparison(
     image: Callable[[], Pixels], texts: Mapping[str, str], source: str, remark: str
 ) -> Markup:
-    """A line above its texts, by label. The first is marked where the last differs from it, and
-    each other one where it differs from the first."""
+    """A line's image above its texts, which are given by their captions.
+
+    Differences are marked: in the first text those from the last, and in each other text those from
+    the first.
+    """
     first, *_, last = texts.values()
     direction = "rtl" if base_level(first) else "ltr"
     rows = []

@@ -129,7 +129,7 @@ def _stem(file: Path) -> str:
 
 
 def _uniquely_named(pages: list[PageRef]) -> Iterator[PageRef]:
-    """Also where the file system ignores letter case."""
+    """Adds -2, -3 and so on to names that recur. Letter case does not count, as on Windows."""
     plain = {page.name.casefold() for page in pages}
     copies: dict[str, Iterator[int]] = {}
     for page in pages:

@@ -22,9 +22,9 @@ class HiddenText(enum.Enum):
     """Which of a page's text does not show."""
 
     NONE = enum.auto()
-    # That which is drawn without paint, or with transparent paint.
+    # The text that is drawn without paint, or with transparent paint.
     UNPAINTED = enum.auto()
-    # That too which is drawn before the page's last image.
+    # The unpainted text, and also all text that is drawn before the page's last image.
     UNDER_IMAGES = enum.auto()
     ALL = enum.auto()
 
@@ -79,7 +79,7 @@ def _is_in_invisible_mode(text: Any) -> bool:
 
 
 def _drawn_without(page: Any, objects: list[Any]) -> Pixels:
-    """They stay switched off, in this copy of the page in memory."""
+    """Draws the page without `objects`. They stay hidden in this copy of the page, in memory."""
     for each in objects:
         raw.FPDFPageObj_SetIsActive(each, False)
     size = np.array(page.get_size())

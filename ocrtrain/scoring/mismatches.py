@@ -13,13 +13,14 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 # Distances are edits over the longer text's length. Unrelated texts are about 0.8 apart.
 _UNRELATED = 0.6
-# Another line's text is the one that was read if it is at most this far from the reading, leaves
-# at most this share of the differences, and explains so many more of the reading's letters.
+# The reading is taken to be another line's text if three things hold. It is at most the first
+# distance from that text. That is at most the second share of its distance from its own text. And
+# that text explains more of the reading's letters, by the third amount.
 _OTHER_DISTANCE, _OTHER_SHARE, _OTHER_GAIN = 0.5, 0.6, 4
 # Pairs of the least distance and the least confidence. The farther a reading is from the text,
 # the less confidence it takes.
 _CONTRADICTIONS = ((0.65, 0.75), (0.45, 0.9))
-# A few letters can be misread with confidence, all of them.
+# Shorter texts are not judged, since a model can misread all of a few letters with confidence.
 _FEWEST_LETTERS = 8
 
 

@@ -1,4 +1,4 @@
-"""Error rates of whole pages, in which lost and invented text counts and the order of lines not."""
+"""Error rates of whole pages. Lost and invented text counts, but the order of lines does not."""
 
 import heapq
 import statistics
@@ -19,7 +19,7 @@ _SAME_SIGNS = str.maketrans(dict.fromkeys("\u00ad¬‐‑⸗", "-") | dict.fromk
 _LEAST_LIKENESS = 50
 # Stands for text of the reading that a true line has claimed. No normalised text has it.
 _CLAIMED = "\0"
-# So many characters in a row agree only where both texts are at the same place.
+# A match of this many characters in a row is no chance: both texts are at the same place there.
 _SURE_RUN = 10
 # Seeking a line takes time with the cube of its length, so a paragraph is sought in pieces.
 _LONGEST_SOUGHT = 200
@@ -118,7 +118,7 @@ def _comparable(lines: Sequence[str]) -> list[str]:
 
 
 class _Match(NamedTuple):
-    """Sorts the match that explains most of the reading first."""
+    """A true line's place in the reading. The match that explains most of it sorts first."""
 
     rank: float
     line: int
@@ -180,7 +180,7 @@ def _disagreements(truth: str, reading: str) -> Iterator[tuple[str, str]]:
 
 
 def _surplus(text: str, other: str) -> int:
-    """By how much `text` is longer, if that is for having a word more and not only a space."""
+    """By how many characters `text` is longer than `other`, if it has a whole word more. Else 0."""
     words, others = text.split(), other.split()
     if len(words) <= len(others):
         return 0

@@ -9,7 +9,8 @@ from ocrtrain.arrays import Integers
 
 # Runs of this many characters are sought in each page's reading.
 _RUN = 5
-# A page more likely ends where a row of the text does. In runs that are found.
+# A page more likely ends where a row of the text ends. Such a cut gets this bonus, which is
+# measured in runs found.
 _ROW_END_BONUS = 3.5
 
 

@@ -37,7 +37,7 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(model: Model, corpus: Corpus, workers: Workers) -> list[Suspect]:
-    """Likeliest wrong transcription first."""
+    """The lines whose transcription may be wrong, the likeliest first."""
     images = (functools.partial(corpus.pixels, index) for index in range(len(corpus)))
     recogniser = Recogniser(model, workers)
     suspects = []

@@ -1,4 +1,4 @@
-"""RowShape a row of ink: where its baseline runs, and how far its type reaches from that."""
+"""Measures a row of ink: where its baseline runs, and how far its type reaches from that."""
 
 from typing import NamedTuple
 
@@ -52,7 +52,10 @@ def measure(runs: Runs, letter_height: float) -> RowShape:
 
 
 def _profiles(span: Integers, depths: Floats, weights: Floats, count: int, reach: int) -> Floats:
-    """For each span, the ink at each depth from -reach to reach. Ink between two is shared."""
+    """For each span, the amount of ink at each depth from -reach to reach.
+
+    Ink that lies between two whole depths is shared between them.
+    """
     rows, place = 2 * reach + 2, (depths + reach).clip(0, 2 * reach)
     whole = place.astype(int)
     cell, lower = span * rows + whole, (place - whole) * weights

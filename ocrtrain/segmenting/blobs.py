@@ -9,7 +9,8 @@ from ocrtrain.layout.grouping import quantile
 from ocrtrain.layout.page import Box
 from ocrtrain.segmenting.ink import PageInk
 
-# These are in type sizes.
+# These are in type sizes. The type size is the height of the page's usual type, with ascenders and
+# descenders.
 _LARGEST_MARK = 0.25
 _TALLEST_LETTER = 3.5
 _DROP_CAPITAL_HEIGHTS = 1.4, 9
@@ -69,7 +70,7 @@ def sort_blobs(ink: PageInk, size: float, *, has_capitals: bool) -> SortedBlobs:
 
 
 def _are_bits_of_dividers(ink: PageInk, size: float) -> Mask:
-    """A worn rule breaks up. Its bits are thin, and in line with what is left of it."""
+    """Which blobs are bits of a worn rule between columns: thin, and in line with the rest."""
     boxes = ink.boxes
     rows = (boxes.y + size * np.arange(-3, 3.5, 0.5)[:, None]).astype(int)
     in_line = ink.dividers[rows.clip(0, len(ink.dividers) - 1), boxes.x.astype(int)]

@@ -51,12 +51,12 @@ class Clusters(NamedTuple):
         return runs.take(spans(self.first_run, self.past_run)[1])
 
     def gaps(self) -> Floats:
-        """Before each one. The first on its ridge has an endless gap."""
+        """The gap before each cluster. It is infinite for the first on its ridge."""
         gaps = self.boxes.left - np.roll(self.boxes.right, 1).astype(float)
         return np.where(np.diff(self.ridge, prepend=-1) == 0, gaps, np.inf)
 
     def phrases(self, size: float) -> Integers:
-        """The phrase of each: the clusters that follow one another with no wide gap."""
+        """The number of each cluster's phrase. A phrase is a row of clusters with no wide gap."""
         reach = PHRASE_GAP * np.maximum(size, self.letter_height)
         numbers: Integers = np.cumsum(self.gaps() > reach) - 1
         return numbers
@@ -111,7 +111,7 @@ def _are_near_letters(start: Integers, end: Integers, is_letter: Mask, size: flo
 
 
 def _spaces_by_phrase(clusters: Clusters, size: float) -> Floats:
-    """Large type has wider spaces than the page's usual ones, and so have loosely set rows."""
+    """The usual space in each cluster's phrase. It is wider in large type and in loose rows."""
     gaps, phrase, boxes = clusters.gaps(), clusters.phrases(size), clusters.boxes
     height = mean(phrase, clusters.letter_height, boxes.width)[phrase]
     spaces = np.maximum(clusters.space, np.where(height > size, 0.6 * height, 0))
@@ -123,6 +123,6 @@ def _spaces_by_phrase(clusters: Clusters, size: float) -> Floats:
 
 
 def _usual_space(gaps: Floats, length: float, size: float) -> float:
-    """Among the `gaps` in print of this length, the widest are spaces. This is the middle one."""
+    """The median space between words. The widest `gaps` in print of this length are spaces."""
     rank = min(int(length / (_WORD_LENGTH * size) / 2), len(gaps) - 1)
     return max(_LEAST_SPACE * size, np.sort(gaps)[::-1][rank] if len(gaps) else 0)

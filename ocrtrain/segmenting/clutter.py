@@ -22,7 +22,8 @@ from ocrtrain.segmenting.ink import PageInk
 _LONG, _WORD, _STROKE = 5, 1.5, 0.4
 # The heights of the smallest letters, and of those of a headline.
 _SMALLEST, _LARGE = 0.28, 1.2
-# How far beside the text a word may stand, and a lone figure. And how far above or below it.
+# How far from the sure text a short phrase may stand: to its side, and above or below it. Each pair
+# is for a word, and for a lone figure.
 _BESIDE, _BEYOND = (7, 3), (10, 4)
 # The most ink of pictures and dirt that may lie around a phrase, as a share of its own.
 _MOST_FOREIGN_INK = 0.3
@@ -50,7 +51,7 @@ class _Phrases(NamedTuple):
     is_found: Mask
 
     def is_longer(self, type_sizes: float) -> Mask:
-        """For large letters, the measure grows with them."""
+        """Which phrases exceed so many type sizes, or letter heights if those are larger."""
         longer: Mask = self.length > type_sizes * np.maximum(1, self.letter_height)
         return longer
 
@@ -58,7 +59,7 @@ class _Phrases(NamedTuple):
 def is_text(
     clusters: Clusters, ink: PageInk, blobs: SortedBlobs, found: list[Box], frame: WorkingFrame
 ) -> Mask:
-    """For each cluster. `found` are the boxes of the line finder's lines, in the frame."""
+    """Which clusters are text. `found` are the boxes of the line finder's lines, in the frame."""
     phrases = _phrases(clusters, ink, blobs, found, frame)
     text = _surely_text(phrases, ink.contrast)
     if text.any():
@@ -73,7 +74,8 @@ def _phrases(
     size, phrase = frame.size, clusters.phrases(frame.size)
     boxes, area = clusters.boxes.around(phrase), np.bincount(phrase, clusters.area)
     length = np.bincount(phrase, clusters.boxes.width)
-    # The dashes around a page number say nothing of its letters.
+    # Flat clusters, such as the dashes around a page number, are left out when the height of the
+    # letters is measured.
     stroke = clusters.area / (clusters.past_run - clusters.first_run)
     is_lettered = stroke < 0.65 * clusters.letter_height
     height = mean(phrase, clusters.letter_height, clusters.boxes.width * (is_lettered + 0.001))
@@ -95,7 +97,7 @@ def _phrases(
 
 
 def _surely_text(phrases: _Phrases, contrast: float) -> Mask:
-    """Less is asked of a phrase that the line finder has found too."""
+    """Which phrases are surely text. The tests are milder for those that the line finder found."""
     is_dark = (phrases.darkness > 0.8) & (contrast > _LEAST_CONTRAST)
     is_clean = phrases.foreign_ink < _MOST_FOREIGN_INK * np.where(phrases.is_found, 3, 1)
     sure: Mask = phrases.has_letters & phrases.is_longer(_LONG) & is_clean
@@ -140,7 +142,7 @@ def _inside(boxes: Boxes, others: list[Box], least_height: float) -> Mask:
 
 
 def _pictures(ink: PageInk, blobs: SortedBlobs, size: float) -> list[Box]:
-    """With a margin for loose strokes. A frame around the text has too little ink to be one."""
+    """The boxes of pictures, with a margin for loose strokes. An empty frame is no picture."""
     is_filled = ink.area > 0.04 * ink.boxes.width * ink.boxes.height
     corners = np.column_stack(ink.boxes.take(blobs.pictures & is_filled))
     return [Box(*box) for box in (corners + round(size / 2) * np.array([-1, -1, 1, 1])).tolist()]
@@ -154,7 +156,7 @@ def _at_edge(boxes: Boxes, frame: WorkingFrame) -> Mask:
 
 
 def _are_cut_off(clusters: Clusters, frame: WorkingFrame) -> Mask:
-    """Scraps of the facing page, which stand so near a row that they seem to end its phrase."""
+    """Which clusters are scraps of the facing page, at the scan's edge and close to a row's end."""
     before = clusters.gaps()
     is_apart = np.minimum(before, np.roll(before, -1)) > 0.6 * frame.size
     is_short = clusters.boxes.width < _WORD * frame.size
@@ -163,18 +165,18 @@ def _are_cut_off(clusters: Clusters, frame: WorkingFrame) -> Mask:
 
 
 def _are_level(boxes: Boxes, text: Mask, size: float) -> Mask:
-    """Which stand in a row with another phrase of the `text`."""
+    """Which phrases stand in one row with another phrase of the `text`."""
     level: Mask = count_near(boxes.y, boxes.y[text], 0.3 * size) > text
     return level
 
 
 def _are_flush_right(boxes: Boxes, others: Mask, size: float) -> Mask:
-    """Which end where two more do, as prices and the page numbers in a table of contents."""
+    """Which phrases end at the same x as two `others`, as prices and page numbers in lists do."""
     return count_near(boxes.right, boxes.right[others], 0.2 * size) > 2
 
 
 def _continues(boxes: Boxes, sure: Mask, size: float) -> Mask:
-    """Which lie close above or below a sure phrase, and within its width."""
+    """Which phrases lie close above or below a sure phrase, and within its width."""
     text = boxes.take(sure)
     is_next = abs(boxes.y[:, None] - text.y) < 1.6 * size
     is_next &= (boxes.left[:, None] > text.left - size) & (boxes.right[:, None] < text.right + size)

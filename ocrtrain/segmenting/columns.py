@@ -14,11 +14,12 @@ from ocrtrain.layout.grouping import count_near, members, quantile
 from ocrtrain.segmenting.clusters import Clusters
 from ocrtrain.segmenting.gutters import WIDE, Gutter
 
-# All in type sizes. Most phrases of a column are so long, and no cell of numbers is.
+# All lengths here are in type sizes. Most phrases of a column, or of notes, are at least this long.
+# The cells of a column of numbers are shorter.
 _NARROWEST_COLUMN, _NARROWEST_NOTE = 6.5, 2.6
 # A white band of this height across all columns may end them.
 _BREAK = 0.6
-# Between the middles of two rows of notes.
+# Two rows of notes whose middles are farther apart than this belong to different notes.
 _NOTE_GAP = 2
 # A gutter that is no wider than a space needs this score: about ten rows that end at it.
 _SURE_SCORE = 28
@@ -38,7 +39,10 @@ class _Parts(enum.Enum):
 def blocks_of(
     clusters: Clusters, gutters: list[Gutter], size: float, *, right_to_left: bool
 ) -> list[TextBlock]:
-    """Notes come after the text that they stand beside."""
+    """The page's blocks of text in reading order.
+
+    Notes come after the text that they stand beside.
+    """
 
     def divide(part: Clusters, gutters: list[Gutter]) -> list[TextBlock]:
         if not part:
@@ -46,7 +50,8 @@ def blocks_of(
         top, bottom = part.middle.min(), part.middle.max()
         gutters = [gutter for gutter in gutters if gutter.y[0] < bottom and gutter.y[-1] > top]
         splits = [_around(part, gutter, size) for gutter in gutters]
-        # One that leaves little above and below it comes first, since it cuts no other in two.
+        # The gutter with the least text above and below it is tried first, since dividing the page
+        # there cuts no other gutter in two.
         left_out = [round(10 * np.mean(above | below)) for above, _, _, below in splits]
         for number in np.argsort(left_out, kind="stable"):
             gutter, (above, left, right, below) = gutters[number], splits[number]
@@ -67,7 +72,7 @@ def blocks_of(
 
 
 def _notes(margin: Clusters, size: float) -> list[TextBlock]:
-    """A blank row ends a note."""
+    """Divides a margin into single notes. A blank row ends a note."""
     levels = np.sort(margin.middle)
     starts = levels[1:][np.diff(levels) > _NOTE_GAP * size]
     note = np.searchsorted(starts, margin.middle, side="right")
@@ -91,7 +96,7 @@ def _around(clusters: Clusters, gutter: Gutter, size: float) -> tuple[Mask, Mask
 
 
 def _has_running_head(clusters: Clusters, size: float) -> bool:
-    """It stands apart and is not full. It is no part of the columns, even if the gutter cuts it."""
+    """Whether the top row stands apart and is not full. It then belongs to no column."""
     boxes, is_first = clusters.boxes, clusters.middle < clusters.middle.min() + size / 2
     if is_first.all():
         return False
@@ -100,7 +105,7 @@ def _has_running_head(clusters: Clusters, size: float) -> bool:
 
 
 def _length(side: Clusters, size: float) -> float:
-    """That of its longer phrases, in type sizes."""
+    """The length of the side's longer phrases, in type sizes."""
     widths = side.boxes.around(side.phrases(size)).width
     return quantile(widths, widths) / size
 
@@ -136,7 +141,7 @@ def _is_flush(side: Clusters, gutter: Gutter, size: float) -> bool:
 
 
 def _stand_side_by_side(first: Clusters, second: Clusters, size: float) -> bool:
-    """Centred headings and the short entries between them take turns instead."""
+    """Whether both have ink at the same heights. Centred headings and short entries take turns."""
     return any(
         np.mean(count_near(one.middle, other.middle, 0.8 * size) > 0) > 0.5
         for one, other in ((first, second), (second, first))

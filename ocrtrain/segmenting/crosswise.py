@@ -15,9 +15,9 @@ _FEWEST_LETTERS = 6
 def crosswise_lines(
     found: Page, writing: Writing, ink: PageInk, blobs: SortedBlobs, frame: WorkingFrame
 ) -> tuple[tuple[TextLine, ...], SortedBlobs]:
-    """The line finder's, as they are, and the blobs without theirs.
+    """The line finder's crosswise lines that are text, and the blobs without their ink.
 
-    Most of its crosswise lines are the edges of the leaf, or columns of figures. They are dropped.
+    Most crosswise lines are the edges of the leaf, or columns of figures. Those are dropped.
     """
     kept = []
     for line in found.lines:
@@ -33,7 +33,7 @@ def crosswise_lines(
 
 
 def _are_stacked_letters(boxes: Boxes, line: Box, size: float) -> bool:
-    """They follow one another closely, and fill most of the line's width and length."""
+    """Whether the blobs in `line` follow one another closely, and fill most of it as letters do."""
     if len(boxes.top) < _FEWEST_LETTERS or line.width < 0.5 * size:
         return False
     gaps = np.sort(boxes.top)[1:] - np.sort(boxes.bottom)[:-1]

@@ -35,14 +35,20 @@ class WorkingFrame(NamedTuple):
         return result
 
     def box_on_page(self, points: Points) -> Box:
-        """Around the points. It lies within the page, and has at least one pixel."""
+        """The box on the page around points of this copy.
+
+        It has at least one pixel, within the page.
+        """
         left, top, right, bottom = Box.around(self.to_page(points))
         width, height = self.page_size
         left, top = min(max(left, 0), width - 1), min(max(top, 0), height - 1)
         return Box(left, top, min(max(right, left + 1), width), min(max(bottom, top + 1), height))
 
     def box_from_page(self, box: Box) -> Box:
-        """A long box does not grow by the skew, since its ink is level here."""
+        """The box in this copy for a box on the page.
+
+        It keeps its size, and is not widened by skew.
+        """
         inverse = np.linalg.inv(self.matrix[:2, :2])
         middle = inverse @ (box.corners().mean(axis=0) - self.matrix[:2, 2])
         half = abs((inverse * self.scale).round() @ (box.width, box.height)) / (2 * self.scale)
@@ -84,9 +90,10 @@ def _skew(grey: Pixels, size: float) -> float:
         heights = (y + 2 * x * np.tan(np.radians(degrees))) * len(edge) / size
         rows = (heights - heights.min(initial=0)).astype(int)
         counts = np.bincount(strip * (rows.max(initial=0) + len(edge)) + rows, minlength=1)
-        # A few words fit any slope about as well, and are then taken to be level.
+        # A few words fit any slope about equally well. The small penalty on the angle makes them
+        # count as level.
         return float(np.square(np.convolve(counts, edge)).sum()) * (1 - 0.03 * abs(degrees))
 
-    # Of equal ones, the first is taken, so the smallest come first.
+    # `max` takes the first of equal scores, so the angles are sorted with the smallest first.
     rough = max(sorted(np.arange(-_MOST_SKEW, _MOST_SKEW + 0.1, 0.5), key=abs), key=sharpness)
     return float(max(rough + np.array([0, -0.15, 0.15, -0.3, 0.3]), key=sharpness))

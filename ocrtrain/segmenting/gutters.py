@@ -17,7 +17,8 @@ _REACH = 0.35
 _FARTHEST_ROW = 3
 # In type sizes: the most that the rows of a paragraph usually lie apart.
 _WIDEST_PITCH = 1.6
-# A word beside a path earns it more the wider the gap is, in spaces of that row, up to this.
+# A path scores for each word beside it: the width of the gap there, in spaces of that row, up to
+# this limit.
 _MOST_EARNED = 3
 _EARNED_BY_RULE = 1.5
 # In spaces. A wider gap is hardly one between the words of a sentence.
@@ -58,7 +59,7 @@ class Gutter(NamedTuple):
 
 
 def find_gutters(clusters: Clusters, dividers: Mask, size: float) -> list[Gutter]:
-    """The best first. The outer edges of the text are among them."""
+    """The page's gutters, the best first. The outer edges of the text are among them."""
     step = _STEP * size
     earnings, blocked = _terrain(clusters, size)
     on_divider = dividers[(np.arange(len(blocked)) * step).astype(int), : blocked.shape[1]]
@@ -111,7 +112,7 @@ def _best_paths(earnings: Floats, blocked: Mask) -> tuple[Floats, Integers]:
 def _path_to(
     row: int, x: int, scores: Floats, moves: Integers, taken: Mask
 ) -> tuple[Integers, Integers]:
-    """From its start, or from where it branches off a path that has been taken."""
+    """Traces the best path back up: to its start, or to where it meets a path already taken."""
     path = []
     while row >= 0 and scores[row, x] > 0 and not taken[row, x]:
         path.append((row, x))

@@ -90,7 +90,7 @@ def is_negative(grey: Pixels, size: float) -> bool:
 
 
 def type_size(ink: PageInk, expected: float) -> float:
-    """By the heights of the blobs that may be letters. It is `expected` if there are few."""
+    """The type size that the heights of the blobs suggest. With few letters, it is `expected`."""
     boxes = ink.boxes
     fit = (ink.darkness > 0.7) & (ink.paper > 0.7) & (boxes.height > 3)
     fit &= (boxes.height < 5 * expected) & (boxes.width < 8 * boxes.height)
@@ -101,7 +101,7 @@ def type_size(ink: PageInk, expected: float) -> float:
 
 
 def _threshold(darkness: Floats) -> float:
-    """Otsu's: the level at which the two classes differ most."""
+    """Otsu's threshold: the level that best parts the values into two classes."""
     counts = np.bincount((darkness.ravel() * 100).astype(int), minlength=101)
     below, total = np.cumsum(counts), np.cumsum(counts * np.arange(101.0))
     spread = (total[-1] * below / below[-1] - total) ** 2 / np.maximum(
@@ -111,7 +111,10 @@ def _threshold(darkness: Floats) -> float:
 
 
 def _rules(mask: Mask, reach: int) -> Mask:
-    """The ink is first thickened by a pixel, so that a rule may waver."""
+    """Which pixels lie on long straight strokes.
+
+    Ink is thickened first, so that a rule may waver.
+    """
     level = _spread(_spread(mask, np.maximum, 1, 0), np.minimum, 0, reach)
     upright = _spread(_spread(mask, np.maximum, 0, 1), np.minimum, reach, 0)
     return mask & (_spread(level, np.maximum, 0, reach) | _spread(upright, np.maximum, reach, 0))

@@ -20,7 +20,7 @@ from ocrtrain.segmenting.writing import Writing
 _WIDEST_GAP_IN_GROUP = 2
 # In type sizes: by how much a line's ascent or descent may exceed those of its type.
 _LEEWAY = 0.2
-# Against the page's usual type.
+# The letters of a heading are at least this many times as large as the page's usual ones.
 _LEAST_HEADING_SCALE = 1.25
 
 

@@ -1,8 +1,8 @@
 """Mends a line finder's page, by tracing its lines again in the ink.
 
-A finder splits lines, joins them across columns, and misses some. Patching such faults one by one
-would keep the others. So its lines only tell the size and direction of the type, and vouch for
-doubtful ink. docs/layout.md describes the steps.
+A finder splits lines, joins them across columns, and misses some. So its lines are not patched one
+by one. They only give the size and direction of the type, and show that doubtful ink is text.
+docs/layout.md describes the steps.
 """
 
 from dataclasses import replace

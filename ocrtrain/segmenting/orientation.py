@@ -13,13 +13,15 @@ from ocrtrain.layout.page import Page, TextLine
 # How well these line images can be read, from 0 to 1: a recogniser's mean confidence.
 Legibility = Callable[[list[Pixels]], float]
 
-# So many lines are read, and of each a piece that is so many times as wide as it is high.
+# The number of lines that are read, and the width of the piece that is read of each, in heights of
+# the line.
 _SAMPLES, _SAMPLE_WIDTH = 4, 12
 # A few words say too little to turn a page by.
 _LEAST_TOTAL_WIDTH = 12
 # Lines that are read with this confidence are not tried the other way up.
 _SURELY_UPRIGHT = 0.97
-# The other way up must leave at most this share of the doubt.
+# A page counts as upside down only if turning it cuts the doubt, which is 1 less the confidence, to
+# this share.
 _CLEARLY_BETTER = 0.75
 # Above the first confidence, lines are text that runs that way. Below the second, they are not.
 _LEGIBLE, _ILLEGIBLE = 0.75, 0.5
@@ -30,7 +32,8 @@ _SQUARE_BODY = 0.8
 class Orientation(NamedTuple):
     # Counterclockwise, to make the page upright.
     quarter_turns: int
-    # With which its lines are read then. It is 0 if they are too few to tell, and None if none.
+    # The confidence with which the lines are read after that turn. It is 0 if there is too little
+    # text to tell, and None if there are no lines.
     confidence: float | None
     # The lines that were read run down or up the page as it lies.
     runs_down: bool = False
@@ -56,14 +59,15 @@ def orientation_of(page: Page, pixels: Pixels, legibility: Legibility) -> Orient
         turned = legibility([sample[::-1, ::-1].copy() for sample in samples])
         if 1 - turned < _CLEARLY_BETTER * (1 - confidence):
             turns, confidence = turns + 2, turned
-    # Vertical writing is read when it is turned by one quarter, and so it stands upright as it is.
+    # A vertical script is also read after a quarter turn, although its page is upright. Its square
+    # characters tell it from an alphabet on a page that lies on its side.
     if turns % 2 and np.median([_body_share(view) for view in views]) > _SQUARE_BODY:
         turns -= 1
     return Orientation(turns % 4, confidence, runs_down=lines[0].angle != 0)
 
 
 def _usual_lines(page: Page) -> list[TextLine]:
-    """Some of the longer half. The very longest are often not the book's, but a scanner's label."""
+    """A few lines to read, spread over the longer half. The longest is often a scanner's label."""
     longer = sorted(page.lines, key=_length, reverse=True)[: max(_SAMPLES, len(page.lines) // 2)]
     count = min(_SAMPLES, len(longer))
     lines = [longer[(2 * number + 1) * len(longer) // (2 * count)] for number in range(count)]
@@ -71,7 +75,7 @@ def _usual_lines(page: Page) -> list[TextLine]:
 
 
 def _length(line: TextLine) -> int:
-    """Without its wide gaps."""
+    """The line's length in pixels, without its wide gaps."""
     return sum(max(box.width, box.height) for box in line.word_groups)
 
 

@@ -19,7 +19,7 @@ _BLUR_ALONG = 0.9
 _LEAST_BLUR_ACROSS, _MOST_BLUR_ACROSS = 0.18, 0.36
 _STEEPEST_STEP = 0.12
 _FARTHEST_MARK = 0.65
-# As a share of the pixels.
+# A ridge needs at least this share of its pixels to be ink.
 _LEAST_INK = 0.015
 # Two ridges are one row of large type if this share of the shorter one's blobs lies on both.
 _SHARED_INK = 0.6
@@ -70,9 +70,10 @@ def trace(ink: PageInk, blobs: SortedBlobs, size: float) -> Tracks | None:
 
 
 def _blur_across(density: Floats, size: float) -> float:
-    """Just enough to give a row one ridge. Chinese needs more than Latin, since it fills its rows.
+    """How much to blur down the page, so that each row becomes one ridge and no more.
 
-    A row overlaps half of itself when it is shifted by half its thickness.
+    Chinese needs more than Latin, since it fills its rows. The thickness of rows is found by
+    shifting the ink: a row overlaps half of itself when it is shifted by half its thickness.
     """
     shifts = range(min(round(size), density.shape[1]))
     overlaps = np.array([np.vdot(density, np.roll(density, shift, axis=1)) for shift in shifts])
@@ -118,7 +119,8 @@ def _merged(count: int, ridge: Integers, blob: Integers, width: Integers) -> Int
     strong = np.where(is_weaker, ridge[second], ridge[first])
     pairs, pair = np.unique(weak * count + strong, return_inverse=True)
     shared = np.bincount(pair, width[blob[first]])
-    # Each joins only its best partner, so that it cannot tie two rows together.
+    # Each ridge joins only the one with which it shares most, so that it cannot tie two rows
+    # together.
     best_first = np.argsort(-shared)
     best = best_first[np.unique(pairs[best_first] // count, return_index=True)[1]]
     weak, strong = np.divmod(pairs[best], count)

@@ -8,12 +8,12 @@ from ocrtrain.segmenting.clusters import Clusters
 
 # By how much the middles in one row may differ: in heights of its letters, and in type sizes.
 _TOLERANCE, _LEAST_TOLERANCE = 0.55, 0.42
-# On each side.
+# A cluster's level is averaged with those of this many neighbours on each side.
 _NEIGHBOURS = 2
 
 
 def rows_of(clusters: Clusters, size: float) -> list[Clusters]:
-    """From the top. Long phrases begin rows, and shorter ones join those that are level."""
+    """The rows from the top down. Long phrases begin rows, and shorter ones join a level row."""
     phrase, boxes = clusters.phrases(size), clusters.boxes
     row = np.full(len(phrase), -1)
     levels = _levels(clusters, phrase)

@@ -59,7 +59,7 @@ class TesseractFinder:
 
 
 def _reduced(scan: Scan, factor: int) -> Scan:
-    """In grey, and without the last pixels that do not fill a whole one."""
+    """The scan in grey, `factor` times smaller. Pixels left over at the edges are dropped."""
     image = Image.fromarray(scan.pixels)
     whole = [side - side % factor or side for side in image.size]
     small = image.reduce(factor, (0, 0, whole[0], whole[1])).convert("L")
@@ -90,13 +90,13 @@ def _blank_model(letter: str, config: bytes) -> Model:
 
 
 def _is_right_to_left(model: Model) -> bool:
-    """By most of its alphabet, as Tesseract decides it."""
+    """Whether most of its letters run from right to left, which is how Tesseract decides it."""
     symbols = "".join(model.alphabet.readable.values())
     return len(_RIGHT_TO_LEFT.findall(symbols)) > len(_LEFT_TO_RIGHT.findall(symbols))
 
 
 def _own_psm(model: Model) -> int:
-    """Some models for vertical writing name their mode in their config."""
+    """The page segmentation mode that its config names, as some vertical models' do. Else 3."""
     stated = parse_config(model.components.get("config", b"")).get("tessedit_pageseg_mode", "")
     return int(stated) if stated.isdecimal() else _AUTOMATIC_PSM
 

@@ -77,7 +77,7 @@ def make_starter(
     pass_through_recoder: bool = False,
     lists_may_be_missing: bool = False,
 ) -> Path:
-    """`lists` are by dawg suffix. tesstrain's Makefile names lists that do not exist."""
+    """`lists` are the word lists by dawg suffix. Some may not exist, as in tesstrain's Makefile."""
     if Path(lang).name != lang or lang in ("", ".."):
         raise UsageError(
             f"--lang is the model's name, not a path: {lang!r}. Use --output_dir for the folder."

@@ -40,7 +40,7 @@ def with_mark(text: str, level: int | None) -> str:
 
 
 def evident_level(text: str) -> int | None:
-    """That of the first letter, if most letters agree with it."""
+    """The direction of the first letter, if most letters agree with it. Otherwise None."""
     left = _LEFT_LETTER.search(text)
     right = _RIGHT_LETTER.search(text) if may_be_right_to_left(text) else None
     if not (left and right):
@@ -50,7 +50,7 @@ def evident_level(text: str) -> int | None:
 
 
 def prevailing_level(lines_by_level: Counter[int | None]) -> int | None:
-    """That of at least two thirds of the lines whose direction is known."""
+    """The direction of at least two thirds of the lines whose direction is known, or None."""
     for level in (0, 1):
         if lines_by_level[level] >= max(1, 2 * lines_by_level[1 - level]):
             return level
@@ -58,9 +58,10 @@ def prevailing_level(lines_by_level: Counter[int | None]) -> int | None:
 
 
 def level_among(text: str, prevailing: int | None) -> int | None:
-    """For a line that states no direction, in a set with this one. None leaves it to its letters.
+    """The direction of a line that states none, in a set whose usual direction is `prevailing`.
 
-    Latin names fill whole lines of Arabic or Hebrew books. The reverse is rare, so a line that is
-    evidently right-to-left stays so.
+    None leaves it to the line's letters. Latin names fill whole lines of Arabic or Hebrew books, so
+    such lines follow the set. The reverse is rare, so a line that is evidently right-to-left stays
+    so.
     """
     return prevailing if is_mixed(text) and evident_level(text) != 1 else None

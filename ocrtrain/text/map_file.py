@@ -74,7 +74,7 @@ def _cells_under_header(rows: dict[int, str]) -> dict[int, list[str]] | None:
 
 
 def _csv_cells(row: str, separator: str) -> list[str]:
-    """They keep their quotation marks, which `_unescape` removes."""
+    """The cells of a row. They keep their quotation marks, which `_unescape` removes."""
     cell = rf"(?:\A|{separator}) *({_QUOTED}(?= *(?:{separator}|\Z))|[^{separator}]*)"
     return [found.strip() for found in re.findall(cell, f" {row}")]
 
@@ -88,7 +88,7 @@ def _words(row: str) -> list[str]:
 
 
 def _without_titles(rows: dict[int, str], path: Path) -> dict[int, str]:
-    """A row at the top that could be a title or a rule is refused."""
+    """The rows below any title. A top row that could be either a title or a rule is an error."""
     for number, row in rows.items():
         words = _words(row)
         if not words or not _reads_as_title(words):
@@ -103,7 +103,7 @@ def _without_titles(rows: dict[int, str], path: Path) -> dict[int, str]:
 
 
 def _reads_as_title(words: list[str]) -> bool:
-    """A rule has a short FROM or TO, an arrow, or two spellings of one word, as in `vnd und`."""
+    """Whether a row is no rule. A rule has a short side, an arrow, or two like words: `vnd und`."""
     first, second = (*words, "")[:2]
     letters = sum(character.isalpha() for character in first)
     if re.match(r"(?i)U\+", first) or second in _ARROWS or first.startswith("&"):

@@ -14,8 +14,9 @@ RadicalTable = Mapping[str, Sequence[int]]
 # A code before numbering: its group, then its place in the group.
 _Key = tuple[int, int]
 
-# Up to this many characters get one output each. For 3,758 Han characters that halved the speed,
-# but left a third of the errors of short codes. Hangul's codes are its letters, and easier.
+# Up to this many Han, and Hangul, characters get one output each. More get short codes. With 3,758
+# Han characters, an output each halved the speed but left only a third of the errors. Hangul's
+# limit is lower, since its codes are its letters and are easier to learn.
 _MOST_DIRECT_HAN, _MOST_DIRECT_HANGUL = 4000, 1500
 
 _SPACE, _PLAIN, _HANGUL, _HAN, _NULL = 0, 1, 2, 5, 99

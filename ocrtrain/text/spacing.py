@@ -36,7 +36,7 @@ def may_be_vertical(text: str) -> bool:
 
 
 def join_words(words: Sequence[Piece]) -> str:
-    """Words are set apart, but for punctuation that touches its neighbour and unspaced scripts."""
+    """Joins words with spaces, except in unspaced scripts and where punctuation touches them."""
     words = [word._replace(text=word.text.strip()) for word in words if word.text.strip()]
     texts, spans = [word.text for word in words], _spans(words)
     if len(words) < 2:

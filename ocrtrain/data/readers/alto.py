@@ -79,14 +79,20 @@ def _steps(root: Element) -> list[Element]:
 
 
 def _engine_sign(page: Element, steps: str) -> str:
-    """Confidences alone are no sign, since editors keep them when the text is corrected."""
+    """Why the text seems to be an engine's, or "".
+
+    Confidences alone are no sign, since editors keep them when the text is corrected.
+    """
     if steps and any("WC" in word.attrib or "CC" in word.attrib for word in page.iter("String")):
         return "it records an OCR step and word confidences"
     return "it names an OCR engine as its maker" if software.names_an_engine(steps) else ""
 
 
 def _frame(page: Element) -> int | None:
-    """ALTO counts pages from 1. Tesseract counts from 0, but writes no later page on its own."""
+    """The page's place in its TIFF, from 0, if the file says.
+
+    ALTO counts from 1. Tesseract counts from 0, but a file of its with one page always has page 0.
+    """
     number = parse_number(page.get("PHYSICAL_IMG_NR"), -1)
     return max(0, int(number) - 1) if number >= 0 else None
 
@@ -98,7 +104,8 @@ def _line(
         name=line.get("ID", f"line {number}"),
         text=_text(line, marks_spaces),
         outline=_outline(line),
-        # Before ALTO 4.2 a baseline is one height, which straightens nothing, and gives no points.
+        # Before ALTO 4.2, BASELINE is a single height. That cannot straighten a line, and is parsed
+        # as no points.
         baseline=parse_points(line.get("BASELINE", "")),
         angle=parse_number(inherited.get("ROTATION")),
         flow=_FLOWS.get(inherited.get("BASEDIRECTION", "")),

@@ -28,7 +28,8 @@ from ocrtrain.text.spacing import join_words
 
 SUFFIXES = (".hocr", ".html", ".htm", ".xhtml", ".xml")
 
-# The parser renames elements after their class. Tesseract calls some lines by their block's role.
+# The parser renames each element after its class, by this table. Tesseract gives a line in a
+# heading or a caption the class of its block.
 _ROLES = {
     "ocr_page": "page",
     **dict.fromkeys(("ocr_line", "ocrx_line"), "line"),
@@ -159,7 +160,7 @@ def _baseline(line: Element, outline: Points) -> Points:
 
 
 def _text(line: Element) -> str:
-    """Writers put white space between all words, or between none. Their boxes tell more."""
+    """Spaced by the gaps between its words' boxes, since the file's white space is unreliable."""
     words = [word for word, _ in with_inherited(line, "word", ())]
     joined = join_words([piece(_word_text(word), _outline(word)) for word in words])
     whole = " ".join("".join(line.itertext()).split())
@@ -168,7 +169,7 @@ def _text(line: Element) -> str:
 
 
 def _word_text(word: Element) -> str:
-    """Its characters may each be an element, in a row of their own."""
+    """Without line breaks, which stand between its characters if each is an element."""
     return re.sub(r"\s*\n\s*", "", "".join(word.itertext()))
 
 

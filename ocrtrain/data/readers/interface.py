@@ -54,7 +54,7 @@ class Candidate:
 
 
 class Label(NamedTuple):
-    """The text of a whole image. Without a name, that is the one that shares the file's stem."""
+    """The text of a whole image. If `image_name` is empty, the image has the file's stem."""
 
     text: str
     image_name: str = ""

@@ -81,7 +81,7 @@ def _locations(files: list[_File]) -> list[str]:
 
 
 def _by_preference(groups: list[str]) -> list[str]:
-    """Ground truth alone, if there is any. A workflow adds groups in order, so the last is best."""
+    """Only the groups of ground truth, if there are any. Later groups of a workflow are better."""
     candidates = [group for group in groups if _TRUTH.search(group)] or groups
     latest_first = candidates[::-1]
     return sorted(latest_first, key=lambda g: (bool(_READINGS.search(g)), "ALTO" in g.upper()))

@@ -115,7 +115,8 @@ def _line(
         text=printed_hyphen(text) if element.tag == "TextLine" else text,
         outline=_points(element.find("Coords")),
         baseline=_points(element.find("Baseline")),
-        # PAGE gives the clockwise turn that corrects the line, which is the same number.
+        # PAGE gives the clockwise turn that would level the line. That equals the counterclockwise
+        # turn that the line has.
         angle=sum(map(parse_number, angles)),
         flow=_FLOWS.get(inherited.get("readingDirection", "")),
         author=Author.of(is_draft=is_draft),
@@ -151,7 +152,7 @@ def _index(element: Element) -> float:
 
 
 def _text(element: Element) -> _Text:
-    """Its own, with the lowest index, or else that of its parts."""
+    """The element's text with the lowest index or, if it has none, that of its words or glyphs."""
     for reading in sorted(element.findall("TextEquiv"), key=_index):
         if (text := reading.findtext("Unicode") or reading.findtext("PlainText") or "").strip():
             is_reading = 0 < _index(reading) < math.inf

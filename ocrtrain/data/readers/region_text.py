@@ -72,7 +72,10 @@ def _widths_agree(rows: list[str], lines: list[TextLine]) -> bool:
 
 
 def _top_to_bottom(lines: list[TextLine]) -> list[int]:
-    """Editors store lines as they were drawn. Only upright lines in one column can be sorted."""
+    """The order of the lines from the top, since editors store them as they were drawn.
+
+    Lines that are turned, or are not in one column, keep their stored order.
+    """
     stored = list(range(len(lines)))
     places = [line.outline if len(line.outline) else line.baseline for line in lines]
     if not all(map(len, places)) or any(45 < line.angle % 360 < 315 for line in lines):

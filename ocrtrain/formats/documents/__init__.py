@@ -22,7 +22,7 @@ _XML_ROOTS = ("TEI", "TEI.2", "teiCorpus", "PcGts", "alto")
 _ZIP_SIGNATURE = b"PK\x03\x04"
 # An old TEI file may declare many entities before its first element.
 _START_BYTES = 1 << 16
-# Its value may hold tags, which must not be taken for the root.
+# An entity's value may hold tags, which must not be taken for the root element.
 _ENTITY_DECLARATION = re.compile(rb"""<!ENTITY[\s\w%.-]{1,99}("[^"]*"|'[^']*')""")
 
 

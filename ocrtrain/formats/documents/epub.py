@@ -46,7 +46,7 @@ def _chapters(archive: DocumentArchive) -> list[str]:
 
 
 def _encrypted_parts(archive: DocumentArchive) -> set[str]:
-    """Many books that are not locked encrypt their fonts."""
+    """The names of the encrypted parts. Many books without copy protection encrypt their fonts."""
     if _ENCRYPTION not in archive.names:
         return set()
     references = archive.xml(_ENCRYPTION).iter("CipherReference")

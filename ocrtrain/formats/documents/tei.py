@@ -37,7 +37,8 @@ _MARGINS = ("margin", "left", "right", "inner", "outer")
 def tei_text(root: etree._Element, name: object) -> str:
     _require_whole(root, name)
     if any(piece.strip() for text in root.iter("text") for piece in text.itertext()):
-        # A transcription by the page's zones would say the same again.
+        # An edition may hold a second transcription, arranged by the zones of the page. It is
+        # dropped, or the text would come twice.
         etree.strip_elements(root, "sourceDoc")
     for element in list(root.iter(*_AS_PRINTED)):
         _keep_what_is_printed(element)

@@ -58,7 +58,7 @@ def _reading_order(root: etree._Element) -> dict[str, int]:
 
 
 def _region_text(region: etree._Element) -> str:
-    """That of its lines. Some files have text only for whole regions, or only for words."""
+    """The text of the region's lines or of their words. If they have none, the region's own."""
     lines = [
         _own_text(line) or _spaced(map(_own_text, line.findall("Word")))
         for line in region.findall("TextLine")

@@ -19,8 +19,8 @@ SUBLANGUAGES = "tessedit_load_sublangs"
 FILE_ENDINGS = ("user_words_suffix", "user_patterns_suffix")
 
 _ENGINE_MODE, _NETWORK_ONLY = "tessedit_ocr_engine_mode", "1"
-# With these, `tesseract` would print something else than what the network was trained to read.
-# All other settings stay: they concern finding the lines, or only the legacy engine.
+# With these settings, `tesseract` would print something other than what the network was trained to
+# read. All others stay: they concern finding the lines, or only the legacy engine.
 _DROPPED = {
     "tessedit_char_blacklist": "it would keep `tesseract` from printing these characters",
     "tessedit_char_whitelist": "it would keep `tesseract` from printing other characters",

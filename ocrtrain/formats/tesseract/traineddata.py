@@ -41,7 +41,7 @@ SUFFIXES = (
     "lstm-recoder",
     "version",
 )
-# A larger count is how Tesseract knows that the bytes are in the other order.
+# If the count of slots is larger than this, Tesseract takes the file to be in the other byte order.
 _MAX_SLOTS = 1000
 _MAX_COMPRESSION = 200
 
