@@ -1,12 +1,14 @@
 """Models, their parts, and network specs."""
 
 import itertools
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fuzz_targets import Target
+from fuzz_targets.documents import zipped
 from ocrtrain.formats import models
 from ocrtrain.formats.checkpoint import Checkpoint, write_checkpoint
 from ocrtrain.formats.tesseract import config, dawg, dictionaries, unicharset
@@ -60,7 +62,9 @@ def describe_spec(path: Path) -> None:
 
 
 def traineddata_seeds(_: Path) -> list[bytes]:
-    return [Traineddata(parts).to_bytes() for parts in float_and_int_components()]
+    kinds = float_and_int_components()
+    archive = zipped({f"a.{suffix}": data for suffix, data in kinds[0].items()}, zipfile.ZIP_STORED)
+    return [*(Traineddata(parts).to_bytes() for parts in kinds), archive]
 
 
 def lstm_seeds(_: Path) -> list[bytes]:

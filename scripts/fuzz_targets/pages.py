@@ -1,4 +1,4 @@
-"""What tesseract says of a page, page ranges, and the files that hold pages."""
+"""What tesseract says of a page, page ranges, and the files that hold pages and lines."""
 
 import io
 from pathlib import Path
@@ -7,6 +7,7 @@ from PIL import Image
 
 from fuzz_targets import Target
 from ocrtrain.errors import OcrtrainError
+from ocrtrain.images.loading import decode, facts_of, read_header
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.scans.pages import list_pages
 from ocrtrain.scans.ranges import parse_page_range
@@ -45,7 +46,22 @@ def two_pages(kind: str) -> list[bytes]:
     return files
 
 
+def use_line_image(path: Path) -> None:
+    facts_of(decode(path.read_bytes(), path))
+    read_header(path.read_bytes(), path, 0)
+
+
+def line_images(_: Path) -> list[bytes]:
+    files = []
+    for kind, mode in (("PNG", "P"), ("PNG", "I;16"), ("JPEG", "L"), ("TIFF", "F"), ("BMP", "1")):
+        line, file = Image.linear_gradient("L").resize((24, 8)).convert(mode), io.BytesIO()
+        line.save(file, kind, dpi=(300, 300))
+        files.append(file.getvalue())
+    return files
+
+
 TARGETS = [
+    Target("line-image", "line.png", use_line_image, line_images),
     Target("page-reading", "page.hocr", use_hocr, lambda _: [HOCR.encode()]),
     Target("page-range", "range", use_range, lambda _: [b"1-20,25,40-", "-3; 7 – 9".encode()]),
     Target("pdf", "book.pdf", use_pages, lambda _: two_pages("PDF")),
