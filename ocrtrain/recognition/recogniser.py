@@ -17,7 +17,7 @@ from ocrtrain.network.layers import require_runnable, strides
 from ocrtrain.network.model import Model, quantise_pixels
 from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
 from ocrtrain.recognition.outputs import LineOutputs
-from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
+from ocrtrain.recognition.tesseract_decoder import TesseractDecoder as ChosenDecoder
 from ocrtrain.runtime.files import PathLike
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.tesseract.installed import find_model
@@ -51,7 +51,7 @@ class Recogniser:
         self._model, self._workers = model, workers
         self._engine = engine or cpu_engine(model, workers, minstd=minstd)
         self._form, self._strides = input_form(model.network), strides(model.network)
-        self.decoder: Decoder = TesseractDecoder(model.alphabet)
+        self.decoder: Decoder = ChosenDecoder(model.alphabet)
 
     def read(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[Reading]:
         """As `tesseract` reads them, but with no dictionary."""

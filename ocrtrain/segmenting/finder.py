@@ -1,11 +1,11 @@
-"""What a line finder is, and which one is used."""
+"""What a line finder is, and which one is used: the one that is imported as `ChosenFinder`."""
 
 from typing import Protocol, Self
 
 from ocrtrain.layout.page import Page
 from ocrtrain.network.model import Model
 from ocrtrain.scans.pages import Scan
-from ocrtrain.segmenting.tesseract_finder import TesseractFinder
+from ocrtrain.segmenting.tesseract_finder import TesseractFinder as ChosenFinder
 
 
 class LineFinder(Protocol):
@@ -24,4 +24,4 @@ class LineFinder(Protocol):
 
 def line_finder(psm: int = 3, like: Model | None = None) -> LineFinder:
     """`psm` is Tesseract's page segmentation mode. `like` is the model that will read the lines."""
-    return TesseractFinder(psm, like)
+    return ChosenFinder(psm, like)

@@ -1,15 +1,13 @@
 import os
+import runpy
 import threading
-from xml.etree import ElementTree
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
 import ocrtrain
-from ocrtrain.layout.page import Box
 from ocrtrain.tesseract.installed import BUILT_IN_FILE
 from tests.scans.making import OTHER_TEXTS, TEXTS, printed, stand_in
-from tests.support import SERIF, refusal, run
+from tests.support import ROOT, font, refusal, run
 
 BOOK = "".join("".join(f"{line}\n" for line in page) + "\f" for page in (TEXTS, OTHER_TEXTS))
 
@@ -114,26 +112,12 @@ def test_a_page_that_is_upside_down_or_on_its_side_is_read(tmp_path):
     assert [page.splitlines() for page in pages[:4]] == [[*TEXTS, *OTHER_TEXTS] * 2] * 4
 
 
-def test_word_boxes_lie_around_the_ink(tmp_path):
-    page, font, true = printed(), ImageFont.truetype(SERIF, 30), []
-    page.save(tmp_path / "page.png")
-    for row, text in enumerate(TEXTS):
-        for number, word in enumerate(words := text.split()):
-            left = 40 + font.getlength("".join(f"{before} " for before in words[:number]))
-            ImageDraw.Draw(alone := Image.new("L", page.size)).text(
-                (left, 50 + 50 * row), word, 255, font
-            )
-            true.append(Box(*alone.point(lambda grey: 255 * (grey > 127)).getbbox()))
-    [alto] = (
-        ocrtrain.read(tmp_path / "page.png", tmp_path / "out", format=["alto"])
-        .outputs["alto"]
-        .glob("*.xml")
-    )
-    strings = ElementTree.parse(alto).iterfind(".//{*}String")
-    found = [
-        [int(string.get(name)) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT")]
-        for string in strings
+def test_word_boxes_lie_around_the_ink_on_skewed_and_noisy_pages(tmp_path):
+    script = runpy.run_path(ROOT / "scripts/benchmark_word_boxes.py")
+    settings = [
+        script["Setting"](font("DejaVu Serif Book"), size=24, degrees=-1, noise=10),
+        script["Setting"](font("DejaVu Sans Bold"), size=36, degrees=0.6, noise=15),
     ]
-    for box, (left, top, width, height) in zip(true, found, strict=True):
-        shared = box.shared_area(Box(left, top, left + width, top + height))
-        assert shared >= 0.8 * (box.width * box.height + width * height - shared)
+    for overlaps in script["measure"](tmp_path, settings, rows=5, seed=0):
+        assert len(overlaps) > 40
+        assert sum(overlap >= 0.8 for overlap in overlaps) >= 0.95 * len(overlaps)
