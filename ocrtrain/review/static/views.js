@@ -19,7 +19,7 @@ export const VIEWS = {
   ],
   aligned: [
     "Aligned",
-    "Their text comes from an existing transcription. Those least like the model's reading come first.",
+    "Their text comes from an existing transcription. Those most likely to be wrong come first.",
     "If you have the book's text, `ocrtrain draft --text` finds each line in it.",
   ],
   slips: [
