@@ -1,5 +1,6 @@
 """Parses the XML of PAGE, ALTO, METS and ABBYY files safely, and reads values from it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
@@ -66,3 +67,20 @@ def parse_number(text: str | None, otherwise: float = 0) -> float:
     except ValueError:
         return otherwise
     return value if abs(value) <= MAX_COORDINATE else otherwise
+
+
+def index_of(element: Element) -> float:
+    """PAGE's `index`, by which readings and regions are ordered. Without one, it comes last."""
+    return parse_number(element.get("index"), math.inf)
+
+
+def region_ranks(reading_orders: Sequence[Element]) -> dict[str, int]:
+    """By their IDs, numbers that sort regions as PAGE's `ReadingOrder` elements do."""
+    ranks: dict[str, int] = {}
+    pending = list(reading_orders)
+    while pending:
+        element = pending.pop()
+        if name := element.get("regionRef"):
+            ranks.setdefault(name, len(ranks))
+        pending += sorted(element, key=index_of)[::-1]
+    return ranks

@@ -1,9 +1,11 @@
 """Resamples a line along its baseline: in plain numpy, and compiled. Both give the same bytes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
-from ocrtrain.compiled.availability import kernel_if_possible, kernels_work
+from ocrtrain.compiled.availability import compiled_or, kernel_if_possible
 
 
 def resample_with_numpy(
@@ -57,4 +59,6 @@ def resample_with_loops(
     return result
 
 
-resample_along = resample_with_loops if kernels_work() else resample_with_numpy
+resample_along: Callable[..., Pixels] = compiled_or(
+    f"{__name__}:resample_with_loops", resample_with_numpy
+)

@@ -18,7 +18,13 @@ from ocrtrain.data.readers.description import (
 from ocrtrain.data.readers.interface import XML_SUFFIXES, Candidate
 from ocrtrain.data.readers.region_text import with_region_text
 from ocrtrain.errors import FormatError
-from ocrtrain.formats.xml_tree import parse_number, parse_xml, with_inherited
+from ocrtrain.formats.xml_tree import (
+    index_of,
+    parse_number,
+    parse_xml,
+    region_ranks,
+    with_inherited,
+)
 from ocrtrain.layout.page import NO_POINTS, Author, Flow, Points, TextLine, Word
 from ocrtrain.runtime.files import read_bytes
 from ocrtrain.text.spacing import join_words
@@ -61,7 +67,7 @@ def read(path: Path) -> Iterator[PageDescription | Notice]:
     with_truth = {
         element.tag
         for element in page.iter()
-        if any(_index(reading) == 0 for reading in element.findall("TextEquiv"))
+        if any(index_of(reading) == 0 for reading in element.findall("TextEquiv"))
     }
     if software.is_ocrtrain(root.findtext("Metadata/Creator", "")):
         with_truth |= set(_PARTS)
@@ -147,15 +153,11 @@ def _points(element: Element | None) -> Points:
     return parse_points(element.get("points", old))
 
 
-def _index(element: Element) -> float:
-    return parse_number(element.get("index"), math.inf)
-
-
 def _text(element: Element) -> _Text:
     """The element's text with the lowest index or, if it has none, that of its words or glyphs."""
-    for reading in sorted(element.findall("TextEquiv"), key=_index):
+    for reading in sorted(element.findall("TextEquiv"), key=index_of):
         if (text := reading.findtext("Unicode") or reading.findtext("PlainText") or "").strip():
-            is_reading = 0 < _index(reading) < math.inf
+            is_reading = 0 < index_of(reading) < math.inf
             return _Text(text, frozenset([element.tag] * is_reading), "conf" in reading.attrib)
     parts = element.findall(_PARTS[element.tag]) if element.tag in _PARTS else []
     texts = [_text(part) for part in parts]
@@ -173,13 +175,7 @@ def _text(element: Element) -> _Text:
 
 def _in_reading_order(page: Element, lines: Iterable[Element]) -> list[Element]:
     """By the page's order of regions, and then the file's. Regions without a place come last."""
-    ranks: dict[str, int] = {}
-    pending = page.findall("ReadingOrder")
-    while pending:
-        element = pending.pop()
-        ranks.setdefault(element.get("regionRef", ""), len(ranks))
-        pending += sorted(element, key=_index)[::-1]
-    ranks.pop("", None)
+    ranks = region_ranks(page.findall("ReadingOrder"))
     rank_of_line = {
         line: ranks[name]
         for region in page.iter()

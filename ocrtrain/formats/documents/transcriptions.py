@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from lxml import etree
 
-from ocrtrain.formats.xml_tree import parse_number
+from ocrtrain.formats.xml_tree import index_of, region_ranks
 from ocrtrain.text.spacing import Piece, join_words
 
 # PAGE's types of region, and the labels of SegmOnto, which ALTO files use.
@@ -42,19 +42,9 @@ def _alto_line(line: etree._Element) -> str:
 
 
 def page_xml_text(root: etree._Element) -> str:
-    ranks = _reading_order(root)
+    ranks = region_ranks(root.findall("Page/ReadingOrder"))
     regions = sorted(root.iter("TextRegion"), key=lambda each: ranks.get(each.get("id"), math.inf))
     return _without_furniture((each.get("type", ""), _region_text(each)) for each in regions)
-
-
-def _reading_order(root: etree._Element) -> dict[str, int]:
-    ranks: dict[str, int] = {}
-    pending = root.findall("Page/ReadingOrder")
-    while pending:
-        element = pending.pop()
-        ranks.setdefault(element.get("regionRef", ""), len(ranks))
-        pending += sorted(element, key=_index)[::-1]
-    return ranks
 
 
 def _region_text(region: etree._Element) -> str:
@@ -70,12 +60,8 @@ def _region_text(region: etree._Element) -> str:
 
 def _own_text(element: etree._Element) -> str:
     """Of several readings, the one with the lowest index is the best."""
-    readings = sorted(element.findall("TextEquiv"), key=_index)
+    readings = sorted(element.findall("TextEquiv"), key=index_of)
     return next(filter(None, (each.findtext("Unicode", "").strip() for each in readings)), "")
-
-
-def _index(element: etree._Element) -> float:
-    return parse_number(element.get("index"), math.inf)
 
 
 def _without_furniture(kinds_and_texts: Iterable[tuple[str, str]]) -> str:
