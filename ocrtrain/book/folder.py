@@ -12,17 +12,14 @@ import contextlib
 import enum
 import logging
 import os
-import unicodedata
-import zlib
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ocrtrain.book.index import Index, page_of
+from ocrtrain.book.line_files import LineFiles, find_line_files
 from ocrtrain.book.stored_page import Place, StoredPage
-from ocrtrain.data.pairs import ASIDE_SUFFIX, DRAFT_SUFFIX, TEXT_SUFFIX, group_files, is_junk
-from ocrtrain.errors import ChangedOnDiskError, DataError, FileAccessError
+from ocrtrain.errors import ChangedOnDiskError, DataError
 from ocrtrain.runtime.files import read_text, write_bytes, writing_errors
 from ocrtrain.text.normalise import normalise
 
@@ -47,16 +44,6 @@ class Entry(NamedTuple):
 
     status: Status
     text: str | None
-
-
-class LineFiles(NamedTuple):
-    """Where a line's files are, or would be."""
-
-    name: str
-    image: Path
-    truth: Path
-    draft: Path
-    aside: Path
 
 
 class NewDraft(NamedTuple):
@@ -142,23 +129,11 @@ class LineFolder:
 
         Pages come in a fixed shuffle, so the first few are a fair sample.
         """
-        pages = set(self.index.page_names())
-        groups: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-        for below, name in _walk(self.path):
-            composed = unicodedata.normalize("NFC", name)
-            page = page_of(composed)
-            key = page if page in pages else composed.partition(".")[0]
-            groups[below + key].append((below, name))
-        for key in sorted(groups, key=lambda key: (zlib.crc32(os.fsencode(key)), key)):
-            below = groups[key][0][0]
-            found = group_files(self.path / (below + name) for _, name in groups[key])
-            for stem, (images, others) in found.items():
-                if images:
-                    yield self._files(below + stem, images[0], others)
+        yield from find_line_files(self.path, set(self.index.page_names()))
 
     def files_of(self, name: str) -> LineFiles:
         """The paths that ocrtrain gives to the files of a line of this name."""
-        return self._files(name, self._file(name, ".png"), {})
+        return LineFiles.of(self.path, name, self.path / f"{name}.png", {})
 
     def has_files(self, name: str) -> bool:
         return any(Path(path).exists() for path in self.files_of(name)[1:])
@@ -294,40 +269,6 @@ class LineFolder:
             self.index.note({files.name: {"kept": entry.text}})
         elif edit := _edited_draft(files, self.index.notes().get(files.name, {})):
             self.index.note({files.name: {"kept": edit}})
-
-    def _files(self, name: str, image: Path, others: Mapping[str, Path]) -> LineFiles:
-        return LineFiles(
-            name=name,
-            image=image,
-            truth=others.get(TEXT_SUFFIX) or self._file(name, TEXT_SUFFIX),
-            draft=others.get(DRAFT_SUFFIX) or self._file(name, DRAFT_SUFFIX),
-            aside=self._file(name, ASIDE_SUFFIX),
-        )
-
-    def _file(self, name: str, suffix: str) -> Path:
-        return self.path / (name + suffix)
-
-
-def _walk(top: Path) -> Iterator[tuple[str, str]]:
-    """Each file's folder below `top`, empty or ending in a slash, and its name."""
-
-    def refuse(error: OSError) -> None:
-        if not isinstance(error, FileNotFoundError):
-            raise FileAccessError(
-                f"{error.filename}: cannot be listed: {error.strerror}. "
-                "Check the path and permissions."
-            ) from error
-
-    seen = set()
-    for folder, subfolders, names in os.walk(top, onerror=refuse, followlinks=True):
-        seen.add(Path(folder).resolve())  # Links can form a circle.
-        subfolders[:] = sorted(
-            name
-            for name in subfolders
-            if not is_junk(name) and Path(folder, name).resolve() not in seen
-        )
-        below = "".join(f"{part}/" for part in Path(folder).relative_to(top).parts)
-        yield from ((below, name) for name in names if not is_junk(name))
 
 
 def _read(files: LineFiles, note: Mapping[str, Any], page: StoredPage | None) -> FolderLine:

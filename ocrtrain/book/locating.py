@@ -10,7 +10,8 @@ import numpy as np
 from PIL import Image
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.book.folder import LineFiles, LineFolder
+from ocrtrain.book.folder import LineFolder
+from ocrtrain.book.line_files import LineFiles
 from ocrtrain.book.line_identity import name_lines, place_of_image
 from ocrtrain.book.page_identity import KnownPages, Likeness
 from ocrtrain.book.stored_page import UNFINISHED, UNKNOWN_PSM, Place, StoredPage

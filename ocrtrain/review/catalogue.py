@@ -6,8 +6,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from ocrtrain.book.folder import Entry, FolderLine, LineFiles, LineFolder, Status
+from ocrtrain.book.folder import Entry, FolderLine, LineFolder, Status
 from ocrtrain.book.index import stamp
+from ocrtrain.book.line_files import LineFiles
 from ocrtrain.errors import DataError, FileAccessError, OcrtrainError
 from ocrtrain.review.order import SAMPLE, is_to_do
 from ocrtrain.review.spellings import SpellingCounts
