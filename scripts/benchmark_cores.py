@@ -28,6 +28,7 @@ from typing import Any
 from measuring import row, table
 from numba.core.dispatcher import Dispatcher
 
+from ocrtrain.compiled.jit import TypedKernel
 from ocrtrain.engines.cpu import engine
 from ocrtrain.runtime.workers import CALLER_FILLS_GAPS_UP_TO, Workers, usable_cpus
 from ocrtrain.training.events import Progress
@@ -236,6 +237,7 @@ def record(plan: RunPlan, core_counts: list[int]) -> list[Task]:
         for name, value in vars(module).items()
         if value is engine._sum
         or (isinstance(value, Dispatcher) and value.targetoptions.get("nogil"))
+        or isinstance(value, TypedKernel)
     ]
     for module, name, kernel in kernels:
         setattr(module, name, functools.partial(timed, kernel))

@@ -9,7 +9,8 @@ from numba.np.arrayobj import populate_array
 from ocrtrain.compiled.layouts import Indices, Row
 from ocrtrain.compiled.simd import intrinsic
 
-# The floats in a cache line. Every array starts at the beginning of one.
+# The floats in a cache line. Every array starts at the beginning of one, and has one to spare after
+# its end, so that a vector may reach beyond it.
 CACHE_LINE = 16
 
 
@@ -56,7 +57,7 @@ def _taker(item: Any) -> Any:
             address = builder.ptrtoint(builder.gep(memory.data, [start]), number)
             array = _emit_array(context, builder, kind, address, values[1])
             lines = builder.udiv(builder.mul(array.nitems, array.itemsize), number(4 * CACHE_LINE))
-            end = builder.add(start, builder.mul(builder.add(lines, number(1)), number(CACHE_LINE)))
+            end = builder.add(start, builder.mul(builder.add(lines, number(2)), number(CACHE_LINE)))
             builder.store(end, used.data)
             with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", end, memory.nitems)):
                 context.call_conv.return_user_exc(builder, ArenaFullError, ())

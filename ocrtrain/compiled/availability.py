@@ -46,6 +46,13 @@ def kernel_if_possible(function: Function) -> Function:
     return cast(Function, importlib.import_module("ocrtrain.compiled.jit").kernel(function))
 
 
+def inlined_if_possible(function: Function) -> Function:
+    """The same for a helper of such functions, which allocates nothing."""
+    if not kernels_work():
+        return function
+    return cast(Function, importlib.import_module("ocrtrain.compiled.jit").inlined(function))
+
+
 def compiled_or(name: str, plain: Any) -> Any:
     """The module of this name, or the `module:function`; or `plain` if it cannot be compiled."""
     return pkgutil.resolve_name(name) if kernels_work() else plain

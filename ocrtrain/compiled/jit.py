@@ -1,6 +1,7 @@
 """The decorators that make kernels: numba, with this project's settings and cache."""
 
 import copy
+import functools
 import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast, get_args
@@ -10,12 +11,14 @@ import numba
 
 from ocrtrain.compiled.cache import KernelCache
 from ocrtrain.compiled.layouts import NUMBERS
+from ocrtrain.compiled.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
-    dispatcher = numba.njit(error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+    common = {"error_model": "numpy", "no_cfunc_wrapper": True, "pipeline_class": Pipeline}
+    dispatcher = numba.njit(**common, **options)(function)
     plain = dispatcher.get_call_template
 
     def without_literals(arguments: Any, named: Any) -> Any:
@@ -27,13 +30,43 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     return dispatcher
 
 
-def _compile(function: Function, *, at_once: bool = False, **options: Any) -> Function:
+def _cached(function: Callable[..., Any], **options: Any) -> Any:
     dispatcher = _dispatcher(function, **{"nogil": True} | options)
     dispatcher._cache = KernelCache(function, options)
-    if at_once:
-        dispatcher.compile(tuple(_types_of(function)))
+    return dispatcher
+
+
+class TypedKernel:
+    """Compiled at once, for the types that its annotations name. Other kernels link to it.
+
+    The code that unpacks Python's arguments is often longer than the kernel, and few of them are
+    called from Python. So that is compiled only on the first such call.
+    """
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        functools.update_wrapper(self, function)
+        self._signature, self._options = inspect.signature(function), options
+        self._types = tuple(_types_of(function))
+        self._dispatcher = _cached(function, no_cpython_wrapper=True, **options)
+        self._dispatcher.compile(self._types)
+        self._dispatcher.disable_compile()
+        _call_by_name(self._dispatcher)
+        self._numba_type_ = numba.typeof(self._dispatcher)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if named:
+            arguments = self._signature.bind(*arguments, **named).args
+        return self._entrance(arguments)
+
+    @functools.cached_property
+    def _entrance(self) -> Any:
+        def entrance(arguments: Any) -> Any:
+            return self(*arguments)
+
+        dispatcher = _cached(entrance, **self._options)
+        dispatcher.compile((numba.types.BaseTuple.from_types(self._types),))
         dispatcher.disable_compile()
-    return cast(Function, dispatcher)
+        return dispatcher
 
 
 def _types_of(annotated: Any) -> list[Any]:
@@ -52,30 +85,30 @@ def _types_of(annotated: Any) -> list[Any]:
 
 def kernel(function: Function) -> Function:
     """Compile on first use. The function runs without the GIL and checks no bounds."""
-    return _compile(function)
+    return cast(Function, _cached(function))
 
 
 def typed_kernel(function: Function) -> Function:
     """A kernel compiled once for all its callers, for the types that its annotations name."""
-    return cast(Function, _called_by_name(_compile(function, at_once=True)))
+    return cast(Function, TypedKernel(function))
 
 
 def hot_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, so its slices need no atomic reference counts."""
-    return _compile(function, _nrt=False)
+    return cast(Function, _cached(function, _nrt=False))
 
 
 def brief_kernel(function: Function) -> Function:
     """A hot kernel that keeps the GIL, since handing that over would take longer."""
-    return _compile(function, _nrt=False, nogil=False)
+    return cast(Function, _cached(function, _nrt=False, nogil=False))
 
 
 def shared_kernel(function: Function) -> Function:
     """A kernel that is both typed and hot."""
-    return cast(Function, _called_by_name(_compile(function, at_once=True, _nrt=False)))
+    return cast(Function, TypedKernel(function, _nrt=False))
 
 
-def _called_by_name(dispatcher: Any) -> Any:
+def _call_by_name(dispatcher: Any) -> None:
     """Makes callers link to this kernel. numba would copy it into each, and optimise it again."""
     (compiled,) = dispatcher.overloads.values()
     declaration = copy.copy(compiled.fndesc)
@@ -84,7 +117,6 @@ def _called_by_name(dispatcher: Any) -> Any:
     llvmlite.binding.add_symbol(declaration.mangled_name, address)
     dispatcher.targetctx.remove_user_function(compiled.entry_point)
     dispatcher.targetctx.insert_user_function(compiled.entry_point, declaration)
-    return dispatcher
 
 
 def inlined(function: Function) -> Function:

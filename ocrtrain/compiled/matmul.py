@@ -11,12 +11,12 @@ import numpy as np
 from ocrtrain.arrays import Floats
 from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Given, Matrix, Stack, View
-from ocrtrain.compiled.simd import LANES, load, padded, pair_up, store
+from ocrtrain.compiled.simd import LANES, load, padded, store
 from ocrtrain.compiled.tile import TILE_ROWS, TILE_VECTORS, multiply_tile
 
 PANEL_WIDTH = TILE_VECTORS * LANES
 # Rows that are taken at a time, so that they stay in the cache while all panels go by.
-_ROW_BLOCK = 48
+ROW_BLOCK = 48
 STAGING_SHAPE = (192, PANEL_WIDTH)
 
 
@@ -28,8 +28,8 @@ def aligned_empty(*shape: int) -> Floats:
     return spare[start : start + count].reshape(shape)
 
 
-def empty_panels(rows: int, columns: int) -> Floats:
-    count = -(-columns // PANEL_WIDTH)
+def empty_panels(rows: int, columns: int, widest: int = PANEL_WIDTH) -> Floats:
+    count = -(-columns // widest)
     return aligned_empty(count, rows, padded(-(-columns // count)))
 
 
@@ -38,19 +38,6 @@ def pack(matrix: Floats) -> Floats:
     panels = empty_panels(*matrix.shape)
     fill_panels(panels, matrix)
     return panels
-
-
-@shared_kernel
-def round_panels(pairs: Stack, panels: Stack) -> None:
-    """Fill `pairs`, which has half the rows, with the packed weights in 16 bits each.
-
-    A product of a few rows waits for its weights to come from the cache. These take half as long.
-    """
-    for panel in range(len(panels)):
-        rows, halved = panels[panel], pairs[panel]
-        for k in range(len(halved)):
-            for j in range(0, halved.shape[1], LANES):
-                store(halved, k, j, pair_up(load(rows, 2 * k, j), load(rows, 2 * k + 1, j)))
 
 
 @shared_kernel
@@ -69,12 +56,17 @@ def fill_panels(panels: Stack, matrix: Given) -> None:
                 strip[k, j] = 0
 
 
+@inlined
+def rows_of_next_tile(left: int, most: int) -> int:
+    """Two tiles of half the rows are faster than a whole one and a sliver."""
+    return most if left >= 2 * most else left if left <= most else left >> 1
+
+
 @shared_kernel
 def _multiply_panel(c: View, a: View, panel: View, add: bool) -> None:
     first, left = 0, a.shape[0]
     while left:
-        # Two tiles of half the rows are faster than a whole one and a sliver.
-        rows = TILE_ROWS if left >= 2 * TILE_ROWS else left if left <= TILE_ROWS else left // 2
+        rows = rows_of_next_tile(left, TILE_ROWS)
         multiply_tile(c, a, panel, first, rows, add)
         first, left = first + rows, left - rows
 
@@ -87,8 +79,8 @@ def multiply(c: View, a: View, panels: Stack, add: bool, last_first: bool) -> No
     on the panels that are still in the cache.
     """
     count, _, width = panels.shape
-    for top in range(0, a.shape[0], _ROW_BLOCK):
-        rows = slice(top, top + _ROW_BLOCK)
+    for top in range(0, a.shape[0], ROW_BLOCK):
+        rows = slice(top, top + ROW_BLOCK)
         for turn in range(count):
             panel = count - 1 - turn if last_first else turn
             columns = slice(panel * width, (panel + 1) * width)

@@ -21,26 +21,32 @@ Vector = Any
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
-def _lanes_and_registers() -> tuple[int, int]:
+def _features() -> list[str]:
     features = numba.config.CPU_FEATURES
     if features is None:
         features = llvmlite.binding.get_host_cpu_features().flatten()
-    present = features.split(",")
-    if "+avx512f" in present:
+    return list(features.split(","))
+
+
+FEATURES = _features()
+
+
+def _lanes_and_registers() -> tuple[int, int]:
+    if "+avx512f" in FEATURES:
         return 16, 32
-    if "+avx" in present:
+    if "+avx" in FEATURES:
         return 8, 16
     return 4, 16 if _IS_X86 else 32
 
 
 LANES, REGISTERS = _lanes_and_registers()
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INT32 = ir.IntType(32)
-_INT_VECTOR = ir.VectorType(_INT32, LANES)
+INT16, _INT32, _INT64 = map(ir.IntType, (16, 32, 64))
+INT_VECTOR = ir.VectorType(_INT32, LANES)
 
 
 def _each(number: int) -> Any:
-    return _INT_VECTOR([number] * LANES)
+    return INT_VECTOR([number] * LANES)
 
 
 def padded(count: int) -> int:
@@ -67,7 +73,7 @@ def intrinsic(function: Callable[..., Any]) -> Any:
 def emit_broadcast(builder: Any, number: Any) -> Any:
     blank = ir.Constant(FLOAT_VECTOR, ir.Undefined)
     first = builder.insert_element(blank, number, _INT32(0))
-    return builder.shuffle_vector(first, blank, ir.Constant(_INT_VECTOR, None))
+    return builder.shuffle_vector(first, blank, ir.Constant(INT_VECTOR, None))
 
 
 def emit_call(builder: Any, name: str, *vectors: Any) -> Any:
@@ -96,12 +102,12 @@ def _define_operator(symbol: Any, instruction: str) -> None:
         # "contract" lets LLVM fuse a product and a sum into one instruction.
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
-    apply = intrinsic(lambda _, left, right: _lanewise(emit, left, right))
-    extending.overload(symbol)(
-        lambda left, right: (
-            (lambda left, right: apply(left, right)) if _vector in (left, right) else None
-        )
+    extending.type_callable(symbol)(
+        lambda _: lambda left, right: _vector if _vector in (left, right) else None
     )
+    _, generate = _lanewise(emit)
+    for kinds in ((_VectorType, types.Number), (types.Number, _VectorType), (_VectorType,) * 2):
+        extending.lower_builtin(symbol, *kinds)(generate)
 
 
 _define_operator(operator.add, "fadd")
@@ -189,7 +195,7 @@ def power_of_two(_: Any, whole_numbers: Any) -> Any:
     """2 ** n for whole n from -126 to 127, made by writing the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.add(builder.fptosi(value, _INT_VECTOR), _each(127))
+        biased = builder.add(builder.fptosi(value, INT_VECTOR), _each(127))
         return builder.bitcast(builder.shl(biased, _each(23)), FLOAT_VECTOR)
 
     return _lanewise(emit, whole_numbers)
@@ -200,35 +206,104 @@ def exponent(_: Any, positive: Any) -> Any:
     """floor(log2(x)), made by reading the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(value, _INT_VECTOR), _each(23))
+        biased = builder.lshr(builder.bitcast(value, INT_VECTOR), _each(23))
         return builder.sitofp(builder.sub(biased, _each(127)), FLOAT_VECTOR)
 
     return _lanewise(emit, positive)
 
 
 @intrinsic
-def pair_up(_: Any, first: Any, second: Any) -> Any:
-    """Packs two vectors into one, each rounded to 16 bits as in bfloat16.
+def square_root(_: Any, vector: Any) -> Any:
+    return _lanewise(lambda builder, value: emit_call(builder, "sqrt", value), vector)
 
-    Read as float32, the result is nearly `first`. `emit_second_of_pair` unpacks `second`.
-    """
+
+@intrinsic
+def absolute(_: Any, vector: Any) -> Any:
+    return _lanewise(lambda builder, value: emit_call(builder, "fabs", value), vector)
+
+
+@intrinsic
+def round_half_away(_: Any, vector: Any) -> Any:
+    def emit(builder: Any, value: Any) -> Any:
+        half = emit_call(builder, "copysign", FLOAT_VECTOR([0.5] * LANES), value)
+        return emit_call(builder, "trunc", builder.fadd(value, half))
+
+    return _lanewise(emit, vector)
+
+
+@intrinsic
+def unfused_product(_: Any, left: Any, right: Any) -> Any:
+    """Like `*`, but rounded before it enters a sum, as in code that is compiled for any x86."""
+    return _lanewise(lambda builder, a, b: builder.fmul(a, b), left, right)
+
+
+@intrinsic
+def interpolate(_: Any, table: Any, positions: Any) -> Any:
+    """Row i of the contiguous `table` has the value at position i, and the slope from there."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(table)(context, builder, values[0]).data
+        rows = builder.bitcast(data, _INT64.as_pointer())
+        whole = builder.fptosi(values[1], INT_VECTOR)
+        # A value and its slope come in one load. Gather instructions are slower on many processors.
+        found = ir.VectorType(_INT64, LANES)(None)
+        for lane in map(_INT32, range(LANES)):
+            index = builder.zext(builder.extract_element(whole, lane), _INT64)
+            row = builder.load(builder.gep(rows, [index]), align=4)
+            found = builder.insert_element(found, row, lane)
+        both = builder.bitcast(found, ir.VectorType(ir.FloatType(), 2 * LANES))
+        start, slope = (emit_every_other(builder, both, first) for first in (0, 1))
+        way = builder.fsub(values[1], builder.sitofp(whole, FLOAT_VECTOR))
+        return builder.fadd(start, builder.fmul(slope, way))
+
+    return _vector(table, _vector), generate
+
+
+def emit_every_other(builder: Any, items: Any, first: int) -> Any:
+    return builder.shuffle_vector(items, items, INT_VECTOR(list(range(first, 2 * LANES, 2))))
+
+
+def _emit_rounded(builder: Any, value: Any) -> Any:
+    """The nearest whole numbers, in the low 16 bits. A float of this size has no fraction."""
+    large = FLOAT_VECTOR([1.5 * 2**23] * LANES)
+    return builder.bitcast(builder.fadd(value, large, flags=["contract"]), INT_VECTOR)
+
+
+@intrinsic
+def pair_up(_: Any, first: Any, second: Any) -> Any:
+    """In each lane, a word that holds both numbers, rounded to 16-bit integers."""
 
     def emit(builder: Any, *values: Any) -> Any:
-        high, low = (builder.bitcast(value, _INT_VECTOR) for value in values)
-        low = builder.lshr(builder.add(low, _each(0x8000)), _each(16))
-        # The low half will count as part of the first, so the rounding allows for it.
-        size = builder.sub(builder.and_(high, _each(0x7FFFFFFF)), low)
-        size = builder.add(size, _each(0x8000))
-        size = builder.select(builder.icmp_signed("<", size, _each(0)), _each(0), size)
-        sign = builder.and_(high, _each(-0x80000000))
-        high = builder.or_(sign, builder.and_(size, _each(0x7FFF0000)))
-        return builder.bitcast(builder.or_(high, low), FLOAT_VECTOR)
+        low, high = (_emit_rounded(builder, value) for value in values)
+        word = builder.or_(builder.and_(low, _each(0xFFFF)), builder.shl(high, _each(16)))
+        return builder.bitcast(word, FLOAT_VECTOR)
 
     return _lanewise(emit, first, second)
 
 
-def emit_second_of_pair(builder: Any, pair: Any) -> Any:
-    return builder.bitcast(builder.shl(builder.bitcast(pair, _INT_VECTOR), _each(16)), FLOAT_VECTOR)
+@intrinsic
+def store_pairs(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
+    """Like `store`, but neighbours share a word as in `pair_up`, so it fills half the columns."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        shorts = builder.trunc(_emit_rounded(builder, values[3]), ir.VectorType(INT16, LANES))
+        address = _address(context, builder, matrix, values)
+        builder.store(shorts, builder.bitcast(address, shorts.type.as_pointer()), align=4)
+
+    return types.void(matrix, types.intp, types.intp, _vector), generate
+
+
+@intrinsic
+def load_first(_: Any, matrix: Any, row: Any, column: Any, count: Any) -> Any:
+    """Like `load`, which must be within memory, but with zeros after the first `count` items."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        lanes = FLOAT_VECTOR([float(lane) for lane in range(LANES)])
+        limit = emit_broadcast(builder, builder.sitofp(values[3], ir.FloatType()))
+        loaded = builder.load(_address(context, builder, matrix, values), align=4)
+        return _emit_choice(builder, limit, lanes, loaded, FLOAT_VECTOR(None))
+
+    return _vector(matrix, types.intp, types.intp, types.intp), generate
 
 
 @intrinsic

@@ -64,8 +64,8 @@ class Engine(Protocol):
     def settle(self) -> None:
         """Wait until all changes have been made."""
 
-    def probabilities(self, batch: Batch) -> list[Floats]:
-        """Per line, (steps, classes)."""
+    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
+        """Per line, (steps, classes). With `rounded`, an engine may save time by using 16 bits."""
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
         """With `sampled`, an engine may save work by giving an estimate.

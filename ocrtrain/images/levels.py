@@ -3,7 +3,7 @@
 import numpy as np
 
 from ocrtrain.arrays import Integers, Pixels
-from ocrtrain.compiled.availability import kernel_if_possible
+from ocrtrain.compiled.availability import inlined_if_possible, kernel_if_possible
 
 
 @kernel_if_possible
@@ -31,7 +31,7 @@ def black_and_contrast(row: Pixels) -> tuple[np.float32, np.float32]:
     return np.float32(black), np.float32((white - black) / 2 if white > black else 1)
 
 
-@kernel_if_possible
+@inlined_if_possible
 def _quantile(counts: Integers, share: float, otherwise: int) -> float:
     """Tesseract's quantile, which spreads each grey level's count evenly over that level."""
     total = running = 0

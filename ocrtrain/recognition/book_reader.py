@@ -24,7 +24,9 @@ class BookReader:
     def __init__(self, models: Sequence[Model], workers: Workers) -> None:
         """With several `models`, each word is read by the one that is surest of it."""
         self.alphabets = [model.alphabet for model in models]
-        self._recognisers = [Recogniser(model.as_float(), workers) for model in models]
+        self._recognisers = [
+            Recogniser(model.as_float(), workers, rounded=True) for model in models
+        ]
 
     def outputs(self, images: Sequence[Callable[[], Pixels]]) -> Iterator[AllOutputs]:
         return zip(*(recogniser.outputs(images) for recogniser in self._recognisers), strict=True)

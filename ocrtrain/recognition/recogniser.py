@@ -44,11 +44,20 @@ def runnable_model(model: Model | PathLike, traineddata: PathLike | None = None)
 
 class Recogniser:
     def __init__(
-        self, model: Model, workers: Workers, engine: Engine | None = None, minstd: bool = False
+        self,
+        model: Model,
+        workers: Workers,
+        engine: Engine | None = None,
+        minstd: bool = False,
+        *,
+        rounded: bool = False,
     ) -> None:
-        """An `engine` that is given must already hold the model's weights."""
+        """An `engine` that is given must already hold the model's weights.
+
+        `rounded` is faster, but may settle a near tie otherwise than `tesseract` does.
+        """
         require_runnable(model.network, "The model")
-        self._model, self._workers = model, workers
+        self._model, self._workers, self._rounded = model, workers, rounded
         self._engine = engine or cpu_engine(model, workers, minstd=minstd)
         self._form, self._strides = input_form(model.network), strides(model.network)
         self.decoder: Decoder = ChosenDecoder(model.alphabet)
@@ -90,7 +99,7 @@ class Recogniser:
         )
 
     def _run(self, lines: Sequence[_Scaled], samples: Sequence[Sample | None]) -> list[LineOutputs]:
-        found = iter(self._engine.probabilities([sample for sample in samples if sample]))
+        found = iter(self._engine.probabilities(list(filter(None, samples)), self._rounded))
         nothing = np.zeros((0, self._model.alphabet.classes), np.float32)
         probabilities = [next(found) if sample else nothing for sample in samples]
         return self._workers.map(self._kept, zip(lines, probabilities, strict=True))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ocrtrain.arrays import Floats, Integers
-from ocrtrain.compiled.availability import kernel_if_possible
+from ocrtrain.compiled.availability import inlined_if_possible, kernel_if_possible
 from ocrtrain.recognition.decoding import CodeTree, Decoded
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.text.alphabet import Alphabet
@@ -75,7 +75,7 @@ class TesseractDecoder:
         return result
 
 
-@kernel_if_possible
+@inlined_if_possible
 def _offer(beam: _Beam, count: int, path: _Path, before: float, chance: float) -> int:
     """Add a path to one step's beam, unless a better one has its place. Returns the new count."""
     paths, scores = beam
@@ -95,7 +95,7 @@ def _offer(beam: _Beam, count: int, path: _Path, before: float, chance: float) -
     return max(count, slot + 1)
 
 
-@kernel_if_possible
+@inlined_if_possible
 def _extend(
     beam: _Beam,
     count: int,

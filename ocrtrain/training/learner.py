@@ -119,7 +119,7 @@ class Learner:
             return self._pass(examples, sampled), []
         # Lines that were left out before are only read, which costs a third of a pass.
         suspects = list(filter(self._screen.was_left_out, examples))
-        outputs = self.engine.probabilities([e.sample for e in suspects]) if suspects else []
+        outputs = self.engine.probabilities([e.sample for e in suspects], sampled)
         verdicts = {
             id(example): self._judge(example, output.argmax(axis=1), output)
             for example, output in zip(suspects, outputs, strict=True)
@@ -150,7 +150,7 @@ class Learner:
 
     def _confidence(self, example: Example, output: Floats | None) -> float:
         if output is None:
-            [output] = self.engine.probabilities([example.sample])
+            [output] = self.engine.probabilities([example.sample], rounded=True)
         return mean_confidence(output, self._alphabet.null)
 
     def _results(self, learnt: _Learnt) -> list[LearntLine]:

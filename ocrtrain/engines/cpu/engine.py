@@ -95,13 +95,13 @@ class CpuEngine:
             fused = operations.stem(name, weights, stem.window, stem.pool)
         return Prepared(operations.dense(name, weights), fused)
 
-    def probabilities(self, batch: Batch) -> list[Floats]:
+    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
         if not batch:
             return []
         order = _widest_first(batch)
         lines = [batch[index] for index in order]
         portions = self._portions(lines, range(len(lines)), lines_read_at_once(self._workers.count))
-        outputs = self._workers.map(self._job(lines, sampled=False).read, portions)
+        outputs = self._workers.map(self._job(lines, sampled=rounded).read, portions)
         return _unsorted(itertools.chain.from_iterable(outputs), order)
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:

@@ -65,7 +65,7 @@ class TorchEngine:
     def settle(self) -> None:
         """A device does its work in order."""
 
-    def probabilities(self, batch: Batch) -> list[Floats]:
+    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
         results = {}
         for lines in self._portions(batch):
             with torch.no_grad():  # Always in float32, as Tesseract will run it.

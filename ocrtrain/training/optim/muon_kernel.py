@@ -10,9 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.compiled.jit import hot_kernel, shared_kernel
+from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
 from ocrtrain.compiled.layouts import Matrix
-from ocrtrain.compiled.matmul import PANEL_WIDTH, STAGING_SHAPE, add_outer_products, aligned_empty
+from ocrtrain.compiled.matmul import (
+    PANEL_WIDTH,
+    STAGING_SHAPE,
+    add_outer_products,
+    aligned_empty,
+    clear,
+)
 from ocrtrain.compiled.simd import LANES, broadcast, load, padded, store, sum_of_lanes
 from ocrtrain.training.optim.muon import MuonBlock, MuonStep
 
@@ -38,6 +44,8 @@ class Updater:
             squares=aligned_empty(4, side, padded(side)),
             staging=aligned_empty(*STAGING_SHAPE),
         )
+        # Only the padding needs it, which nothing else writes to.
+        ahead[:] = self._workspace.tall[:] = 0
 
     def __call__(self, block: MuonBlock, gradient: Floats, step: MuonStep) -> None:
         _update(block, np.ascontiguousarray(gradient), step, self._workspace)
@@ -66,7 +74,7 @@ def _normalise(matrix: Matrix) -> float:
 def _symmetric_product(c: Matrix, a: Matrix, b: Matrix, staging: Matrix) -> None:
     """c = a.T @ b, known to be symmetric: the upper half is computed, and then mirrored."""
     side = len(c)
-    c[:] = 0
+    clear(c)
     for left in range(0, side, PANEL_WIDTH):
         strip, above = slice(left, left + PANEL_WIDTH), slice(0, min(side, left + PANEL_WIDTH))
         add_outer_products(c[above, strip], a[:, above], b[:, strip], staging)
@@ -75,7 +83,7 @@ def _symmetric_product(c: Matrix, a: Matrix, b: Matrix, staging: Matrix) -> None
             c[i, j] = c[j, i]
 
 
-@hot_kernel
+@inlined
 def _newton_schulz(tall: Floats, step: MuonStep, squares: Floats, staging: Floats) -> None:
     """Make squares[0] the matrix by which to multiply `tall`, whose norm is 1."""
     product, gram, factor, spare = squares[0], squares[1], squares[2], squares[3]
@@ -104,7 +112,7 @@ def _update(block: MuonBlock, gradient: Floats, step: MuonStep, workspace: _Work
     ahead, tall, change, squares, staging = workspace
     rows, columns = current.shape
     weight, momentum = np.float32(step.gradient_weight), np.float32(step.momentum)
-    ahead[:, columns:], change[:] = 0, 0
+    clear(change)
     for i in range(rows):
         for j in range(columns):
             weighted = gradient[i, j] * weight
@@ -112,7 +120,6 @@ def _update(block: MuonBlock, gradient: Floats, step: MuonStep, workspace: _Work
             ahead[i, j] = weighted + momentum * (first[i, j] - weighted)
     _normalise(ahead)
     if rows < columns:
-        tall[:, rows:] = 0
         for j in range(columns):
             for i in range(rows):
                 tall[j, i] = ahead[i, j]

@@ -15,6 +15,7 @@ from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.layouts import Indices, Matrix, Row, Table
 from ocrtrain.compiled.matmul import clear
 from ocrtrain.compiled.simd import LANES
+from ocrtrain.compiled.tile import WORDS_ARE_FASTER
 from ocrtrain.engines.cpu.kernels import columns, rows
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.layers import STEM, stem_layers
@@ -121,6 +122,7 @@ class ChainJob:
 def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
     layers, prepared = order.network.children, order.prepared()
     dense = prepared[str(len(layers) - 1)].layer
+    rounded = order.sampled and WORDS_ARE_FASTER
     return _Network(
         columns=columns.Weights(
             stem=prepared[STEM].stem.filters,  # type: ignore[union-attr]
@@ -135,7 +137,9 @@ def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
             )
             for name, turned in leftwards.items()
         ),
-        output=rows.Output(dense.onward, dense.back, order.null),
+        output=rows.Output(
+            dense.rounded if rounded else dense.onward, rounded, dense.back, order.null
+        ),
         channels=layers[0].outputs,
         filters=layers[1].outputs,
         classes=layers[-1].outputs,
@@ -178,9 +182,7 @@ def _pass(
         figures=batch.figures[first:last],
     )
     summaries, d_summaries = floats(arena, (steps, states)), floats(arena, (steps, states))
-    order, kept_from = integers(arena, (steps,)), arena.used[0]
-    for step in range(steps):
-        order[step] = step
+    kept_from = arena.used[0]
     for i in range(last - first):
         left, right = batch.step_bounds[first + i] - start, batch.step_bounds[first + i + 1] - start
         lines.places[i, 0], lines.places[i, 1], lines.places[i, 2] = left, 1, right - left
@@ -193,9 +195,7 @@ def _pass(
         gradient[d_stem.size :].ctypes.data, (1 + network.filters + states, 4 * states)
     )
     above, kept_until = gradient[d_stem.size + d_down.size :], arena.used[0]
-    rows.run_from(
-        0, network.lstms, network.output, lines, summaries, order, d_summaries, above, arena
-    )
+    rows.run(network.lstms, network.output, lines, summaries, d_summaries, above, arena)
     if learning and network.columns_are_trained:
         clear(d_stem)
         clear(d_down)

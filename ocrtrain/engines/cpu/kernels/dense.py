@@ -4,9 +4,12 @@ The weights are (1 + inputs, outputs), bias first. A column of ones before the v
 makes the bias part of the one product, and its gradient part of the weights'.
 """
 
+import functools
+
 import numpy as np
 
 from ocrtrain.arrays import Floats
+from ocrtrain.compiled.fixed_point import empty_word_panels, round_columns
 from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, multiply, pack
 from ocrtrain.compiled.simd import padded
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
@@ -17,7 +20,15 @@ class CompiledDense:
     def __init__(self, weights: Floats, scratch: Scratch) -> None:
         self._inputs, self._outputs = weights.shape[0] - 1, weights.shape[1]
         self.onward, self.back = pack(weights), pack(weights[1:].T)
-        self._scratch = scratch
+        self._weights, self._scratch = weights, scratch
+
+    @functools.cached_property
+    def rounded(self) -> Floats:
+        """`onward` in 16 bits."""
+        panels = empty_word_panels(*self._weights.shape)
+        extra = padded(self._outputs) - self._outputs
+        round_columns(panels, np.ascontiguousarray(np.pad(self._weights, ((0, 0), (0, extra)))))
+        return panels
 
     def __call__(self, values: Floats) -> tuple[Floats, Backward]:
         inputs, outputs, scratch = self._inputs, self._outputs, self._scratch

@@ -1,7 +1,7 @@
 """Tesseract's arithmetic for int models, forward only, so that their scores are the true ones.
 
-Weights and activations are whole numbers up to 127. Their sums of products are exact in float32
-below 2 ** 24, so the float kernels do the multiplying. The reference is stock `tesseract` itself.
+Weights and activations are whole numbers up to 127, so their products as the words of `fixed_point`
+are exact. The reference is stock `tesseract` itself.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,36 +10,73 @@ from typing import NamedTuple, NoReturn
 import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
+from ocrtrain.compiled.arena import Arena, floats
+from ocrtrain.compiled.fixed_point import empty_word_panels, multiply_words
+from ocrtrain.compiled.functions import clip
 from ocrtrain.compiled.jit import hot_kernel, inlined
-from ocrtrain.compiled.matmul import multiply, pack
-from ocrtrain.compiled.simd import padded
+from ocrtrain.compiled.layouts import Matrix, Stack
+from ocrtrain.compiled.matmul import clear, fill_panels
+from ocrtrain.compiled.simd import (
+    LANES,
+    Vector,
+    absolute,
+    interpolate,
+    load,
+    load_first,
+    padded,
+    round_half_away,
+    store,
+    store_pairs,
+    unfused_product,
+    where_greater,
+)
 from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
 from ocrtrain.engines.cpu.operations import Backward, Dense, Lstm, Order, Stem
 from ocrtrain.network.layers import CELL_LIMIT, Layer
-from ocrtrain.network.model import int_weights, round_half_away
+from ocrtrain.network.model import int_weights
 
-# Tesseract reads tanh and the logistic function from tables with 256 points per unit.
-_POINTS = np.arange(4096) / 256
-_TABLES = np.array([np.tanh(_POINTS), logistic(_POINTS)], np.float32)
-_TANH, _LOGISTIC = 0, 1
-
-
-class _Running(NamedTuple):
-    """What an LSTM's step hands to the next, for each sequence of its group."""
-
-    cell: Floats  # (GROUP_SIZE, states)
-    fed_back: Floats  # (GROUP_SIZE, 4 states in whole vectors): the gates' recurrent part
+_POINTS, _POINTS_PER_UNIT = 4096, 256
+# The input that the bias meets. Its second half meets zeros, and keeps the word from being denormal.
+_BIAS_WORD = np.array([127, 0x3F80], np.int16).view(np.float32)[0]
 
 
-def _to_int(values: Floats) -> Floats:
-    return np.clip(round_half_away(values * 127), -127, 127)
+class _Tables(NamedTuple):
+    """Tesseract reads these functions from tables. Both are as `simd.interpolate` takes them."""
+
+    tanh: Matrix
+    logistic: Matrix
+
+
+def _table(function: Callable[[Floats], Floats]) -> Floats:
+    values = function(np.arange(_POINTS) / _POINTS_PER_UNIT).astype(np.float32)
+    table = np.stack([values, np.diff(values, append=values[-1])], axis=1)
+    table[-1] = 1, 0
+    return table
+
+
+_TABLES = _Tables(_table(np.tanh), _table(logistic))
 
 
 def _no_way_back(*_: object) -> NoReturn:
     raise NotImplementedError("int models are trained as float ones")
+
+
+def _in_vectors(matrix: Floats) -> Floats:
+    """With columns of zeros, up to whole vectors."""
+    extra = padded(matrix.shape[1]) - matrix.shape[1]
+    return np.ascontiguousarray(np.pad(matrix, ((0, 0), (0, extra))) if extra else matrix)
+
+
+def _word_panels(bias: Floats, weights: Sequence[Floats], scale: Floats) -> Floats:
+    """For rows that hold the input of each of `weights` in whole vectors, and then `_BIAS_WORD`."""
+    rows = np.vstack([*(_in_vectors(part.T).T for part in weights), bias, np.zeros_like(bias)])
+    pairs = rows.reshape(-1, 2, len(bias)).transpose(0, 2, 1).astype(np.int16, order="C")
+    panels = empty_word_panels(*rows.shape)
+    fill_panels(panels, np.vstack([pairs.view(np.float32)[..., 0], scale]))
+    return panels
 
 
 class IntegerOperations(CompiledOperations):
@@ -51,23 +88,29 @@ class IntegerOperations(CompiledOperations):
         return None
 
     def _split(self, name: str, weights: Floats) -> tuple[Floats, Floats]:
-        whole = int_weights(weights, self._scales[name])
-        whole[0] *= 127  # The bias meets an input of 1, which is 127.
-        return whole, self._scales[name] / np.float32(127)
+        return int_weights(weights, self._scales[name]), self._scales[name] / np.float32(127)
 
     def dense(self, name: str, weights: Floats) -> Dense:
         whole, scale = self._split(name, weights)
-        product = super().dense(name, whole)
-        return lambda values: (product(_to_int(values))[0] * scale, _no_way_back)
+        panels = _word_panels(whole[0], [whole[1:]], scale)
+
+        def run(values: Floats) -> tuple[Floats, Backward]:
+            totals = self._scratch.empty(len(values), padded(len(scale)))
+            _dense(_in_vectors(values), panels, totals, self._scratch.arena)
+            return totals[:, : len(scale)], _no_way_back
+
+        return run
 
     def stem(self, name: str, weights: Floats, window: Layer, pool: Layer) -> Stem:
+        """Its sums are small enough to be exact in float32."""
         whole, scale = self._split(name, weights)
+        whole[0] *= 127  # The bias meets an input of 1, which is 127.
         product = super().stem(name, whole, window, pool)
 
         def run(
             images: Sequence[Floats], noise: Sequence[Floats]
         ) -> tuple[Grid, Callable[[Floats], Floats]]:
-            grid, _ = product(list(map(_to_int, images)), list(map(_to_int, noise)))
+            grid, _ = product(*([self._map(_to_ints, x) for x in some] for some in (images, noise)))
             return Grid(grid.values * scale, grid.cells), _no_way_back
 
         return run
@@ -75,79 +118,109 @@ class IntegerOperations(CompiledOperations):
     def lstm(self, name: str, weights: Floats) -> Lstm:
         whole, scale = self._split(name, weights)
         states = weights.shape[1] // 4
-        from_input, from_hidden = super().dense(name, whole[:-states]), pack(whole[-states:])
+        gates = _in_vectors(np.vstack([whole, scale]).reshape(-1, states))
+        rows = gates.reshape(len(whole) + 1, -1)
+        panels = _word_panels(rows[0], [rows[1 : -1 - states], rows[-1 - states : -1]], rows[-1])
 
         def run(grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
             plan, cells = plan_sequences(grid.cells, self._scratch.arena)
-            totals, _ = from_input(_to_int(grid.values[plan.sources]))
-            hidden = self._scratch.empty(len(totals), states)
-            running = _Running(
-                cell=self._scratch.empty(GROUP_SIZE, states),
-                fed_back=self._scratch.empty(GROUP_SIZE, padded(4 * states)),
-            )
-            _lstm(totals, plan, from_hidden, scale, running, hidden)
-            return Grid(hidden / np.float32(127), cells), _no_way_back
+            hidden = self._scratch.empty(len(plan.sources), padded(states))
+            _lstm(_in_vectors(grid.values), plan, panels, _TABLES, hidden, self._scratch.arena)
+            return Grid(hidden[:, :states], cells), _no_way_back
 
         return run
 
     def activate(self, kind: str, values: Floats) -> Floats:
-        if kind not in ("Tanh", "Logistic"):
-            return super().activate(kind, values)
-        result = values.copy()
-        _look_up_all(result.reshape(-1), _TANH if kind == "Tanh" else _LOGISTIC)
+        if kind == "Tanh":
+            return self._map(_look_up_all, values, _TABLES.tanh, 0.0)
+        if kind == "Logistic":
+            return self._map(_look_up_all, values, _TABLES.logistic, 1.0)
+        return super().activate(kind, values)
+
+    def _map(self, kernel: Callable[..., None], values: Floats, *more: object) -> Floats:
+        """`kernel` changes a copy of the values, which it gets as one row."""
+        row = self._scratch.empty(1, values.size)
+        result = row.reshape(values.shape)
+        result[:] = values
+        kernel(row, *more)
         return result
 
 
 @inlined
-def _look_up(x: np.float32, table: int) -> np.float32:
-    position = abs(x) * np.float32(256)
-    y = np.float32(1)
-    if position < 4095:
-        index = int(position)
-        low, high = _TABLES[table, index], _TABLES[table, index + 1]
-        y = low + (high - low) * (position - np.float32(index))
-    mirrored = np.float32(table) - y  # -y for tanh, 1 - y for the logistic function
-    return y if x >= 0 else mirrored
+def _to_int(x: Vector) -> Vector:
+    return clip(round_half_away(x * 127.0), 127.0)
+
+
+@inlined
+def _look_up(x: Vector, table: Matrix, twice_at_zero: float) -> Vector:
+    position = absolute(x) * _POINTS_PER_UNIT
+    y = interpolate(table, where_greater(_POINTS - 1, position, position, _POINTS - 1))
+    return where_greater(0.0, x, twice_at_zero - y, y)
 
 
 @hot_kernel
-def _look_up_all(values: Floats, table: int) -> None:
-    for i in range(len(values)):
-        values[i] = _look_up(values[i], table)
+def _to_ints(row: Matrix) -> None:
+    for j in range(0, row.shape[1], LANES):
+        store(row, 0, j, _to_int(load_first(row, 0, j, row.shape[1] - j)))
+
+
+@hot_kernel
+def _look_up_all(row: Matrix, table: Matrix, twice_at_zero: float) -> None:
+    for j in range(0, row.shape[1], LANES):
+        store(row, 0, j, _look_up(load_first(row, 0, j, row.shape[1] - j), table, twice_at_zero))
+
+
+@inlined
+def _blank(words: Matrix) -> None:
+    """Zeros, then the bias's input, then a scale of 1."""
+    clear(words)
+    for row in range(len(words)):
+        words[row, -2], words[row, -1] = _BIAS_WORD, 1
+
+
+@inlined
+def _put_input(words: Matrix, to: int, values: Matrix, row: int) -> None:
+    for j in range(0, values.shape[1], LANES):
+        store_pairs(words, to, j >> 1, _to_int(load(values, row, j)))
+
+
+@hot_kernel
+def _dense(values: Matrix, panels: Stack, totals: Matrix, arena: Arena) -> None:
+    words = floats(arena, (len(values), panels.shape[1]))
+    _blank(words)
+    for row in range(len(values)):
+        _put_input(words, row, values, row)
+    multiply_words(totals, words, panels, add=False, last_first=False)
 
 
 @hot_kernel
 def _lstm(
-    totals: Floats,
-    plan: Plan,
-    from_hidden: Floats,
-    scale: Floats,
-    running: _Running,
-    hidden: Floats,
+    values: Matrix, plan: Plan, panels: Stack, tables: _Tables, hidden: Matrix, arena: Arena
 ) -> None:
-    """From the input's part of the gates, `totals` (rows, 4 states), to `hidden` (rows, states).
-
-    Both hold whole numbers. `scale` (4 states,) turns a gate's total into its true value.
-    """
-    steps, groups = plan.steps, plan.groups
-    cell, fed_back = running.cell, running.fed_back
-    n, limit = cell.shape[1], np.float32(CELL_LIMIT)
+    """From `values` (any rows, inputs) to `hidden` (rows, n), both in whole vectors."""
+    steps, groups, inputs, n = plan.steps, plan.groups, values.shape[1], hidden.shape[1]
+    gates, cell = floats(arena, (GROUP_SIZE, 4 * n)), floats(arena, (GROUP_SIZE, n))
+    words = floats(arena, (GROUP_SIZE, panels.shape[1]))
     for group in range(len(groups) - 1):
-        cell[:], fed_back[:] = 0, 0
+        _blank(words)
+        clear(cell)
         for step in range(groups[group], groups[group + 1]):
             start, count = steps[step], steps[step + 1] - steps[step]
-            if step > groups[group]:
-                previous = hidden[steps[step - 1] : steps[step - 1] + count]
-                multiply(
-                    fed_back[:count], previous, from_hidden, add=False, last_first=step % 2 == 1
-                )
             for i in range(count):
-                gates = totals[start + i]
-                for j in range(4 * n):
-                    total = (gates[j] + fed_back[i, j]) * scale[j]
-                    gates[j] = _look_up(total, _TANH if j < n else _LOGISTIC)
-                for j in range(n):
-                    c = cell[i, j] * gates[2 * n + j] + gates[j] * gates[n + j]
-                    cell[i, j] = min(max(c, -limit), limit)
-                    h = _look_up(cell[i, j], _TANH) * gates[3 * n + j] * np.float32(127)
-                    hidden[start + i, j] = np.trunc(h + np.copysign(np.float32(0.5), h))
+                _put_input(words, i, values, plan.sources[start + i])
+            multiply_words(gates[:count], words[:count], panels, False, step & 1 == 1)
+            for i in range(count):
+                for j in range(0, n, LANES):
+                    store(gates, i, j, _look_up(load(gates, i, j), tables.tanh, 0.0))
+                for j in range(n, 4 * n, LANES):
+                    store(gates, i, j, _look_up(load(gates, i, j), tables.logistic, 1.0))
+                for j in range(0, n, LANES):
+                    kept = unfused_product(load(cell, i, j), load(gates, i, 2 * n + j))
+                    added = unfused_product(load(gates, i, j), load(gates, i, n + j))
+                    store(cell, i, j, clip(kept + added, CELL_LIMIT))
+                for j in range(0, n, LANES):
+                    store(gates, i, j, _look_up(load(cell, i, j), tables.tanh, 0.0))
+                for j in range(0, n, LANES):
+                    h = _to_int(load(gates, i, j) * load(gates, i, 3 * n + j))
+                    store_pairs(words, i, (inputs + j) >> 1, h)
+                    store(hidden, start + i, j, h / 127.0)

@@ -11,41 +11,24 @@ so the arithmetic of each step prefetches the rows of the next.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.arena import Arena, floats, integers
+from ocrtrain.compiled.fixed_point import add_rounded_outer_products, multiply_rounded
 from ocrtrain.compiled.functions import clip, logistic, tanh
 from ocrtrain.compiled.jit import inlined, shared_kernel
-from ocrtrain.compiled.layouts import Given, Matrix, Stack
-from ocrtrain.compiled.matmul import (
-    STAGING_SHAPE,
-    add_outer_products,
-    clear,
-    copy_row,
-    empty_panels,
-    fill_panels,
-    multiply,
-    round_panels,
-)
+from ocrtrain.compiled.layouts import Matrix, Stack, View
+from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, clear, copy_row, multiply
 from ocrtrain.compiled.simd import (
     LANES,
     broadcast,
     load,
-    padded,
     prefetch,
     store,
     sum_of_lanes,
     where_greater,
 )
-from ocrtrain.engines.cpu.grid import Grid
-from ocrtrain.engines.cpu.kernels.scratch import Scratch
-from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, plan_sequences
-from ocrtrain.engines.cpu.operations import Backward
+from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
 from ocrtrain.network.layers import CELL_LIMIT
-
-# In a sampled pass, rows from this multiple of the mean size on are always taken.
-_SURE_FROM = 0.7
 
 
 class Panels(NamedTuple):
@@ -59,6 +42,7 @@ class Packed(NamedTuple):
     states: int  # n
     onward: Panels
     back: Panels  # transposed, and without the bias
+    rounded: bool  # to the words of `fixed_point`
     sure_from: float  # see `_choose_rows`
 
 
@@ -91,64 +75,15 @@ class _Rows(NamedTuple):
     sizes: Floats  # its norm
 
 
-class CompiledLstm:
-    def __init__(self, shape: tuple[int, ...], scratch: Scratch) -> None:
-        self._states = states = shape[1] // 4
-        self._inputs = inputs = shape[0] - 1 - states
-        n, self._scratch = padded(states), scratch
-        onward = Panels(input=empty_panels(1 + inputs, 4 * n), hidden=empty_panels(n, 4 * n))
-        back = Panels(input=empty_panels(4 * n, inputs), hidden=empty_panels(4 * n, n))
-        self._exact = Packed(n, onward, back, sure_from=0.0)
-        self._sampled = Packed(
-            states=n,
-            onward=onward._replace(hidden=empty_panels(n // 2, 4 * n)),
-            back=back._replace(hidden=empty_panels(2 * n, n)),
-            sure_from=_SURE_FROM,
-        )
-
-    def load(self, weights: Floats) -> None:
-        if extra := self._exact.states - self._states:
-            by_gate = np.pad(weights.reshape(-1, 4, self._states), ((0, extra), (0, 0), (0, extra)))
-            weights = by_gate.reshape(len(by_gate), -1)
-        _pack(weights, self._exact, self._sampled)
-
-    def packed(self, sampled: bool) -> Packed:
-        return self._sampled if sampled else self._exact
-
-    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
-        weights, arena = self.packed(sampled), self._scratch.arena
-        inputs, states, empty = self._inputs, self._states, self._scratch.empty
-        plan, cells = plan_sequences(grid.cells, arena)
-        rows, n = len(plan.sources), weights.states
-        trace = Trace(gates=empty(rows, 4 * n), cell=empty(rows, n), hidden=empty(rows, n))
-        values = np.ascontiguousarray(grid.values)
-        forward(values, plan, weights, trace, arena)
-
-        def go_back(d_output: Floats) -> tuple[Floats, Floats]:
-            d_hidden = np.pad(d_output, ((0, 0), (0, n - states))) if n > states else d_output
-            gradients = Gradients(
-                hidden=np.ascontiguousarray(d_hidden),
-                values=empty(*values.shape),
-                weights=empty(1 + inputs + n, 4 * n),
-            )
-            clear(gradients.values)
-            clear(gradients.weights)
-            backward(values, plan, weights, trace, gradients, arena)
-            used = gradients.weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
-            return gradients.values, used.reshape(len(used), -1)
-
-        return Grid(trace.hidden[:, :states], cells), go_back
-
-
 @shared_kernel
-def _pack(weights: Given, exact: Packed, sampled: Packed) -> None:
-    middle = len(weights) - exact.states
-    fill_panels(exact.onward.input, weights[:middle])
-    fill_panels(exact.back.input, weights[1:middle].T)
-    fill_panels(exact.onward.hidden, weights[middle:])
-    fill_panels(exact.back.hidden, weights[middle:].T)
-    round_panels(sampled.onward.hidden, exact.onward.hidden)
-    round_panels(sampled.back.hidden, exact.back.hidden)
+def product(
+    c: View, a: Matrix, panels: Stack, rounded: bool, add: bool, turn: int, arena: Arena
+) -> None:
+    """c = or += a @ panels. Products with the same panels are fastest if `turn` counts them."""
+    if rounded:
+        multiply_rounded(c, a, panels, add, turn & 1 == 1, arena)
+    else:
+        multiply(c, a, panels, add, turn & 1 == 1)
 
 
 @inlined
@@ -184,7 +119,7 @@ def _update_cell(trace: Trace, row: int, before: int, after: int) -> None:
 def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Arena) -> None:
     """From `values` (any rows, inputs), fill `trace`."""
     gates, hidden, steps, panels = trace.gates, trace.hidden, plan.steps, weights.onward
-    mark, inputs = arena.used[0], values.shape[1]
+    mark, inputs, rounded = arena.used[0], values.shape[1], weights.rounded
     # No group is larger than the first.
     sources = floats(arena, (steps[plan.groups[1]], 1 + inputs))
     for group in range(len(plan.groups) - 1):
@@ -194,13 +129,13 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
             sources[row - top, 0] = 1
             copy_row(sources, row - top, 1, values, plan.sources[row], inputs)
         known = sources[: bottom - top]
-        multiply(gates[top:bottom], known, panels.input, add=False, last_first=False)
+        product(gates[top:bottom], known, panels.input, rounded, add=False, turn=0, arena=arena)
         for step in range(first, last):
             start, count = steps[step], steps[step + 1] - steps[step]
             before = steps[step - 1] if step > first else -1
             if before >= 0:
                 totals, previous = gates[start : start + count], hidden[before : before + count]
-                multiply(totals, previous, panels.hidden, add=True, last_first=step % 2 == 1)
+                product(totals, previous, panels.hidden, rounded, add=True, turn=step, arena=arena)
             for i in range(count):
                 row = start + i
                 _open_gates(gates, row, weights.states, after=row + count)
@@ -295,16 +230,23 @@ def _pass_on(
 ) -> None:
     """From the chosen rows of gate gradients to the weights and the input."""
     mark, count, inputs, n = arena.used[0], len(d_gates), values.shape[1], weights.states
-    sources = floats(arena, (count, 1 + inputs + n))
+    input_width = -(-inputs // LANES) * LANES
+    sources = floats(arena, (count, input_width + n + LANES))
     for i in range(count):
+        for j in range(n + input_width - LANES, sources.shape[1], LANES):
+            store(sources, i, j, broadcast(0.0))
         sources[i, 0], before = 1, rows.befores[i]
         copy_row(sources, i, 1, values, plan.sources[rows.origins[i]], inputs)
         for j in range(0, n, LANES):
             old_hidden = load(trace.hidden, before, j) if before >= 0 else broadcast(0.0)
             store(sources, i, 1 + inputs + j, old_hidden)
-    add_outer_products(gradients.weights, sources, d_gates, floats(arena, STAGING_SHAPE))
-    d_inputs = sources[:, : -(-inputs // LANES) * LANES]
-    multiply(d_inputs, d_gates, weights.back.input, add=False, last_first=False)
+    if weights.rounded:
+        add_rounded_outer_products(gradients.weights, sources, d_gates, arena)
+    else:
+        known = sources[:, : len(gradients.weights)]
+        add_outer_products(gradients.weights, known, d_gates, floats(arena, STAGING_SHAPE))
+    d_inputs = sources[:, :input_width]
+    product(d_inputs, d_gates, weights.back.input, weights.rounded, add=False, turn=0, arena=arena)
     for i in range(count):
         copy_row(gradients.values, plan.sources[rows.origins[i]], 0, d_inputs, i, inputs)
     arena.used[0] = mark
@@ -321,7 +263,7 @@ def backward(
     mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
     carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
     rows = _Rows(integers(arena, (most,)), integers(arena, (most,)), floats(arena, (most,)))
-    live = integers(arena, (GROUP_SIZE,))
+    live, back = integers(arena, (GROUP_SIZE,)), weights.back.hidden
     # The last group is the one that is still in the cache.
     for group in range(len(plan.groups) - 2, -1, -1):
         first, last = plan.groups[group], plan.groups[group + 1]
@@ -342,9 +284,7 @@ def backward(
                 count += 1
             if step > first:
                 fed_back, d_gates = carried.hidden[:count], trace.gates[start : start + count]
-                multiply(
-                    fed_back, d_gates, weights.back.hidden, add=False, last_first=step % 2 == 1
-                )
+                product(fed_back, d_gates, back, weights.rounded, add=False, turn=step, arena=arena)
         d_gates = trace.gates[top:bottom]
         chosen = d_gates[: _choose_rows(d_gates, rows, weights.sure_from)]
         _pass_on(chosen, rows, values, plan, weights, trace, gradients, arena)

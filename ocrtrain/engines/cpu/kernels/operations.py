@@ -8,7 +8,7 @@ from ocrtrain.engines.cpu.kernels.activations import COMPILED_ACTIVATIONS, tanh_
 from ocrtrain.engines.cpu.kernels.chain import ChainJob, lstms_along
 from ocrtrain.engines.cpu.kernels.ctc import ctc
 from ocrtrain.engines.cpu.kernels.dense import CompiledDense
-from ocrtrain.engines.cpu.kernels.lstm import CompiledLstm
+from ocrtrain.engines.cpu.kernels.lstm_layer import CompiledLstm
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.kernels.stem import CompiledStem
 from ocrtrain.engines.cpu.operations import Dense, Job, Lstm, Order, Result, Stem

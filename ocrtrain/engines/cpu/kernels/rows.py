@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ocrtrain.compiled.arena import Arena, floats, floats_at, integers
-from ocrtrain.compiled.jit import hot_kernel, inlined, shared_kernel
+from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Indices, Matrix, Row, Stack, Table
 from ocrtrain.compiled.matmul import STAGING_SHAPE, add_outer_products, clear, copy_row, multiply
 from ocrtrain.compiled.simd import LANES
@@ -21,7 +21,8 @@ class Lstm(NamedTuple):
 
 class Output(NamedTuple):
     onward: Stack  # the packed weights
-    back: Stack  # the same, transposed and without the bias
+    rounded: bool  # whether those are in 16 bits
+    back: Stack  # the weights, transposed and without the bias
     null: int
 
 
@@ -78,7 +79,7 @@ def _output(
     for step in range(count):
         sources[step, 0] = 1
         copy_row(sources, step, 1, values, rows[step], inputs)
-    multiply(totals, sources, output.onward, add=False, last_first=False)
+    lstm.product(totals, sources, output.onward, output.rounded, add=False, turn=0, arena=arena)
     softmax_into(lines.probabilities, totals[:, :classes], floats(arena, (1, width)))
     if not len(gradient):
         return
@@ -97,42 +98,65 @@ def _output(
         copy_row(d_values, rows[step], 0, d_inputs, step, inputs)
 
 
-@hot_kernel
-def run_from(
-    index: int,
+class _Layer(NamedTuple):
+    """What a pass keeps of one LSTM."""
+
+    plan: Plan
+    trace: lstm.Trace
+    d_hidden: Matrix
+
+
+@inlined
+def _layer(lines: Lines, states: int, arena: Arena) -> _Layer:
+    steps = len(lines.probabilities)
+    plan = Plan(
+        sources=integers(arena, (steps,)),
+        steps=integers(arena, (steps + 1,)),
+        groups=integers(arena, ((len(lines.places) - 1) // GROUP_SIZE + 2,)),
+    )
+    return _Layer(plan, lstm.empty_trace(steps, states, arena), floats(arena, (steps, states)))
+
+
+@inlined
+def run(
     lstms: tuple[Lstm, ...],
     output: Output,
     lines: Lines,
-    values: Matrix,
-    rows: Indices,
-    d_values: Matrix,
+    summaries: Matrix,
+    d_summaries: Matrix,
     gradient: Row,
     arena: Arena,
 ) -> None:
-    """Through lstms[index:] and the output, and back to `d_values` as far as layers are trained.
+    """Through the LSTMs and the output, and back to `d_summaries` as far as layers are trained.
 
-    Step s of the lines reads values[rows[s]]. `gradient` gets the matrices of these layers, end to
-    end. If it is empty, the lines are only read.
+    `gradient` gets the matrices of these layers, end to end. If it is empty, lines are only read.
     """
-    if index == len(lstms):
-        _output(output, lines, values, rows, d_values, gradient, arena)
-        return
-    weights, leftwards, is_trained = lstms[index]
-    plan = Plan(
-        sources=integers(arena, rows.shape),
-        steps=integers(arena, (len(rows) + 1,)),
-        groups=integers(arena, ((len(lines.places) - 1) // GROUP_SIZE + 2,)),
-    )
-    lay_out(lines.places, rows, leftwards, plan, arena)
-    trace = lstm.empty_trace(len(rows), weights.states, arena)
-    lstm.forward(values, plan, weights, trace, arena)
-    d_hidden, mark = floats(arena, trace.hidden.shape), arena.used[0]
-    shape = 1 + values.shape[1] + weights.states, 4 * weights.states
-    d_weights, above = floats_at(gradient.ctypes.data, shape), gradient[shape[0] * shape[1] :]
-    run_from(index + 1, lstms, output, lines, trace.hidden, rows, d_hidden, above, arena)
-    arena.used[0] = mark
-    if is_trained and len(gradient):
+    rows, marks = integers(arena, (len(summaries),)), integers(arena, (len(lstms),))
+    for step in range(len(rows)):
+        rows[step] = step
+    values, d_values, end = summaries, d_summaries, 0
+    for index in range(len(lstms)):
+        weights, marks[index] = lstms[index].weights, arena.used[0]
+        layer = _layer(lines, weights.states, arena)
+        lay_out(lines.places, rows, lstms[index].leftwards, layer.plan, arena)
+        lstm.forward(values, layer.plan, weights, layer.trace, arena)
+        end += (1 + values.shape[1] + weights.states) * 4 * weights.states
+        values, d_values = layer.trace.hidden, layer.d_hidden
+    _output(output, lines, values, rows, d_values, gradient[end:], arena)
+    for index in range(len(lstms) - 1, -1, -1):
+        if not (lstms[index].is_trained and len(gradient)):
+            break
+        # Taking the same arrays again finds them as they were left.
+        values, d_values, arena.used[0] = summaries, d_summaries, marks[max(index - 1, 0)]
+        if index:
+            below = _layer(lines, lstms[index - 1].weights.states, arena)
+            values, d_values = below.trace.hidden, below.d_hidden
+        weights = lstms[index].weights
+        layer = _layer(lines, weights.states, arena)
+        shape = 1 + values.shape[1] + weights.states, 4 * weights.states
+        end -= shape[0] * shape[1]
+        d_weights = floats_at(gradient[end:].ctypes.data, shape)
         clear(d_values)
         clear(d_weights)
-        gradients = lstm.Gradients(hidden=d_hidden, values=d_values, weights=d_weights)
-        lstm.backward(values, plan, weights, trace, gradients, arena)
+        gradients = lstm.Gradients(hidden=layer.d_hidden, values=d_values, weights=d_weights)
+        lstm.backward(values, layer.plan, weights, layer.trace, gradients, arena)

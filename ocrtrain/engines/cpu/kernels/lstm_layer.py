@@ -1,0 +1,104 @@
+"""An LSTM's weights, packed for the kernels of lstm.py, and the layer that calls those."""
+
+import functools
+import threading
+
+import numpy as np
+
+from ocrtrain.arrays import Floats
+from ocrtrain.compiled.fixed_point import empty_word_panels, round_columns, round_rows
+from ocrtrain.compiled.jit import shared_kernel
+from ocrtrain.compiled.layouts import Matrix
+from ocrtrain.compiled.matmul import empty_panels, fill_panels
+from ocrtrain.compiled.simd import padded
+from ocrtrain.compiled.tile import WORDS_ARE_FASTER
+from ocrtrain.engines.cpu.grid import Grid
+from ocrtrain.engines.cpu.kernels.lstm import Gradients, Packed, Panels, Trace, backward, forward
+from ocrtrain.engines.cpu.kernels.scratch import Scratch
+from ocrtrain.engines.cpu.kernels.sequences import plan_sequences
+from ocrtrain.engines.cpu.operations import Backward
+
+# In a sampled pass, rows from this multiple of the mean size on are always taken.
+_SURE_FROM = 0.7
+
+
+class CompiledLstm:
+    """Exact and sampled passes each have their own packed weights, which are filled on demand."""
+
+    def __init__(self, shape: tuple[int, ...], scratch: Scratch) -> None:
+        self._states = states = shape[1] // 4
+        self._inputs, self._scratch = shape[0] - 1 - states, scratch
+        self._packed = functools.cache(functools.partial(_empty, self._inputs, padded(states)))
+        self._filled: set[bool] = set()
+        self._last_was_sampled: bool | None = None
+        self._filling = threading.Lock()
+
+    def load(self, weights: Floats) -> None:
+        if extra := padded(self._states) - self._states:
+            by_gate = np.pad(weights.reshape(-1, 4, self._states), ((0, extra), (0, 0), (0, extra)))
+            weights = by_gate.reshape(len(by_gate), -1)
+        self._weights = np.require(weights, requirements="CW")
+        self._filled.clear()
+        # The layers are loaded side by side, so this is the best time to pack for the next pass.
+        if self._last_was_sampled is not None:
+            self.packed(self._last_was_sampled)
+
+    def packed(self, sampled: bool) -> Packed:
+        with self._filling:
+            packed, self._last_was_sampled = self._packed(sampled), sampled
+            if sampled not in self._filled:
+                rows, columns = self._weights.shape
+                _pack(self._weights, packed, np.empty((rows, columns // 2 + 1), np.float32))
+                self._filled.add(sampled)
+            return packed
+
+    def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
+        weights, arena = self.packed(sampled), self._scratch.arena
+        inputs, states, empty = self._inputs, self._states, self._scratch.empty
+        plan, cells = plan_sequences(grid.cells, arena)
+        rows, n = len(plan.sources), weights.states
+        trace = Trace(gates=empty(rows, 4 * n), cell=empty(rows, n), hidden=empty(rows, n))
+        values = np.ascontiguousarray(grid.values)
+        forward(values, plan, weights, trace, arena)
+
+        def go_back(d_output: Floats) -> tuple[Floats, Floats]:
+            d_hidden = np.pad(d_output, ((0, 0), (0, n - states))) if n > states else d_output
+            gradients = Gradients(
+                hidden=np.ascontiguousarray(d_hidden),
+                values=empty(*values.shape),
+                weights=empty(1 + inputs + n, 4 * n),
+            )
+            gradients.values[:], gradients.weights[:] = 0, 0
+            backward(values, plan, weights, trace, gradients, arena)
+            used = gradients.weights.reshape(-1, 4, n)[: 1 + inputs + states, :, :states]
+            return gradients.values, used.reshape(len(used), -1)
+
+        return Grid(trace.hidden[:, :states], cells), go_back
+
+
+def _empty(inputs: int, n: int, sampled: bool) -> Packed:
+    rounded = sampled and WORDS_ARE_FASTER
+    empty = empty_word_panels if rounded else empty_panels
+    return Packed(
+        states=n,
+        onward=Panels(input=empty(1 + inputs, 4 * n), hidden=empty(n, 4 * n)),
+        back=Panels(input=empty(4 * n, inputs), hidden=empty(4 * n, n)),
+        rounded=rounded,
+        sure_from=_SURE_FROM if sampled else 0.0,
+    )
+
+
+@shared_kernel
+def _pack(weights: Matrix, packed: Packed, spare: Matrix) -> None:
+    """`spare` has room for the rows of `weights` in words."""
+    middle, rows = len(weights) - packed.states, weights
+    if packed.rounded:
+        round_columns(packed.onward.input, weights[:middle])
+        round_columns(packed.onward.hidden, weights[middle:])
+        round_rows(spare, weights)
+        rows = spare
+    else:
+        fill_panels(packed.onward.input, weights[:middle])
+        fill_panels(packed.onward.hidden, weights[middle:])
+    fill_panels(packed.back.input, rows[1:middle].T)
+    fill_panels(packed.back.hidden, rows[middle:].T)
