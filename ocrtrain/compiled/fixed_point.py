@@ -16,7 +16,7 @@ from ocrtrain.arrays import Floats
 from ocrtrain.compiled.arena import Arena, floats
 from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Matrix, Stack, View
-from ocrtrain.compiled.matmul import ROW_BLOCK, empty_panels, rows_of_next_tile
+from ocrtrain.compiled.matmul import ROW_BLOCK, clear, empty_panels, rows_of_next_tile
 from ocrtrain.compiled.simd import (
     LANES,
     broadcast,
@@ -36,6 +36,7 @@ _LENGTH = 32_000.0
 _LEAST_LENGTH = 1e-15
 # Rows whose outer products are summed in one go.
 _DEPTH = 256
+_ONE = np.eye(1, LANES, dtype=np.float32)
 
 
 def empty_word_panels(rows: int, columns: int) -> Floats:
@@ -61,10 +62,32 @@ def round_rows(words: Matrix, matrix: Matrix) -> None:
         length = math.sqrt(sum_of_lanes(squares)) + np.float32(_LEAST_LENGTH)
         factor = np.float32(_LENGTH) / length
         for j in range(0, whole, LANES):
-            store_pairs(words, i, j >> 1, load(matrix, i, j) * factor)
+            store_pairs(words, i, j, load(matrix, i, j) * factor)
         if whole < count:
-            store_pairs(words, i, whole >> 1, rest * factor)
+            store_pairs(words, i, whole, rest * factor)
         words[i, last] = length * np.float32(1 / _LENGTH)
+
+
+@inlined
+def start_bounded_rows(words: Matrix) -> float:
+    """Makes each row a 1 and then zeros, with a scale that suits any values from -1 to 1.
+
+    Returns the factor for `put_bounded`. That saves finding the rows' lengths.
+    """
+    # A row is then at most twice as long as others, for which 32 bits still have room.
+    factor = np.float32(2 * _LENGTH / math.sqrt(2 * words.shape[1]))
+    clear(words)
+    for i in range(len(words)):
+        store_pairs(words, i, 0, load(_ONE, 0, 0) * factor)
+        words[i, -1] = 1 / factor
+    return float(factor)
+
+
+@inlined
+def put_bounded(words: Matrix, to: int, left: int, values: Matrix, row: int, factor: float) -> None:
+    """values[row], which is whole vectors, becomes the items from `left` on in words[to]."""
+    for j in range(0, values.shape[1], LANES):
+        store_pairs(words, to, left + j, load(values, row, j) * factor)
 
 
 @shared_kernel

@@ -283,12 +283,13 @@ def pair_up(_: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def store_pairs(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
-    """Like `store`, but neighbours share a word as in `pair_up`, so it fills half the columns."""
+    """Like `store`, but as 16-bit integers, two to a word. `column` counts those."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         shorts = builder.trunc(_emit_rounded(builder, values[3]), ir.VectorType(INT16, LANES))
-        address = _address(context, builder, matrix, values)
-        builder.store(shorts, builder.bitcast(address, shorts.type.as_pointer()), align=4)
+        start = _address(context, builder, matrix, (*values[:2], cgutils.intp_t(0)))
+        address = builder.gep(builder.bitcast(start, INT16.as_pointer()), [values[2]])
+        builder.store(shorts, builder.bitcast(address, shorts.type.as_pointer()), align=2)
 
     return types.void(matrix, types.intp, types.intp, _vector), generate
 

@@ -39,6 +39,8 @@ _BATCHES_FOR_FINE_TUNING = Batching(8)
 # Until a new network finds the letters, every step of a line has a large gradient, and sampling the
 # small ones would only add noise. So gradients are exact for this many lines.
 _EXACT_LINES = 400
+# A start model with less than this CER has found them.
+_READS_BELOW_CER = 50
 LEAST_EVAL_INTERVAL = 500
 
 
@@ -118,6 +120,8 @@ def usual_recipe(
     batching, exact_lines = _BATCHES_FOR_NEW_LSTMS, _EXACT_LINES
     if origin.fine_tuning:
         batching = _BATCHES_FOR_FINE_TUNING
+        if (origin.start_cer or 0) < _READS_BELOW_CER:
+            exact_lines = 0
     elif lstms.issubset(origin.head_start):
         batching, exact_lines = _BATCHES_AFTER_HEAD_START, 0
     return Recipe(

@@ -14,7 +14,7 @@ from ocrtrain.engines.cpu import engine as engine_module
 from ocrtrain.engines.cpu import reference
 from ocrtrain.engines.cpu.activations import softmax
 from ocrtrain.engines.cpu.engine import CpuEngine
-from ocrtrain.engines.cpu.kernels import scratch
+from ocrtrain.engines.cpu.kernels import lstm_layer, scratch
 from ocrtrain.engines.cpu.kernels.chain import lstms_along
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.network import vgsl
@@ -71,6 +71,20 @@ def test_kernels_equal_the_reference(spec, workers):
         assert distance(found.matrices[name], gradient) < 1e-4, name
     for ours, theirs in zip(*(engine.probabilities(batch) for engine in engines), strict=True):
         assert distance(ours, theirs) < 1e-4
+
+
+@pytest.mark.parametrize("spec", [LAYER_SPECS[1], *CHAIN_SPECS])
+def test_sixteen_bits_change_little(spec, workers, monkeypatch):
+    monkeypatch.setattr(lstm_layer, "_SURE_FROM", 0.0)
+    model = random_model(spec)
+    engine, batch = cpu_engine(model, workers), ragged_batch(model, (23, 14, 31, 90, 15, 16, 17))
+    for change in (1, 0.5):
+        engine.load({name: change * matrix for name, matrix in model.weights.items()})
+        found, expected = engine.gradients(batch, sampled=True), engine.gradients(batch)
+        for name, gradient in expected.matrices.items():
+            assert distance(found.matrices[name], gradient) < 3e-3, name
+        outputs = (engine.probabilities(batch, rounded) for rounded in (True, False))
+        assert max(map(distance, *outputs)) < 1e-3
 
 
 def test_networks_of_the_official_shape_run_as_a_chain():

@@ -126,12 +126,12 @@ def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
     return _Network(
         columns=columns.Weights(
             stem=prepared[STEM].stem.filters,  # type: ignore[union-attr]
-            lstm=prepared[_DOWN].layer.packed(order.sampled),
+            lstm=prepared[_DOWN].layer.packed(order.sampled, in_chain=True),
         ),
         columns_are_trained=top_level(_DOWN) >= order.first_trained,
         lstms=tuple(
             rows.Lstm(
-                weights=prepared[name].layer.packed(order.sampled),
+                weights=prepared[name].layer.packed(order.sampled, in_chain=True),
                 leftwards=turned,
                 is_trained=top_level(name) >= order.first_trained,
             )

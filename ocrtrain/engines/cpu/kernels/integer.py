@@ -39,7 +39,7 @@ from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights
 
 _POINTS, _POINTS_PER_UNIT = 4096, 256
-# The input that the bias meets. Its second half meets zeros, and keeps the word from being denormal.
+# The input that the bias meets. The second half meets zeros, and makes the word a normal float.
 _BIAS_WORD = np.array([127, 0x3F80], np.int16).view(np.float32)[0]
 
 
@@ -181,7 +181,7 @@ def _blank(words: Matrix) -> None:
 @inlined
 def _put_input(words: Matrix, to: int, values: Matrix, row: int) -> None:
     for j in range(0, values.shape[1], LANES):
-        store_pairs(words, to, j >> 1, _to_int(load(values, row, j)))
+        store_pairs(words, to, j, _to_int(load(values, row, j)))
 
 
 @hot_kernel
@@ -222,5 +222,5 @@ def _lstm(
                     store(gates, i, j, _look_up(load(cell, i, j), tables.tanh, 0.0))
                 for j in range(0, n, LANES):
                     h = _to_int(load(gates, i, j) * load(gates, i, 3 * n + j))
-                    store_pairs(words, i, (inputs + j) >> 1, h)
+                    store_pairs(words, i, inputs + j, h)
                     store(hidden, start + i, j, h / 127.0)

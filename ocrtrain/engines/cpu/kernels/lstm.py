@@ -13,7 +13,13 @@ from typing import NamedTuple
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.compiled.arena import Arena, floats, integers
-from ocrtrain.compiled.fixed_point import add_rounded_outer_products, multiply_rounded
+from ocrtrain.compiled.fixed_point import (
+    add_rounded_outer_products,
+    multiply_rounded,
+    multiply_words,
+    put_bounded,
+    start_bounded_rows,
+)
 from ocrtrain.compiled.functions import clip, logistic, tanh
 from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Matrix, Stack, View
@@ -42,7 +48,10 @@ class Packed(NamedTuple):
     states: int  # n
     onward: Panels
     back: Panels  # transposed, and without the bias
-    rounded: bool  # to the words of `fixed_point`
+    # Whether they are in the words of `fixed_point`. On the way forward, that takes an input of whole
+    # vectors from -1 to 1. `onward.input` then has all the weights, for one product in each step.
+    rounded_onward: bool
+    rounded_back: bool
     sure_from: float  # see `_choose_rows`
 
 
@@ -115,33 +124,52 @@ def _update_cell(trace: Trace, row: int, before: int, after: int) -> None:
         store(hidden, row, j, load(gates, row, 3 * n + j) * tanh(c))
 
 
+@inlined
+def _begin_gates(
+    values: Matrix, rows: Integers, panels: Stack, gates: Matrix, arena: Arena
+) -> None:
+    """Fill `gates` with the part that comes from the bias and from values[rows]."""
+    mark, inputs = arena.used[0], values.shape[1]
+    sources = floats(arena, (len(rows), 1 + inputs))
+    for i in range(len(rows)):
+        sources[i, 0] = 1
+        copy_row(sources, i, 1, values, rows[i], inputs)
+    multiply(gates, sources, panels, add=False, last_first=False)
+    arena.used[0] = mark
+
+
 @shared_kernel
 def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Arena) -> None:
     """From `values` (any rows, inputs), fill `trace`."""
     gates, hidden, steps, panels = trace.gates, trace.hidden, plan.steps, weights.onward
-    mark, inputs, rounded = arena.used[0], values.shape[1], weights.rounded
-    # No group is larger than the first.
-    sources = floats(arena, (steps[plan.groups[1]], 1 + inputs))
+    mark, rounded, factor = arena.used[0], weights.rounded_onward, 0.0
+    # For each sequence: a 1, its input, and its last hidden state.
+    words = floats(arena, (GROUP_SIZE, panels.input.shape[1]))
     for group in range(len(plan.groups) - 1):
         first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom = steps[first], steps[last]
-        for row in range(top, bottom):
-            sources[row - top, 0] = 1
-            copy_row(sources, row - top, 1, values, plan.sources[row], inputs)
-        known = sources[: bottom - top]
-        product(gates[top:bottom], known, panels.input, rounded, add=False, turn=0, arena=arena)
+        if rounded:
+            factor = start_bounded_rows(words)
+        else:
+            _begin_gates(values, plan.sources[top:bottom], panels.input, gates[top:bottom], arena)
         for step in range(first, last):
             start, count = steps[step], steps[step + 1] - steps[step]
-            before = steps[step - 1] if step > first else -1
-            if before >= 0:
-                totals, previous = gates[start : start + count], hidden[before : before + count]
-                product(totals, previous, panels.hidden, rounded, add=True, turn=step, arena=arena)
+            before, totals = steps[step - 1] if step > first else -1, gates[start : start + count]
+            if rounded:
+                for i in range(count):
+                    put_bounded(words, i, 1, values, plan.sources[start + i], factor)
+                multiply_words(totals, words[:count], panels.input, False, step & 1 == 1)
+            elif before >= 0:
+                previous = hidden[before : before + count]
+                multiply(totals, previous, panels.hidden, add=True, last_first=step & 1 == 1)
             for i in range(count):
                 row = start + i
                 _open_gates(gates, row, weights.states, after=row + count)
                 _update_cell(
                     trace, row, before=before + i if before >= 0 else -1, after=row + count
                 )
+                if rounded:
+                    put_bounded(words, i, 1 + values.shape[1], hidden, row, factor)
     arena.used[0] = mark
 
 
@@ -240,13 +268,15 @@ def _pass_on(
         for j in range(0, n, LANES):
             old_hidden = load(trace.hidden, before, j) if before >= 0 else broadcast(0.0)
             store(sources, i, 1 + inputs + j, old_hidden)
-    if weights.rounded:
+    if weights.rounded_back:
         add_rounded_outer_products(gradients.weights, sources, d_gates, arena)
     else:
         known = sources[:, : len(gradients.weights)]
         add_outer_products(gradients.weights, known, d_gates, floats(arena, STAGING_SHAPE))
     d_inputs = sources[:, :input_width]
-    product(d_inputs, d_gates, weights.back.input, weights.rounded, add=False, turn=0, arena=arena)
+    product(
+        d_inputs, d_gates, weights.back.input, weights.rounded_back, add=False, turn=0, arena=arena
+    )
     for i in range(count):
         copy_row(gradients.values, plan.sources[rows.origins[i]], 0, d_inputs, i, inputs)
     arena.used[0] = mark
@@ -263,7 +293,7 @@ def backward(
     mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
     carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
     rows = _Rows(integers(arena, (most,)), integers(arena, (most,)), floats(arena, (most,)))
-    live, back = integers(arena, (GROUP_SIZE,)), weights.back.hidden
+    live, back, rounded = integers(arena, (GROUP_SIZE,)), weights.back.hidden, weights.rounded_back
     # The last group is the one that is still in the cache.
     for group in range(len(plan.groups) - 2, -1, -1):
         first, last = plan.groups[group], plan.groups[group + 1]
@@ -284,7 +314,7 @@ def backward(
                 count += 1
             if step > first:
                 fed_back, d_gates = carried.hidden[:count], trace.gates[start : start + count]
-                product(fed_back, d_gates, back, weights.rounded, add=False, turn=step, arena=arena)
+                product(fed_back, d_gates, back, rounded, add=False, turn=step, arena=arena)
         d_gates = trace.gates[top:bottom]
         chosen = d_gates[: _choose_rows(d_gates, rows, weights.sure_from)]
         _pass_on(chosen, rows, values, plan, weights, trace, gradients, arena)

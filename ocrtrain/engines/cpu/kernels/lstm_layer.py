@@ -29,31 +29,33 @@ class CompiledLstm:
         self._states = states = shape[1] // 4
         self._inputs, self._scratch = shape[0] - 1 - states, scratch
         self._packed = functools.cache(functools.partial(_empty, self._inputs, padded(states)))
-        self._filled: set[bool] = set()
-        self._last_was_sampled: bool | None = None
+        self._filled: set[tuple[bool, bool]] = set()
+        self._last_kind: tuple[bool, bool] | None = None
         self._filling = threading.Lock()
 
     def load(self, weights: Floats) -> None:
         if extra := padded(self._states) - self._states:
             by_gate = np.pad(weights.reshape(-1, 4, self._states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
-        self._weights = np.require(weights, requirements="CW")
+        self._weights = np.require(weights, requirements=["C", "W"])
         self._filled.clear()
         # The layers are loaded side by side, so this is the best time to pack for the next pass.
-        if self._last_was_sampled is not None:
-            self.packed(self._last_was_sampled)
+        if self._last_kind:
+            self.packed(*self._last_kind)
 
-    def packed(self, sampled: bool) -> Packed:
+    def packed(self, sampled: bool, in_chain: bool) -> Packed:
+        """In a chain, the input is whole vectors of values from -1 to 1."""
         with self._filling:
-            packed, self._last_was_sampled = self._packed(sampled), sampled
-            if sampled not in self._filled:
+            self._last_kind = kind = sampled, in_chain
+            packed = self._packed(*kind)
+            if kind not in self._filled:
                 rows, columns = self._weights.shape
                 _pack(self._weights, packed, np.empty((rows, columns // 2 + 1), np.float32))
-                self._filled.add(sampled)
+                self._filled.add(kind)
             return packed
 
     def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
-        weights, arena = self.packed(sampled), self._scratch.arena
+        weights, arena = self.packed(sampled, in_chain=False), self._scratch.arena
         inputs, states, empty = self._inputs, self._states, self._scratch.empty
         plan, cells = plan_sequences(grid.cells, arena)
         rows, n = len(plan.sources), weights.states
@@ -76,14 +78,19 @@ class CompiledLstm:
         return Grid(trace.hidden[:, :states], cells), go_back
 
 
-def _empty(inputs: int, n: int, sampled: bool) -> Packed:
+def _empty(inputs: int, n: int, sampled: bool, in_chain: bool) -> Packed:
     rounded = sampled and WORDS_ARE_FASTER
     empty = empty_word_panels if rounded else empty_panels
+    if rounded and in_chain:
+        onward = Panels(input=empty(1 + inputs + n, 4 * n), hidden=empty_panels(0, 1))
+    else:
+        onward = Panels(input=empty_panels(1 + inputs, 4 * n), hidden=empty_panels(n, 4 * n))
     return Packed(
         states=n,
-        onward=Panels(input=empty(1 + inputs, 4 * n), hidden=empty(n, 4 * n)),
+        onward=onward,
         back=Panels(input=empty(4 * n, inputs), hidden=empty(4 * n, n)),
-        rounded=rounded,
+        rounded_onward=rounded and in_chain,
+        rounded_back=rounded,
         sure_from=_SURE_FROM if sampled else 0.0,
     )
 
@@ -92,13 +99,13 @@ def _empty(inputs: int, n: int, sampled: bool) -> Packed:
 def _pack(weights: Matrix, packed: Packed, spare: Matrix) -> None:
     """`spare` has room for the rows of `weights` in words."""
     middle, rows = len(weights) - packed.states, weights
-    if packed.rounded:
-        round_columns(packed.onward.input, weights[:middle])
-        round_columns(packed.onward.hidden, weights[middle:])
-        round_rows(spare, weights)
-        rows = spare
+    if packed.rounded_onward:
+        round_columns(packed.onward.input, weights)
     else:
         fill_panels(packed.onward.input, weights[:middle])
         fill_panels(packed.onward.hidden, weights[middle:])
+    if packed.rounded_back:
+        round_rows(spare, weights)
+        rows = spare
     fill_panels(packed.back.input, rows[1:middle].T)
     fill_panels(packed.back.hidden, rows[middle:].T)
