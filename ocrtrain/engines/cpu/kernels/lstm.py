@@ -48,7 +48,7 @@ class Packed(NamedTuple):
     states: int  # n
     onward: Panels
     back: Panels  # transposed, and without the bias
-    # Whether they are in the words of `fixed_point`. On the way forward, that takes an input of whole
+    # Whether they are in the words of `fixed_point`. Going forward, that takes an input of whole
     # vectors from -1 to 1. `onward.input` then has all the weights, for one product in each step.
     rounded_onward: bool
     rounded_back: bool
