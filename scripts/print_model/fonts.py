@@ -23,7 +23,7 @@ _DEBIAN = """
 """.split()  # noqa: SIM905
 _GOOGLE = """
     alfa-slab-one besley bodoni-moda cutive-mono grenze-gotisch
-    im-fell-double-pica im-fell-dw-pica im-fell-english im-fell-french-canon im-fell-great-primer
+    im-fell-dw-pica im-fell-english im-fell-french-canon im-fell-great-primer
     libre-baskerville libre-bodoni libre-caslon-text manufacturing-consent noto-sans-symbols-2
     oswald pirata-one playfair-display sorts-mill-goudy special-elite texturina unifrakturcook
     unifrakturmaguntia
