@@ -1,4 +1,4 @@
-"""Makes the built-in model `print`. It takes about five CPU hours, and 10 GB of disk.
+"""Makes the built-in model `print`. It takes about three CPU hours, and 10 GB of disk.
 
 python scripts/make_print.py WORK
 
@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
-    parser.add_argument("--lines", type=int, default=600_000, help="for the final model")
+    parser.add_argument("--lines", type=int, default=450_000, help="for the final model")
     given = parser.parse_args()
     work, seed = given.work, given.seed
 

@@ -1,12 +1,13 @@
 """All that comes before the rounds: the start model, the lines, and the record of both."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.state import digest
+from ocrtrain.book.filling import Filling
 from ocrtrain.book.folder import LineFolder
 from ocrtrain.book.inputs import BookInputs
 from ocrtrain.book.lines import BookLine, lines_of_corpus, load_lines
@@ -48,6 +49,8 @@ class PreparedBook:
     character_map: CharacterMap | None
     # What the folder is to record of this run.
     record: BookInputs
+    # The given pages that `tesseract` can read as they lie, by their names in the folder.
+    upright_scans: Mapping[str, PageRef]
     # A message for each page that could not be read.
     failed_pages: tuple[str, ...]
     # Of all that the result depends on.
@@ -67,7 +70,8 @@ def prepare(inputs: AdaptInputs, workers: Workers, progress: StageReporter) -> P
     more = _true_lines(options, character_map, workers)
     opener = BookOpener(folder, inputs.scans, options.psm, workers, progress)
     start = opener.start_models(inputs.given, reference.letters_in_words if reference else None)
-    pages, failed = _pages(opener, start)
+    filling = _filled(opener, start)
+    pages = [page.name for page in filling.pages] if inputs.scans else None
     lines = load_lines(folder, pages, character_map, workers) + (
         lines_of_corpus(more) if more else []
     )
@@ -84,17 +88,27 @@ def prepare(inputs: AdaptInputs, workers: Workers, progress: StageReporter) -> P
         char_map=replacements,
         options=options.described() if inputs.scans else earlier.options,
     )
-    fingerprint = _fingerprint(options, start, lines, more, reference, record)
-    return PreparedBook(folder, start, lines, reference, character_map, record, failed, fingerprint)
+    stored = ((filling.stored.get(scan.name), scan) for scan in inputs.scans)
+    return PreparedBook(
+        folder=folder,
+        start=start,
+        lines=lines,
+        reference=reference,
+        character_map=character_map,
+        record=record,
+        upright_scans={
+            own.name: scan for own, scan in stored if own and not own.page.quarter_turns
+        },
+        failed_pages=tuple(page.message for page in filling.failed),
+        fingerprint=_fingerprint(options, start, lines, more, reference, record),
+    )
 
 
-def _pages(opener: BookOpener, start: StartModels) -> tuple[list[str] | None, tuple[str, ...]]:
-    """The names of the given pages in the folder, or None for all; and the failures."""
-    if not opener.scans:
-        take_up_edits(opener.folder)
-        return None, ()
-    filling = opener.fill(start)
-    return [page.name for page in filling.pages], tuple(page.message for page in filling.failed)
+def _filled(opener: BookOpener, start: StartModels) -> Filling:
+    if opener.scans:
+        return opener.fill(start)
+    take_up_edits(opener.folder)
+    return Filling(stored={}, skipped=0, failed=())
 
 
 def _true_lines(

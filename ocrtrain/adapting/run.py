@@ -13,14 +13,15 @@ from ocrtrain.adapting.events import RoundDone
 from ocrtrain.adapting.finishing import book_words, finished
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.outcome import Adaptation, with_figures
+from ocrtrain.adapting.page_trial import PageTrial
 from ocrtrain.adapting.preparing import AdaptInputs, PreparedBook, prepare
 from ocrtrain.adapting.report import compared_lines, write_report
 from ocrtrain.adapting.rounds import Rounds
 from ocrtrain.adapting.state import AdaptState, Verdict, load_state, save_state
 from ocrtrain.book.filling import holds_another_book, require_line_folder
 from ocrtrain.book.folder import LineFolder
+from ocrtrain.book.reading import ReadBook
 from ocrtrain.book.start_models import StartModels
-from ocrtrain.book.thresholding import best_thresholding
 from ocrtrain.errors import DataError
 from ocrtrain.formats.identify import FileKind, identify
 from ocrtrain.formats.models import traineddata_bytes
@@ -132,9 +133,6 @@ def _run(inputs: AdaptInputs, progress: StageReporter) -> Adaptation:
             save_state(state_file, model, state)
             if state.rounds > rounds_before and not state.learnt_held_back:
                 progress(_round_done(state))
-        if state.verdict == Verdict.LEARNT and state.settings is None and inputs.scans:
-            settings = best_thresholding(inputs.scans, model, options.psm, workers, progress)
-            state = replace(state, settings=settings)
         return _finish(rounds, model, state, state_file, result)
     return result
 
@@ -170,6 +168,7 @@ def _finish(
         [model] if has_learnt else book.start.models, book.lines, "Reading all lines"
     )
     book.folder.write_drafts(last.drafts())
+    state = _with_page_trial(rounds, model if has_learnt else book.start.models[0], state, last)
     alignment = alignment and replace(
         alignment, conventions=tuple(Convention(*c) for c in state.conventions)
     )
@@ -197,3 +196,19 @@ def _finish(
     samples = compared_lines(rounds, model, state) if has_learnt else []
     write_report(result, samples, notices, rounds.options.described())
     return result
+
+
+def _with_page_trial(rounds: Rounds, model: Model, state: AdaptState, last: ReadBook) -> AdaptState:
+    scans = rounds.book.upright_scans
+    if not scans or state.page_difference is not None or state.verdict == Verdict.TOO_POOR:
+        return state
+    trial = PageTrial(scans, last, model, rounds.options.psm, rounds.workers, rounds.progress)
+    if state.verdict == Verdict.WORSE:
+        return replace(state, page_difference=trial.with_given({}).difference)
+    # The thresholding suits the scans and not the model, so an earlier run's choice stands.
+    settings, difference = (
+        trial.with_best_thresholding()
+        if state.settings is None
+        else trial.with_given(state.settings)
+    )
+    return replace(state, settings=settings, page_difference=difference)

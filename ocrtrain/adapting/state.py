@@ -43,6 +43,8 @@ class AdaptState:
     pseudo_labels: int = 0
     # For the model's config. None until they have been tried.
     settings: dict[str, str] | None = None
+    # By how much `tesseract`'s reading of a few pages differs from ocrtrain's, in percent.
+    page_difference: float | None = None
     # Digests of the files that were written as BASE.traineddata, and may be replaced.
     written: list[str] = field(default_factory=list)
     # The start model, as --model takes it. The correction page trains from it again.
