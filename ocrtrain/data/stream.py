@@ -22,6 +22,7 @@ from ocrtrain.errors import DataError
 from ocrtrain.images.loading import to_grey
 from ocrtrain.images.preparation import InputForm, prepare
 from ocrtrain.network.layers import Layer, strides
+from ocrtrain.network.model import quantise_pixels
 from ocrtrain.runtime.workers import Task, Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
@@ -87,6 +88,8 @@ class Stream:
     photos: bool = False
     shuffle: bool = True
     rotate: bool = False
+    # Images are as an int model sees them: rounded, and clipped at the levels of ink and paper.
+    as_int: bool = False
 
     def parts(
         self, start: int, batching: Batching, workers: Workers, rank: int = 0, ranks: int = 1
@@ -188,6 +191,7 @@ class Stream:
         image = prepare(pixels, form)
         if image.shape[1] // across < truth.steps_needed or len(image) < down:
             return None
+        image = quantise_pixels(image) if self.as_int else image
         return Sample(image, chance.getrandbits(31), truth.labels)
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:

@@ -1,7 +1,7 @@
 """`eval`: scores models on lines with known text."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ocrtrain.data.audit import describe_rejections, require_lines, unknown_characters
@@ -57,6 +57,7 @@ def evaluate_all(
     threads: int | None = None,
     max_image_mb: float | None = None,
     as_tesseract: str | None = None,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> list[Evaluation]:
     """The report is about the last model, with the first as its baseline."""
     minstd = uses_minstd(as_tesseract)
@@ -68,6 +69,7 @@ def evaluate_all(
             CharacterMap.read(char_map),
             ImageCache(max_image_mb),
             accept_engine_output=accept_engine_output,
+            on_page=on_page,
         )
         require_lines(corpus)
         if report:

@@ -73,7 +73,7 @@ def int_weights(matrix: Floats, scale: Floats) -> Floats:
 
 def quantise_pixels(image: Floats) -> Floats:
     """What an int model sees. Tesseract scales pixels by 128, and every later value by 127."""
-    result: Floats = np.clip(round_half_away(image * 128), -127, 127) / 127
+    result: Floats = round_half_away(np.clip(image * 128, -127, 127)) / 127
     return result
 
 

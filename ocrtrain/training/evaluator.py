@@ -16,7 +16,8 @@ class Evaluator:
         self._corpus, self._workers, self._ranks = corpus, workers, ranks
 
     def evaluate(self, model: Model, engine: Engine | None = None) -> Evaluation:
-        """An `engine` that is given is left holding the model's weights."""
+        """An `engine` that is given is left holding the weights, unless the model is an int one."""
+        engine = None if model.is_int else engine
         if engine:
             engine.load({name: engine.array(matrix) for name, matrix in model.weights.items()})
         count, ranks = len(self._corpus), self._ranks

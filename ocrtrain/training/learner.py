@@ -60,7 +60,7 @@ class Learner:
         self._screen, self._keeps_all = screen, recipe.keep_mismatches
         self._workers = workers
         self.engine = training_engine(
-            model, workers, recipe.device, recipe.first_trained, recipe.bf16
+            model.as_float(), workers, recipe.device, recipe.first_trained, recipe.bf16
         )
         self.optimiser = Optimiser(
             self.engine,

@@ -141,7 +141,7 @@ class Loop:
         at, engine, optimiser = self._at, self._learner.engine, self._learner.optimiser
         if not optimiser.is_finite():
             self._roll_back("The weights are no longer finite")
-        model = replace(self._chosen, weights=optimiser.averaged())
+        model = self._present_model()
         try:
             evaluation = evaluator.evaluate(model, engine)
         except Exception as error:
@@ -174,6 +174,10 @@ class Loop:
                 start_cer=selection.start_cer(),
             )
         )
+
+    def _present_model(self) -> Model:
+        model = replace(self._chosen, weights=self._learner.optimiser.averaged(), scales=None)
+        return model.as_int() if self._recipe.as_int else model
 
     def _roll_back(self, cause: str) -> None:
         at = self._at
@@ -212,7 +216,7 @@ class Loop:
         return events.Ended(
             lines=at.lines,
             finished=self._is_over(),
-            model=replace(self._chosen, weights=optimiser.averaged()),
+            model=self._present_model(),
             chosen_at=at.lines,
             evaluation=None,
             cer=None,
@@ -227,7 +231,7 @@ class Loop:
         model, evaluation = self._chosen, self._evaluation
         if finished and not at.best:
             model = replace(model, noise_seed=self._origin.start_noise_seed)
-            model = model.as_int() if self._origin.start_is_int else model
+            model = model.as_int() if self._origin.start_is_int or self._recipe.as_int else model
             evaluation = evaluator.evaluate(model)
         elif finished and evaluation is None:
             evaluation = evaluator.evaluate(model, self._learner.engine)

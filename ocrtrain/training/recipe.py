@@ -79,6 +79,9 @@ class Recipe:
     # Samples are trained on even if their text cannot be their image's.
     keep_mismatches: bool = False
 
+    # Images are rounded and clipped as for an int model, and models are evaluated and kept as such.
+    as_int: bool = False
+
     device: str = "cpu"
     bf16: bool = False
 
@@ -99,6 +102,7 @@ class Recipe:
             photos=self.photos,
             shuffle=self.shuffle,
             rotate=self.rotate,
+            as_int=self.as_int,
         )
 
 
@@ -133,5 +137,6 @@ def usual_recipe(
         exact_lines=exact_lines,
         first_trained=first_trained,
         layer_steps=layer_steps,
+        as_int=origin.as_int,
         decaying=set() if origin.fine_tuning else model.weights.keys() - origin.inherited,
     )

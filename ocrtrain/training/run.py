@@ -4,6 +4,7 @@ import contextlib
 import copy
 import logging
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -62,12 +63,14 @@ def train(
     model_output: PathLike,
     *,
     on_event: events.Listener | None = None,
+    on_page: Callable[[int, int], None] | None = None,
     stop: threading.Event | None = None,
     **flags: Any,
 ) -> TrainResult:
     """Train, or resume, and write `model_output`.traineddata.
 
     `flags` are those of `ocrtrain train`. Setting `stop` saves a checkpoint and returns.
+    `on_page` is told how many of how many pages are cut into lines.
     """
     options = TrainOptions.of(train_listfile=train_listfile, model_output=model_output, **flags)
     options, files = with_models_found(options), RunFiles.at(options.model_output)
@@ -76,7 +79,9 @@ def train(
         if writes:
             held.enter_context(files.locked())
         with Workers(options.threads or ranks.threads) as workers:
-            inputs = read_inputs(options, files, workers, may_write=writes)
+            inputs = read_inputs(
+                options, files, workers, may_write=writes, on_page=on_page if writes else None
+            )
             plan = plan_run(options, inputs, workers, ranks)
         ranks.gather(None)  # No rank writes until all have read the earlier run's files.
         if writes and options.preview:

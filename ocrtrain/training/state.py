@@ -37,6 +37,8 @@ class Origin:
     # What the start model had beside its weights, so that it can be handed back as it came.
     start_is_int: bool = False
     start_noise_seed: int = 0
+    # The run makes int models.
+    as_int: bool = False
     # The version of `holdout`'s rule. A resumed run must choose the same eval lines again.
     holdout_rule: int = 1
 

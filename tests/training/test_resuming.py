@@ -31,7 +31,9 @@ def train_until(lines, base, stop_at=10**9, **options):
     )
 
 
-@pytest.mark.parametrize("options", [{}, {"lang": "eng", "font": [SANS], "max_iterations": 480}])
+@pytest.mark.parametrize(
+    "options", [{}, {"as_int": True}, {"lang": "eng", "font": [SANS], "max_iterations": 480}]
+)
 def test_resuming_equals_an_unbroken_run(options, lines, tmp_path):
     unbroken = train_until(lines, tmp_path / "a", **options)
     for stop_at in (30, 100, 430):

@@ -86,9 +86,11 @@ def _eval_lines(
     as_stock: bool,
     **options: Any,
 ) -> None:
+    from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.jobs.evaluate import evaluate_all
 
-    results = evaluate_all(models, source, **options)
+    with StageDisplay() as display:
+        results = evaluate_all(models, source, on_page=display.on_page_cut, **options)
     for result in results:
         _print_lines(
             result, int(as_stock) if verbosity is None else verbosity, to_stderr=as_json or as_stock

@@ -25,7 +25,14 @@ _IDLE_FLAGS = {
         "every update is checked for values that are not finite", is_switch=True
     ),
 }
-_EXPORT_FLAGS = ("stop_training", "convert_to_int", "continue_from", "traineddata", "model_output")
+_EXPORT_FLAGS = (
+    "stop_training",
+    "convert_to_int",
+    "as_int",
+    "continue_from",
+    "traineddata",
+    "model_output",
+)
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +62,9 @@ def command(context: click.Context, /, **options: Any) -> None:
         return
     del options["stop_training"]
     if options.pop("convert_to_int"):
-        log.info("--convert_to_int has no effect without --stop_training.")
+        log.info(
+            "--convert_to_int has no effect without --stop_training. --int trains an int model."
+        )
     if (debug_interval := options.pop("debug_interval")) > 0:
         log.info("--debug_interval above 0 has no effect: there is no viewer. See the report.")
     if (options["append_index"] or 0) < 0:  # lstmtraining's way to leave it out
@@ -86,6 +95,7 @@ def train_with_display(
     options: dict[str, Any], every_line: bool = False, as_stock: bool = False
 ) -> "TrainResult":
     from ocrtrain.cli.progress import Display, Interruption
+    from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.training.events import Event
     from ocrtrain.training.run import train
 
@@ -97,8 +107,10 @@ def train_with_display(
         interruption.on_event(event)
         display(event)
 
-    with contextlib.closing(display), interruption.installed():
-        result = train(**options, on_event=listen, stop=interruption.stop)
+    with contextlib.closing(display), interruption.installed(), StageDisplay() as stages:
+        result = train(
+            **options, on_event=listen, on_page=stages.on_page_cut, stop=interruption.stop
+        )
     if not result.finished:
         raise TrainingError(
             f"Stopped at line {result.lines:,}, and saved in {result.checkpoint}. "
@@ -128,6 +140,6 @@ def _export(context: click.Context, options: dict[str, Any]) -> None:
             "With --stop_training the alphabet comes from --traineddata, not --old_traineddata."
         )
     output = Path(options["model_output"])
-    as_int = options["convert_to_int"] or None
+    as_int = options["convert_to_int"] or options["as_int"] or None
     export(options["continue_from"], output, traineddata=options["traineddata"], as_int=as_int)
     click.echo(output)

@@ -65,7 +65,7 @@ def describe_changes(origin: Origin, options: TrainOptions) -> Iterator[str]:
         else:
             effect = "This takes effect." if now else "The default takes effect."
         if option.kind == Kind.SWITCH:
-            flag = f"--no_{name}" if options.defaults()[name] else f"--{name}"
+            flag = f"--no_{name}" if options.defaults()[name] else (*option.flags, f"--{name}")[0]
             yield f"{flag} is {'new' if now else 'now left out'}. {effect}"
         else:
             change = f"is now {now}" if now else "is now left out"

@@ -1,5 +1,6 @@
 """Reads everything that the options name."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -35,7 +36,12 @@ def with_models_found(options: TrainOptions) -> TrainOptions:
 
 
 def read_inputs(
-    options: TrainOptions, files: RunFiles, workers: Workers, *, may_write: bool = True
+    options: TrainOptions,
+    files: RunFiles,
+    workers: Workers,
+    *,
+    may_write: bool = True,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> RunInputs:
     earlier = find_earlier_run(files, may_write=may_write)
     names_own_checkpoint = bool(
@@ -58,7 +64,9 @@ def read_inputs(
     rehearsed = models.reader or (earlier.checkpoint.model if earlier.checkpoint else None)
     unseen = earlier.checkpoint.state.get("unseen_characters", ()) if earlier.checkpoint else None
     generator = line_generator(options, rehearsed, unseen)
-    lines = read_line_sources(options, generator, workers, resumes=earlier.checkpoint is not None)
+    lines = read_line_sources(
+        options, generator, workers, resumes=earlier.checkpoint is not None, on_page=on_page
+    )
     return RunInputs(
         files=files.sparing([*options.input_files(), *lines.input_files()]),
         earlier=earlier,

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -59,7 +60,12 @@ class LineSources:
 
 
 def read_line_sources(
-    options: TrainOptions, generator: LineGenerator | None, workers: Workers, *, resumes: bool
+    options: TrainOptions,
+    generator: LineGenerator | None,
+    workers: Workers,
+    *,
+    resumes: bool,
+    on_page: Callable[[int, int], None] | None = None,
 ) -> LineSources:
     cache = ImageCache(options.max_image_mb)
     character_map = CharacterMap.read(options.char_map)
@@ -70,12 +76,14 @@ def read_line_sources(
             return None
         if teacher:
             model = runnable_model(teacher)
-            corpus = load_taught_corpus(source, model, workers, character_map, cache, accepts)
+            corpus = load_taught_corpus(
+                source, model, workers, character_map, cache, accepts, on_page
+            )
             if not resumes:
                 require_agreement(model, teacher, corpus, workers)
         else:
             corpus = load_corpus(
-                source, workers, character_map, cache, accept_engine_output=accepts
+                source, workers, character_map, cache, accept_engine_output=accepts, on_page=on_page
             )
         auditing.require_lines(corpus)
         return corpus

@@ -142,6 +142,13 @@ class TrainOptions(SharedOptions):
         within=(1e-6, 10),
         only_at_start=True,
     )
+    as_int: bool = option(
+        Kind.SWITCH,
+        "Train for Tesseract's 8-bit arithmetic, and write an int model.",
+        flags=("--int",),
+        default=False,
+        identity="--int",
+    )
 
     # How long
     max_iterations: int = option(

@@ -97,6 +97,7 @@ def _new(options: TrainOptions, inputs: RunInputs, workers: Workers) -> _Start:
         imported=imported,
         fine_tuning=design.fine_tuning,
         inherited=list(design.inherited),
+        as_int=options.as_int,
         holdout_rule=holdout.RULE,
         new_characters=list(design.new_characters),
         unseen_characters=sorted(inputs.lines.generator.unseen) if inputs.lines.generator else [],
@@ -134,6 +135,7 @@ def _with_start_errors(
 ) -> Origin:
     if (start := models.reader) is None:
         return origin
+    start = start.as_int() if origin.as_int else start
     evaluation = evaluator.evaluate(start)
     if models.alphabet_from and origin.fine_tuning:
         is_assumed = models.alphabet_is_assumed and not origin.imported

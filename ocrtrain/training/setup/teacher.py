@@ -7,6 +7,7 @@ teacher reads each line as it is, and the student sees it augmented.
 import contextlib
 import functools
 import logging
+from collections.abc import Callable
 import math
 from collections import Counter
 from dataclasses import replace
@@ -43,9 +44,14 @@ def load_taught_corpus(
     character_map: CharacterMap | None,
     cache: ImageCache,
     accept_engine_output: bool,
+    on_page: Callable[[int, int], None] | None,
 ) -> Corpus:
     intake = Intake(
-        source, workers, accept_engine_output=accept_engine_output, with_untranscribed=True
+        source,
+        workers,
+        accept_engine_output=accept_engine_output,
+        with_untranscribed=True,
+        on_page=on_page,
     )
     numbers = [number for number in range(len(intake)) if not normalise(intake[number].text)]
     images = (functools.partial(_pixels, intake, number, cache) for number in numbers)
