@@ -18,7 +18,8 @@ _LAUNCHER = """
 import resource, subprocess, sys, time
 start = time.monotonic()
 subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
-print(time.monotonic() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.monotonic() - start, used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
@@ -26,10 +27,11 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+    cpu_seconds: float
 
 
 def measure(*command: object, environment: Mapping[str, str] | None = None) -> Cost:
-    """The wall time and peak resident memory of a whole process. Exits if that fails."""
+    """The time and peak resident memory of a whole process. Exits if that fails."""
     words = list(map(str, command))
     done = subprocess.run(
         [sys.executable, "-S", "-c", _LAUNCHER, *words],
@@ -40,8 +42,10 @@ def measure(*command: object, environment: Mapping[str, str] | None = None) -> C
     )
     if done.returncode:
         sys.exit(f"{' '.join(words)} failed:\n{done.stderr[-2000:]}")
-    seconds, peak = map(float, done.stdout.split())
-    return Cost(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stderr)
+    seconds, peak, cpu_seconds = map(float, done.stdout.split())
+    return Cost(
+        seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stderr, cpu_seconds
+    )
 
 
 def stock(*command: object, threads: int = 1) -> Cost:

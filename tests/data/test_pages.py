@@ -96,6 +96,14 @@ def test_unusable_lines_are_named_and_unusable_files_refused(folder):
         assert cause in refusal("check", path)
 
 
+def test_train_and_eval_show_how_many_pages_are_cut(folder, learnt, tmp_path):
+    (page := folder / "q.xml").write_text(page_xml([COORDS + reading("a")]))
+    scoring = "eval", "--model", learnt.traineddata, "--eval_listfile", page
+    training = "train", "--train_listfile", page, "--model_output", tmp_path / "m"
+    for words in (scoring, (*training, "--net_spec", "tiny", "--max_iterations", 1)):
+        assert "Cutting lines: 1 of 1 pages" in run(*words).stderr
+
+
 def test_the_automatic_split_keeps_pages_together(folder, workers):
     for page in range(12):
         lines = [COORDS + reading(f"{page} {number}") for number in range(5)]

@@ -8,13 +8,13 @@ from ocrtrain.training.state import Origin
 from tests.support import run
 
 
-def test_the_model_is_an_int_one_and_its_cer_is_true(learnt, lines, eval_lines, tmp_path):
-    sources = "--train_listfile", lines, "--eval_listfile", eval_lines
-    more = "--continue_from", learnt.traineddata, "--max_iterations", 16
-    output = run("train", "--int", *sources, *more, "--model_output", tmp_path / "m").output
+def test_the_model_is_an_int_one_and_its_cer_is_true(training_lines, eval_lines, tmp_path):
+    sources = "--train_listfile", training_lines, "--eval_listfile", eval_lines
+    more = "--net_spec", "tiny", "--max_iterations", 16, "--model_output", tmp_path / "m"
+    output = run("train", "--int", *sources, *more).stdout
     model = ocrtrain.load_model(tmp_path / "m.traineddata")
     assert model.is_int
-    assert f"{ocrtrain.evaluate(model, eval_lines).cer:.2f} %" in output.splitlines()[-2]
+    assert f"eval CER {ocrtrain.evaluate(model, eval_lines).cer:.2f} %" in output
 
 
 def test_training_sees_the_pixels_that_an_int_model_sees(learnt, lines, workers):
