@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ocrtrain.adapting.effort import Effort, effort_for, has_plenty_of_truth
 from ocrtrain.adapting.estimate import doubt_of
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.preparing import PreparedBook
@@ -45,17 +46,11 @@ from ocrtrain.training.state import Origin
 
 # Each round's share of the training.
 ROUND_SHARES = (0.2, 0.3, 0.5)
-# Samples for each line of the book, and the least and the most in all. More gained nothing.
-_SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
 # A round reads so many of a long book's lines, on pages that change from round to round.
 _MOST_LINES_READ = 4000
 # From this many true lines on, the first round learns only from those, since the start model's
 # readings do not follow their conventions.
 _TRUE_LINES_TO_LEAD = 5
-# With fewer true lines than this, each counts, and the last round learns the held-back ones too.
-_PLENTY_OF_TRUE_LINES = 200
-# Larger steps learn faster, but a few lines or a model's own readings do not bear them.
-_RATE, _RATE_WITH_PLENTY = 0.0001, 0.0003
 
 log = logging.getLogger(__name__)
 
@@ -133,14 +128,15 @@ class Rounds:
         """If the round does harm, the model stays as it was and the verdict is final."""
         number, is_last = state.rounds, state.rounds + 1 == len(ROUND_SHARES)
         validation = state.validation or self._validation_set(labels)
-        has_few = sum(label.kind == LabelKind.TRUTH for label in labels) < _PLENTY_OF_TRUE_LINES
-        learns_all = is_last and validation.is_truth and has_few
+        learns_all = is_last and validation.is_truth and not has_plenty_of_truth(labels)
         taught = [
             label for label in labels if learns_all or label.line.name not in validation.texts
         ]
         if not any(label.text for label in taught):
             return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
-        student = self._trained(model, taught, number, _RATE if has_few else _RATE_WITH_PLENTY)
+        start, lines = self.book.start.models[0], len(self.book.lines)
+        effort = effort_for(start, state.start_doubt or 0, labels, lines)
+        student = self._trained(model, taught, number, effort)
         state = replace(state, validation=validation)
         after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}
         # The first round is short, and may not suffice to learn another convention.
@@ -193,18 +189,18 @@ class Rounds:
         )
 
     def _trained(
-        self, model: Model, labels: Sequence[LineLabel], number: int, rate: float
+        self, model: Model, labels: Sequence[LineLabel], number: int, effort: Effort
     ) -> Model:
-        usual = min(max(_SAMPLES_FOR_A_LINE * len(self.book.lines), _LEAST_SAMPLES), _MOST_SAMPLES)
-        samples = round(ROUND_SHARES[number] * (self.options.max_iterations or usual))
+        samples = round(ROUND_SHARES[number] * (self.options.max_iterations or effort.samples))
         stage = f"{title_of(number)}: training"
         texts = [label.text for label in labels]
         model, new = with_new_characters(
             model, texts, lambda n: labels[n].line.view(), self.workers
         )
         recipe = replace(
-            usual_recipe(model, Origin(fine_tuning=True, new_characters=sorted(new)), rate),
+            usual_recipe(model, Origin(fine_tuning=True, new_characters=sorted(new))),
             limit=samples,
+            step_scale=effort.step_scale,
             seed=len(ROUND_SHARES) * self.options.seed + number,
             device=self.options.device,
         )

@@ -1,0 +1,51 @@
+"""How long to train on a book, and with what steps.
+
+A model that reads the book well has much to lose. Long steps make it forget the letters and the
+badly cut lines that its labels lack, and that costs more than the book can teach it. A model that
+reads the book badly needs long steps. The figures were chosen on books that `print` has not seen.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.network.model import Model
+
+# With fewer true lines than this, each of them counts.
+_PLENTY_OF_TRUE_LINES = 200
+# The percentage of characters that a start model doubts, if it reads a book well and if badly.
+_DOUBT = (1.5, 4.5)
+# For those two cases: the share of the optimiser's full step, and of the most samples.
+_STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
+_LONGER_STEPS_WITH_PLENTY = 1.7
+# A character that the start model cannot write is wrong every time, though it is seldom doubted.
+_DOUBT_OF_UNWRITABLE = 3
+# Samples for each line of the book, and the least and the most in all. More gained nothing.
+_SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
+
+
+class Effort(NamedTuple):
+    # In all rounds together.
+    samples: int
+    step_scale: float
+
+
+def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
+    return sum(label.kind == LabelKind.TRUTH for label in labels) >= _PLENTY_OF_TRUE_LINES
+
+
+def effort_for(
+    start: Model, start_doubt: float, labels: Sequence[LineLabel], book_lines: int
+) -> Effort:
+    characters = Counter("".join(label.text for label in labels))
+    unwritable = sum(n for c, n in characters.items() if start.alphabet.speller.missing(c))
+    doubt = max(start_doubt, _DOUBT_OF_UNWRITABLE * 100 * unwritable / characters.total())
+    most = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
+    longer = _LONGER_STEPS_WITH_PLENTY if has_plenty_of_truth(labels) else 1
+    return Effort(
+        samples=round(most * np.interp(doubt, _DOUBT, _SAMPLE_SHARE)),
+        step_scale=longer * float(np.interp(doubt, _DOUBT, _STEP)),
+    )

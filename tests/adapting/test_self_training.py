@@ -1,0 +1,44 @@
+"""`adapt` with no truth, on a book whose print is so worn that the start model misreads it."""
+
+import random
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+import ocrtrain
+from ocrtrain.adapting.effort import effort_for
+from ocrtrain.labelling.labels import LabelKind, LineLabel
+from tests.scans.making import printed
+from tests.support import cer, official, random_model, tesseract_reads
+
+WORDS = ["the", "old", "house", "stood", "near", "some", "quiet", "river", "where", "sailors", "rest", "and", "sing", "of", "distant", "islands", "while", "summer", "passes", "over", "green", "pastures", "with", "wise", "shepherds", "who", "sleep", "under", "silver", "clouds"]
+
+
+def worn_page(seed, path):
+    chance = random.Random(seed)
+    texts = [" ".join(chance.sample(WORDS, 6)) for _ in range(20)]
+    grey = np.asarray(printed(texts).filter(ImageFilter.GaussianBlur(1.2)))
+    blots = np.random.default_rng(seed).normal(128, 40, grey.shape).clip(0, 255).astype(np.uint8)
+    blots = np.asarray(Image.fromarray(blots).filter(ImageFilter.GaussianBlur(1.2))) - 128.0
+    Image.fromarray(grey + 3 * blots * (grey < 200) > 112).save(path)
+    return " ".join(texts)
+
+
+def test_the_errors_on_other_pages_fall_by_a_third(tmp_path):
+    pages = [tmp_path / f"{seed}.png" for seed in range(6)]
+    truths = [worn_page(seed, page) for seed, page in enumerate(pages)]
+    result = ocrtrain.adapt(pages[:4], "eng", tmp_path / "m", max_iterations=800, threads=2)
+    before, after = (
+        cer(tesseract_reads(model, pages[4:], psm=3), truths[4:])
+        for model in (official("eng"), result.traineddata)
+    )
+    assert before > 1
+    assert after < 2 / 3 * before
+
+
+def test_a_model_that_reads_well_takes_short_steps_unless_it_lacks_letters():
+    def step(doubt, text):
+        labels = [LineLabel(None, LabelKind.PSEUDO_LABEL, text)]
+        return effort_for(random_model(characters="abc"), doubt, labels, 100).step_scale
+
+    assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ")
