@@ -133,7 +133,7 @@ def main() -> None:
             work / "first.traineddata",
             lambda: train(training.new_model(), ruled, given.first_lines),
         )
-        recogniser = Recogniser(first, workers)
+        recogniser = Recogniser(first, workers, rounded=True)
         checked = (each for book in taught for each in looked_at_again(book, work, recogniser))
         stored_model(
             work / "print.traineddata",

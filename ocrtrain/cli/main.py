@@ -110,7 +110,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # Windows pipes default to a legacy code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # numba makes millions of objects as it loads and compiles. Most stay, so collect seldom.
-    gc.set_threshold(100_000, 10, 10)
+    gc.set_threshold(10_000, 10, 100)
     # Python's last garbage collection would spend a quarter of a second on numba's objects.
     atexit.register(gc.freeze)
     cli(prog_name="ocrtrain", windows_expand_args=False)

@@ -21,7 +21,9 @@ def numba_problem() -> str | None:
     try:
         if importlib.import_module("numba").config.DISABLE_JIT:
             return "NUMBA_DISABLE_JIT is set"
-        importlib.import_module("ocrtrain.compiled.matmul")
+        # The smallest kernel, called so that it changes nothing.
+        flush_denormals = pkgutil.resolve_name("ocrtrain.compiled.simd:flush_denormals")
+        flush_denormals(flush_denormals(False))
     except Exception as error:  # A broken native library can raise anything.
         return f"{type(error).__name__}: {error}"
     return None

@@ -1,4 +1,4 @@
-"""Shortens the first run: a second process compiles the kernels that training needs last.
+"""Shortens the first run: a second process compiles half of the kernels.
 
 It only fills the cache of kernels. Whatever it has not finished in time is compiled as usual.
 """
@@ -10,22 +10,27 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.compiled.folder import cache_folder
 from ocrtrain.runtime.cpus import usable_cpus
 from ocrtrain.version import __version__
 
-_COMPILED_ON_IMPORT = (
+# Importing a module compiles its kernels. The two shares take about equally long, and the helper
+# begins with those that this process needs for its own.
+_OWN_SHARE = ("compiled.fixed_point", "engines.cpu.kernels.lstm", "engines.cpu.kernels.operations")
+_HELPERS_SHARE = (
+    "engines.cpu.kernels.sequences",
     "engines.cpu.kernels.ctc",
     "engines.cpu.kernels.activations",
-    "engines.cpu.kernels.sequences",
     "engines.cpu.kernels.stem",
+    "images.kernels",
     "images.augmentation",
 )
 
 
 @contextlib.contextmanager
 def compiling_beside(threads: int | None) -> Iterator[None]:
-    """Enter it before the rest of `training` is imported, which compiles the first kernels."""
+    """Enter it before the rest of `training` is imported, which would compile kernels of both."""
     if (threads or usable_cpus()) < 2 or not (marker := _marker()) or marker.exists():
         yield
         return
@@ -33,9 +38,16 @@ def compiling_beside(threads: int | None) -> Iterator[None]:
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-m", __name__], stdout=quiet, stderr=quiet) as helper:
         try:
+            _compile_own_share()
             yield
         finally:
             helper.kill()
+
+
+def _compile_own_share() -> None:
+    if kernels_work():
+        for module in _OWN_SHARE:
+            importlib.import_module(f"ocrtrain.{module}")
 
 
 def _marker() -> Path | None:
@@ -45,7 +57,7 @@ def _marker() -> Path | None:
 
 def compile_last_kernels() -> None:
     """Compiles about half of the kernels, in the order in which training needs them."""
-    for module in _COMPILED_ON_IMPORT:
+    for module in _HELPERS_SHARE:
         importlib.import_module(f"ocrtrain.{module}")
     import numpy as np
 

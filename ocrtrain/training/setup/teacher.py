@@ -7,9 +7,9 @@ teacher reads each line as it is, and the student sees it augmented.
 import contextlib
 import functools
 import logging
-from collections.abc import Callable
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
