@@ -11,12 +11,15 @@ from ocrtrain.labelling.labels import LabelKind, LineLabel
 from tests.scans.making import printed
 from tests.support import cer, official, random_model, tesseract_reads
 
-WORDS = ["the", "old", "house", "stood", "near", "some", "quiet", "river", "where", "sailors", "rest", "and", "sing", "of", "distant", "islands", "while", "summer", "passes", "over", "green", "pastures", "with", "wise", "shepherds", "who", "sleep", "under", "silver", "clouds"]
+PROSE = (
+    "the old house stood near some quiet river where sailors rest and sing of distant islands "
+    "while summer passes over green pastures with wise shepherds who sleep under silver clouds"
+)
 
 
 def worn_page(seed, path):
     chance = random.Random(seed)
-    texts = [" ".join(chance.sample(WORDS, 6)) for _ in range(20)]
+    texts = [" ".join(chance.sample(PROSE.split(), 6)) for _ in range(20)]
     grey = np.asarray(printed(texts).filter(ImageFilter.GaussianBlur(1.2)))
     blots = np.random.default_rng(seed).normal(128, 40, grey.shape).clip(0, 255).astype(np.uint8)
     blots = np.asarray(Image.fromarray(blots).filter(ImageFilter.GaussianBlur(1.2))) - 128.0
