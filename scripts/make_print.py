@@ -112,7 +112,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
-    parser.add_argument("--lines", type=int, default=450_000, help="for the final model")
+    parser.add_argument("--lines", type=int, default=250_000, help="for the final model")
     given = parser.parse_args()
     work, seed = given.work, given.seed
 
