@@ -189,7 +189,8 @@ class Stream:
         if self.rotate and chance.random() < 0.5:
             pixels = pixels[::-1, ::-1]
         image = prepare(pixels, form)
-        if image.shape[1] // across < truth.steps_needed or len(image) < down:
+        # An empty text needs a step too: the kernels cannot take a line that has none.
+        if image.shape[1] // across < max(1, truth.steps_needed) or len(image) < down:
             return None
         image = quantise_pixels(image) if self.as_int else image
         return Sample(image, chance.getrandbits(31), truth.labels)
