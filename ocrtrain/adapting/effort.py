@@ -23,6 +23,8 @@ _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
 # A character that the start model cannot write is wrong every time, though it is seldom doubted.
 _DOUBT_OF_UNWRITABLE = 3
+# A start model makes about three errors on true lines for each one that it expects.
+_DOUBT_OF_ERROR = 0.35
 # Samples for each line of the book, and the least and the most in all. More gained nothing.
 _SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
 
@@ -38,11 +40,20 @@ def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
 
 
 def effort_for(
-    start: Model, start_doubt: float, labels: Sequence[LineLabel], book_lines: int
+    start: Model,
+    start_doubt: float,
+    start_cer: float | None,
+    labels: Sequence[LineLabel],
+    book_lines: int,
 ) -> Effort:
+    """`start_cer` is that of the held-back true lines, if there are any."""
     characters = Counter("".join(label.text for label in labels))
     unwritable = sum(n for c, n in characters.items() if start.alphabet.speller.missing(c))
-    doubt = max(start_doubt, _DOUBT_OF_UNWRITABLE * 100 * unwritable / characters.total())
+    doubt = max(
+        start_doubt,
+        _DOUBT_OF_ERROR * (start_cer or 0),
+        _DOUBT_OF_UNWRITABLE * 100 * unwritable / characters.total(),
+    )
     most = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
     longer = _LONGER_STEPS_WITH_PLENTY if has_plenty_of_truth(labels) else 1
     return Effort(

@@ -57,7 +57,7 @@ class AdaptOptions(Options):
     )
     max_iterations: int | None = option(
         Kind.INTEGER,
-        "Lines and pieces of lines to train on. Default: 6,000, and more for a long book.",
+        "Lines and pieces of lines to train on. Default: 3,900 to 24,000, by the book.",
         within=(24, math.inf),
     )
     seed: int = same_as(TrainOptions, "seed")

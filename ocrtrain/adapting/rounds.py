@@ -135,7 +135,8 @@ class Rounds:
         if not any(label.text for label in taught):
             return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
         start, lines = self.book.start.models[0], len(self.book.lines)
-        effort = effort_for(start, state.start_doubt or 0, labels, lines)
+        start_cer = validation.cer(validation.before)
+        effort = effort_for(start, state.start_doubt or 0, start_cer, labels, lines)
         student = self._trained(model, taught, number, effort)
         state = replace(state, validation=validation)
         after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}

@@ -34,6 +34,9 @@ from ocrtrain.text.normalise import name_characters
 _LINES_FOR_SCRIPTS, _MOST_OF_A_SCRIPT = 5, 3
 # A letter is plainly in the book if another model reads it with this confidence so many times.
 _SURE, _PLAINLY = 0.95, 5
+# An official model is sure of many of its misreadings, such as f for ſ. So its confidence counts
+# for a little less than that of `print`.
+_TRUST_IN_OTHERS = 0.97
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,}")
 
 log = logging.getLogger(__name__)
@@ -71,7 +74,8 @@ class _Trial(NamedTuple):
     readings: list[Reading]
 
     def score(self) -> float:
-        return sum(map(characters_read, self.readings))
+        trust = 1 if self.start.paths == [BUILT_IN_FILE] else _TRUST_IN_OTHERS
+        return trust * sum(map(characters_read, self.readings))
 
 
 def choose_start(

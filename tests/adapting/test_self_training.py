@@ -39,9 +39,9 @@ def test_the_errors_on_other_pages_fall_by_a_third(tmp_path):
     assert after < 2 / 3 * before
 
 
-def test_a_model_that_reads_well_takes_short_steps_unless_it_lacks_letters():
-    def step(doubt, text):
+def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
+    def step(doubt, text, start_cer=None):
         labels = [LineLabel(None, LabelKind.PSEUDO_LABEL, text)]
-        return effort_for(random_model(characters="abc"), doubt, labels, 100).step_scale
+        return effort_for(random_model(characters="abc"), doubt, start_cer, labels, 100).step_scale
 
-    assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ")
+    assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ") == step(1, "abc", 20)
