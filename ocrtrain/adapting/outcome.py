@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ocrtrain.adapting.estimate import ErrorRange, doubt_of, errors_left
+from ocrtrain.adapting.estimate import ErrorRange, after_corrections, errors_left
 from ocrtrain.adapting.preparing import PreparedBook
 from ocrtrain.adapting.state import AdaptState, Verdict
-from ocrtrain.book.reading import ReadBook
 from ocrtrain.data.holdout import FEWEST_TO_SPLIT
 from ocrtrain.labelling.alignment import Alignment
 
@@ -42,6 +41,7 @@ class Adaptation:
     start_name: str = ""
     verdict: Verdict = Verdict.LEARNING
     learnt_held_back: bool = False
+    start_doubt: float = 0
 
     @property
     def improved(self) -> bool:
@@ -91,7 +91,8 @@ class Adaptation:
         least, most = self.estimated_cer
         return [
             f"An estimate, from the model's own doubts: {least:.1f} to {most:.1f} % of the "
-            "characters on whole pages are still wrong."
+            "characters on whole pages are still wrong in `tesseract`. `ocrtrain read` usually "
+            "makes fewer errors."
         ]
 
     def _next_steps(self) -> list[str]:
@@ -110,7 +111,7 @@ class Adaptation:
         steps.append(f"To use the model in `tesseract`: `{_command('install', self.traineddata)}`.")
         if self.typed_lines or self.aligned_lines or not self.estimated_cer:
             return [*steps, f"For fewer errors: correct lines with `{review}`, then adapt again."]
-        if not (corrected := self.estimated_cer.after_corrections()):
+        if not (corrected := after_corrections(self.estimated_cer, self.start_doubt)):
             return [
                 *steps,
                 f"Correcting lines would teach it little more. To proofread: `{review}`.",
@@ -126,10 +127,9 @@ def with_figures(
     result: Adaptation,
     book: PreparedBook,
     state: AdaptState,
-    last: ReadBook,
     alignment: Alignment | None,
 ) -> Adaptation:
-    """`last` and `alignment` are by the model that is handed out."""
+    """`alignment` is by the model that is handed out."""
     held_back, before, after = state.error_rates()
     # Labels of an earlier text stay on the pages that this run's text is not for.
     others = (line for line in book.lines if not (alignment and line.name in alignment.lines))
@@ -137,6 +137,7 @@ def with_figures(
     is_estimated = (
         before is None and state.verdict != Verdict.TOO_POOR and state.start_doubt is not None
     )
+    start_doubt = state.start_doubt or 0
     return replace(
         result,
         start_model=next(iter(book.start.paths), None),
@@ -149,7 +150,8 @@ def with_figures(
         cer_before=before,
         cer_after=after,
         learnt_held_back=state.learnt_held_back,
-        estimated_cer=errors_left(state.start_doubt or 0, doubt_of(last)) if is_estimated else None,
+        start_doubt=start_doubt,
+        estimated_cer=errors_left(start_doubt, state.page_difference) if is_estimated else None,
         failed_pages=book.failed_pages,
     )
 

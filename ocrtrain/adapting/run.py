@@ -172,7 +172,7 @@ def _finish(
     alignment = alignment and replace(
         alignment, conventions=tuple(Convention(*c) for c in state.conventions)
     )
-    result = with_figures(replace(result, finished=True), book, state, last, alignment)
+    result = with_figures(replace(result, finished=True), book, state, alignment)
     if has_learnt:
         data = traineddata_bytes(
             finished(

@@ -37,6 +37,8 @@ def test_the_errors_on_other_pages_fall_by_a_third(tmp_path):
     )
     assert before > 1
     assert after < 2 / 3 * before
+    assert result.estimated_cer.least < before
+    assert after < result.estimated_cer.most
 
 
 def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
