@@ -21,7 +21,8 @@ _DOUBT = (1.5, 4.5)
 # For those two cases: the share of the optimiser's full step, and of the most samples.
 _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
-# A character that the start model cannot write is wrong every time, though it is seldom doubted.
+# A letter that the start model cannot write is wrong every time, though it is seldom doubted.
+# Another form of hyphen or quote is learnt in short steps too.
 _DOUBT_OF_UNWRITABLE = 3
 # A start model makes about three errors on true lines for each one that it expects.
 _DOUBT_OF_ERROR = 0.35
@@ -48,7 +49,9 @@ def effort_for(
 ) -> Effort:
     """`start_cer` is that of the held-back true lines, if there are any."""
     characters = Counter("".join(label.text for label in labels))
-    unwritable = sum(n for c, n in characters.items() if start.alphabet.speller.missing(c))
+    unwritable = sum(
+        n for c, n in characters.items() if c.isalpha() and start.alphabet.speller.missing(c)
+    )
     doubt = max(
         start_doubt,
         _DOUBT_OF_ERROR * (start_cer or 0),
