@@ -1,4 +1,4 @@
-"""Makes the built-in model `print`. It takes about three CPU hours, and 10 GB of disk.
+"""Makes the built-in model `print`. It takes two to three CPU hours, and 10 GB of disk.
 
 python scripts/make_print.py WORK
 
