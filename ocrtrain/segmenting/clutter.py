@@ -130,6 +130,9 @@ def _likely_text(phrases: _Phrases, sure: Mask, size: float) -> Mask:
     likely: Mask = is_printed & is_free & ((is_near & ~is_scratch) | is_figure)
     likely |= is_dash & is_dark & is_free & is_near & in_row
     likely |= is_printed & is_hemmed_in
+    # A large shape alone is a scrap of a picture. In the row of a headline, it is a letter.
+    in_headline = _are_in_rows_of(boxes, (sure | likely) & is_large & is_word)
+    likely |= phrases.has_letters & is_dark & is_large & in_headline
     return likely
 
 
@@ -168,6 +171,15 @@ def _are_level(boxes: Boxes, text: Mask, size: float) -> Mask:
     """Which phrases stand in one row with another phrase of the `text`."""
     level: Mask = count_near(boxes.y, boxes.y[text], 0.3 * size) > text
     return level
+
+
+def _are_in_rows_of(boxes: Boxes, headlines: Mask) -> Mask:
+    """Which phrases stand close beside one of the `headlines`, with their heads and feet in line."""
+    row = boxes.take(headlines)
+    misfit = np.maximum(abs(boxes.top[:, None] - row.top), abs(boxes.bottom[:, None] - row.bottom))
+    gap = np.maximum(boxes.left[:, None] - row.right, row.left - boxes.right[:, None])
+    in_row: Mask = np.asarray(((misfit < 0.25 * row.height) & (gap < 2 * row.height)).any(axis=1))
+    return in_row
 
 
 def _are_flush_right(boxes: Boxes, others: Mask, size: float) -> Mask:

@@ -19,6 +19,9 @@ _SHORTEST_RULE, _SHORTEST_DIVIDER = 6, 2.5
 _FAINTEST_INK = 0.1
 # In type sizes: the height of a letter with an ascender. So many letters are needed to measure it.
 _TALL_LETTER, _FEWEST_LETTERS = 0.78, 20
+# In type sizes: the height of a letter without an ascender, and the share of a page's letters that
+# may be smaller than that.
+_SHORT_LETTER, _SMALLER_SHARE = 0.42, 0.3
 
 
 class PageInk(NamedTuple):
@@ -90,14 +93,35 @@ def is_negative(grey: Pixels, size: float) -> bool:
 
 
 def type_size(ink: PageInk, expected: float) -> float:
-    """The type size that the heights of the blobs suggest. With few letters, it is `expected`."""
+    """The type size that the heights of the blobs suggest. With few letters, it is `expected`.
+
+    Where sizes are mixed, as on a title page, it is that of the smaller type. Letters that are far
+    larger than the type size are still traced, but those that are far smaller pass for specks.
+    """
     boxes = ink.boxes
     fit = (ink.darkness > 0.7) & (ink.paper > 0.7) & (boxes.height > 3)
     fit &= (boxes.height < 5 * expected) & (boxes.width < 8 * boxes.height)
     if np.count_nonzero(fit) < _FEWEST_LETTERS:
         return expected
     weights = np.minimum(boxes.width, boxes.height) * boxes.height.clip(0, expected / 2)
-    return quantile(boxes.height[fit], weights[fit], 0.85) / _TALL_LETTER
+    size = quantile(boxes.height[fit], weights[fit], 0.85) / _TALL_LETTER
+    heights = _heights_in_rows(boxes.take(fit), expected)
+    if len(heights) < _FEWEST_LETTERS:
+        return size
+    return min(size, max(expected, float(np.quantile(heights, _SMALLER_SHARE)) / _SHORT_LETTER))
+
+
+def _heights_in_rows(boxes: Boxes, size: float) -> Integers:
+    """The heights of the blobs that stand between two like them. Bits of pictures seldom do."""
+    level = (5 * boxes.bottom / size).astype(int)
+    order = np.lexsort((boxes.left, level))
+    boxes, height = boxes.take(order), boxes.height[order]
+    lower, higher = np.minimum(height[1:], height[:-1]), np.maximum(height[1:], height[:-1])
+    gap = boxes.left[1:] - boxes.right[:-1]
+    are_alike = (np.diff(level[order]) == 0) & (higher < 1.7 * lower)
+    are_alike &= (gap > -0.2 * lower) & (gap < 1.5 * higher)
+    heights: Integers = height[1:-1][are_alike[1:] & are_alike[:-1]]
+    return heights
 
 
 def _threshold(darkness: Floats) -> float:

@@ -279,3 +279,22 @@ def test_any_ink_and_any_found_line_give_lines_that_can_be_cut(width, height, se
         )
         crop = tesseract_box(line, line.box, page.size)
         assert straightened(line_image(sheet.pixels, line, crop), line, crop).pixels.size
+
+
+@pytest.mark.parametrize("has_finder", [False, True])
+def test_the_small_rows_of_a_title_page_are_not_lost_to_its_large_capitals(has_finder):
+    sheet = Sheet(1000, 1300)
+    rows = (
+        (150, "A VOYAGE", 110),
+        (210, "MADE BY ORDER", 20),
+        (330, "TO CHINA", 110),
+        (390, "WITH AN ACCOUNT OF THE", 20),
+        (500, "EMPEROR", 96),
+        (570, "and of the towns, ports and villages on the way", 24),
+        (610, "gathered from the papers of the ambassador", 24),
+        (690, "PRINTED AT THE SIGN OF THE BELL", 20),
+    )
+    for y, text, size in rows:
+        sheet.line(y, (150, text), size=size)
+    page = segmented(sheet.pixels) if has_finder else mend(as_found(sheet, []), sheet.pixels)
+    assert_lines_are(page, sheet.boxes, tolerance=10)
