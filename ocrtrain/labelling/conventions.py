@@ -28,21 +28,30 @@ _FORMS = str.maketrans(
         "\u0304": "\u0303",
     }
 )
+# Editors choose between these by the sound, and so change only a few of each.
+_RESPELT = ({"u", "v"}, {"U", "V"}, {"i", "j"}, {"I", "J"})
 # A form is the text's convention if the text writes it for this share of the print's other form.
-# The share is low, since a modern text has v for some v of the print, and u for others.
-_STEADY_SHARE, _LEAST_TIMES = 0.2, 3
+_STEADY_SHARE, _STEADY_SHARE_OF_RESPELT, _LEAST_TIMES = 0.2, 0.04, 3
 
 
 class Conventions:
     """Learns them from all the comparisons of a book."""
 
-    def __init__(self, comparisons: Sequence[Comparison], reader: BookReader) -> None:
+    def __init__(
+        self, comparisons: Sequence[Comparison], reader: BookReader, *, is_modernised: bool = False
+    ) -> None:
+        """In a modernised text, u for v is no convention but a part of the modern spelling."""
         written = count_graphemes([each.label for each in comparisons])
         seen = count_graphemes([each.reading for each in comparisons])
         pairs = count_pairs(comparisons).most_common()
 
         def is_steady(ours: str, theirs: str, times: int) -> bool:
-            is_often = times >= _LEAST_TIMES and times >= _STEADY_SHARE * seen[theirs]
+            share = _STEADY_SHARE
+            if {ours, theirs} in _RESPELT:
+                if is_modernised:
+                    return False
+                share = _STEADY_SHARE_OF_RESPELT
+            is_often = times >= _LEAST_TIMES and times >= share * seen[theirs]
             return is_often or not written[theirs] or not reader.can_write(ours)
 
         forms = [
@@ -67,13 +76,15 @@ class Conventions:
         found += [Convention("s", "ſ", times) for _, _, times in long_s]
         self.of_the_text = tuple(each for each in found if each.times >= _LEAST_TIMES)
 
-    def explain(self, comparison: Comparison, difference: Difference) -> bool:
-        written, seen, start, _ = difference
-        if (written + seen).isspace():
-            # Printers set punctuation tight or loose, and transcribers even that out.
-            around = comparison.label[max(0, start - 1) : start + len(written) + 1].replace(" ", "")
-            return not around.isalnum()
-        return (written, seen) in self._pairs
+    def explain(self, difference: Difference) -> bool:
+        return (difference.written, difference.seen) in self._pairs
+
+
+def is_spacing_of_punctuation(comparison: Comparison, difference: Difference) -> bool:
+    """Printers set punctuation tight or loose, and transcribers even that out."""
+    written, seen, start, _ = difference
+    around = comparison.label[max(0, start - 1) : start + len(written) + 1].replace(" ", "")
+    return (written + seen).isspace() and not around.isalnum()
 
 
 def _are_forms(first: str, second: str) -> bool:

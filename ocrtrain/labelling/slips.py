@@ -36,7 +36,7 @@ def find_slips(book: ReadBook) -> dict[str, set[str]]:
     places: defaultdict[str, list[tuple[Comparison, Difference]]] = defaultdict(list)
     for each in typed:
         for difference in each.differences:
-            if not conventions.explain(each, difference):
+            if not conventions.explain(difference):
                 for character in set(difference.seen) - set(difference.written) - {" "}:
                     places[character].append((each, difference))
     slips: defaultdict[str, set[str]] = defaultdict(set)

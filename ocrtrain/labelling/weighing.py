@@ -20,9 +20,10 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.book.reading import ReadBook
 from ocrtrain.labelling.alignment import AlignedLine, Alignment, Doubt
-from ocrtrain.labelling.conventions import Conventions
+from ocrtrain.labelling.conventions import Conventions, is_spacing_of_punctuation
 from ocrtrain.labelling.differences import Comparison, Difference, compare
 from ocrtrain.language.book_language import BookLanguage, CountedLine
+from ocrtrain.recognition.book_reader import BookReader
 
 # The next three were measured on ten books, with faults planted in their transcriptions.
 # The evidence against a right text falls off exponentially, with this mean.
@@ -41,6 +42,12 @@ _PAIR_SIGHTINGS = 3
 _ITERATIONS = 15
 # A label is stored if it is at most this likely to have a fault. A word is learnt likewise.
 _MOST_RISK = 0.3
+# A text is modernised if it has more than so many spellings of its own for each line.
+_MOST_RESPELLINGS = 0.15
+# Spacing at punctuation is the text's own affair, unless the log of how much likelier the reading's
+# is in the text's language exceeds this. Then the text breaks its own habit.
+_UNUSUAL_SPACING = 3.0
+_MISREADING, _EDITION = 0, 2
 
 
 class _Case(NamedTuple):
@@ -49,6 +56,10 @@ class _Case(NamedTuple):
     evidence: float
     language: float
 
+    @property
+    def is_in_letters(self) -> bool:
+        return any(map(str.isalnum, self.difference.written + self.difference.seen))
+
 
 def weigh(alignment: Alignment, book: ReadBook) -> Alignment:
     """The same alignment, with a doubt on each label that the image contradicts."""
@@ -56,38 +67,48 @@ def weigh(alignment: Alignment, book: ReadBook) -> Alignment:
     comparisons = [
         compare(read, labels[read.line.name]) for read in book.lines if read.line.name in labels
     ]
-    conventions = Conventions(comparisons, book.reader)
-    cases = _cases(comparisons, conventions, book)
+    language = BookLanguage(
+        [CountedLine(each.label, [1.0] * len(each.label)) for each in comparisons]
+    )
+    for is_modernised in (False, True):
+        conventions = Conventions(comparisons, book.reader, is_modernised=is_modernised)
+        cases = _cases(comparisons, conventions, language, book.reader)
+        causes = _causes(cases)
+        respellings = causes[[case.is_in_letters for case in cases], _EDITION].sum()
+        if respellings <= _MOST_RESPELLINGS * len(comparisons):
+            break
     by_line: defaultdict[str, list[tuple[_Case, float]]] = defaultdict(list)
-    for case, risk in zip(cases, _risks(cases).tolist(), strict=True):
+    for case, risk in zip(cases, (1 - causes[:, _MISREADING]).tolist(), strict=True):
         by_line[case.comparison.name].append((case, risk))
     lines = {name: _judged(line, by_line[name]) for name, line in alignment.lines.items()}
     return replace(alignment, lines=lines, conventions=conventions.of_the_text)
 
 
 def _cases(
-    comparisons: Sequence[Comparison], conventions: Conventions, book: ReadBook
+    comparisons: Sequence[Comparison],
+    conventions: Conventions,
+    language: BookLanguage,
+    reader: BookReader,
 ) -> list[_Case]:
-    language = BookLanguage(
-        [CountedLine(each.label, [1.0] * len(each.label)) for each in comparisons]
-    )
     cases = []
     for number, each in enumerate(comparisons):
-        if differences := [d for d in each.differences if not conventions.explain(each, d)]:
+        if differences := [d for d in each.differences if not conventions.explain(d)]:
             around = language.surroundings(number)
             as_written = language.log_chance(each.label, around)
             for difference in differences:
-                evidence = each.evidence(difference, book.reader, conventions.stand_ins)
-                as_seen = language.log_chance(each.label_as_seen(difference), around)
+                gain = language.log_chance(each.label_as_seen(difference), around) - as_written
+                if gain < _UNUSUAL_SPACING and is_spacing_of_punctuation(each, difference):
+                    continue
+                evidence = each.evidence(difference, reader, conventions.stand_ins)
                 evidence = _UNKNOWN_EVIDENCE if evidence is None else max(0, evidence)
-                cases.append(_Case(each, difference, evidence, as_seen - as_written))
+                cases.append(_Case(each, difference, evidence, gain))
     return cases
 
 
-def _risks(cases: Sequence[_Case]) -> Floats:
-    """For each, the probability that the text is at fault."""
+def _causes(cases: Sequence[_Case]) -> Floats:
+    """A row for each: the probabilities of a misreading, a slip and an edition's wording."""
     if not cases:
-        return np.zeros(0)
+        return np.zeros((0, len(_CAUSES_ASSUMED)))
     evidence = np.array([case.evidence for case in cases])
     language = np.clip([case.language for case in cases], -15, 10)[:, None]
     misread = np.exp(-evidence / _MISREADING_EVIDENCE) / _MISREADING_EVIDENCE
@@ -96,16 +117,14 @@ def _risks(cases: Sequence[_Case]) -> Floats:
         language, _LANGUAGE_MEANS, _LANGUAGE_SPREADS
     )
     # Editions take more liberties with punctuation than with letters.
-    texts = [case.difference.written + case.difference.seen for case in cases]
-    kinds = np.array([any(map(str.isalnum, text)) for text in texts], int)
+    kinds = np.array([case.is_in_letters for case in cases], int)
     pairs = np.unique([repr(case.difference[:2]) for case in cases], return_inverse=True)[1]
     causes = _as_shares(fits)
     for _ in range(_ITERATIONS):
         usual = _as_shares(_sums(causes, kinds) + _CAUSES_ASSUMED)
         # A difference does not vouch for itself.
         causes = _as_shares(fits * (_sums(causes, pairs) - causes + _PAIR_SIGHTINGS * usual))
-    risks: Floats = 1 - causes[:, 0]
-    return risks
+    return causes
 
 
 def _normal(values: Floats, mean: float | Floats, spread: float | Floats) -> Floats:

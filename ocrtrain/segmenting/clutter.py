@@ -174,7 +174,7 @@ def _are_level(boxes: Boxes, text: Mask, size: float) -> Mask:
 
 
 def _are_in_rows_of(boxes: Boxes, headlines: Mask) -> Mask:
-    """Which phrases stand close beside one of the `headlines`, with their heads and feet in line."""
+    """Which phrases stand close beside one of the `headlines`, with heads and feet in line."""
     row = boxes.take(headlines)
     misfit = np.maximum(abs(boxes.top[:, None] - row.top), abs(boxes.bottom[:, None] - row.bottom))
     gap = np.maximum(boxes.left[:, None] - row.right, row.left - boxes.right[:, None])

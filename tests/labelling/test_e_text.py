@@ -92,6 +92,26 @@ def test_a_modern_spelling_is_no_convention():
     assert "it is another edition" in " ".join(alignment.notices())
 
 
+@pytest.mark.parametrize("is_modernised", [False, True])
+def test_u_for_v_is_a_convention_only_in_a_text_that_keeps_the_old_spelling(is_modernised):
+    words = TEXT.split()
+    words[::17], words[5::17] = ["theil"] * len(words[::17]), ["vnd"] * len(words[5::17])
+    lines = typeset(printed := " ".join(words))
+    text = printed.replace("vnd", "und").replace("theil", "teil" if is_modernised else "theil")
+    labels = list(aligned(lines, text, characters=text + printed).labelled.values())
+    if is_modernised:
+        assert set() < set(labels) <= set(lines)
+    else:
+        assert labels == [line.replace("vnd", "und") for line in lines]
+
+
+def test_a_space_that_the_text_drops_against_its_habit_gets_into_no_label():
+    lines = typeset(printed := TEXT.replace("e ", "e, "))
+    slipped = next(line for line in lines[5:] if ", " in line[5:-5] and line in printed)
+    labels = aligned(lines, printed.replace(slipped, slipped.replace(", ", ","))).labelled
+    assert set() < set(labels.values()) <= set(lines)
+
+
 def test_a_text_that_was_decoded_wrongly_is_put_right():
     lines = typeset(text := TEXT.replace("o", "ö"))
     assert list(aligned(lines, text.encode().decode("latin-1")).labelled.values()) == lines
