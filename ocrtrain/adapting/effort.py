@@ -7,6 +7,7 @@ reads the book badly needs long steps. The figures were chosen on books that `pr
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ _PLENTY_OF_TRUE_LINES = 200
 _DOUBT = (1.5, 4.5)
 # For those two cases: the share of the optimiser's full step, and of the most samples.
 _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
+# For the same cases: the share of its change that a model keeps if it has only taught itself.
+_KEPT_SHARE = (0.6, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
 # A letter that the start model cannot write is wrong every time, though it is seldom doubted.
 # Another form of hyphen or quote is learnt in short steps too.
@@ -63,3 +66,16 @@ def effort_for(
         samples=round(most * np.interp(doubt, _DOUBT, _SAMPLE_SHARE)),
         step_scale=longer * float(np.interp(doubt, _DOUBT, _STEP)),
     )
+
+
+def pulled_back(model: Model, start: Model, start_doubt: float) -> Model:
+    """A weighted mean of a model that has taught itself and of its start, which beats both.
+
+    What it has forgotten comes back sooner than what it has learnt is lost (Wortsman and others,
+    "Robust fine-tuning of zero-shot models", 2022).
+    """
+    kept, before = np.float32(np.interp(start_doubt, _DOUBT, _KEPT_SHARE)), start.as_float().weights
+    weights = {
+        name: before[name] + kept * (own - before[name]) for name, own in model.weights.items()
+    }
+    return replace(model, weights=weights)

@@ -1,15 +1,16 @@
 """Tries a few pages as `tesseract` cuts them, and compares that with ocrtrain's own reading.
 
 That tells how many more errors `tesseract` will make, and chooses how it is to turn the pages
-black and white. By default it takes one threshold for a whole page, and so loses text that lies in
-a shadow. Local thresholds keep that text, but find more specks.
+black and white. On many books it loses whole blocks of text by one method and not by another, and
+no method is best on all.
 """
 
 import functools
+import hashlib
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ocrtrain.arrays import Pixels
@@ -27,11 +28,18 @@ from ocrtrain.scans.parallel import side_by_side
 from ocrtrain.scoring.pages import PageEvaluation, score_page
 from ocrtrain.segmenting.finder import LineFinder, line_finder
 
-_LOCAL = {"thresholding_method": "2"}
-_SAMPLE_PAGES, _STAGE = 4, "Trying the model on pages"
-# In percent of the characters. Local thresholds are tried if the usual one misses more than this,
-# and are taken if they gain more than this. Chance alone moves a few pages by about as much.
-_CLEAR_DIFFERENCE = 0.5
+# The methods besides Tesseract's usual one: Leptonica's threshold for the page as a single tile,
+# and Sauvola's local thresholds.
+_OTHER_THRESHOLDINGS = (
+    {"thresholding_method": "1", "thresholding_tile_size": "100"},
+    {"thresholding_method": "2"},
+)
+# A quarter of the book's pages are tried, within these bounds. Few pages cause most of the loss.
+_SAMPLE_SHARE, _LEAST_PAGES, _MOST_PAGES = 0.25, 8, 16
+# In percent of the characters. Other methods are tried if the usual one differs by more than the
+# first figure, and one is taken if it gains more than the second.
+_WORTH_TRYING, _CLEAR_GAIN = 0.4, 0.15
+_STAGE = "Trying the model on pages"
 
 log = logging.getLogger(__name__)
 
@@ -52,23 +60,31 @@ class PageTrial:
     psm: int
     workers: Workers
     progress: StageReporter
+    # The text of each image that has been read, by its digest. The methods share many cuts.
+    _texts: dict[bytes, str] = field(default_factory=dict)
 
     def with_given(self, settings: dict[str, str]) -> TrialResult:
-        return TrialResult(settings, self._compared(settings, _STAGE).cer)
+        return self._tried(settings, _STAGE)
 
     def with_best_thresholding(self) -> TrialResult:
-        usual = self._compared({}, _STAGE)
-        if usual.missed > _CLEAR_DIFFERENCE:
-            local = self._compared(_LOCAL, "Trying local thresholding")
-            if local.cer < usual.cer - _CLEAR_DIFFERENCE:
-                log.info(
-                    "With local thresholds, `tesseract` differs from ocrtrain's reading in %.1f %% "
-                    "of the characters, not %.1f %%. The model gets `thresholding_method 2`.",
-                    local.cer,
-                    usual.cer,
-                )
-                return TrialResult(_LOCAL, local.cer)
-        return TrialResult({}, usual.cer)
+        usual = self._tried({}, _STAGE)
+        if usual.difference <= _WORTH_TRYING:
+            return usual
+        others = (
+            self._tried(each, f"Trying thresholding method {each['thresholding_method']}")
+            for each in _OTHER_THRESHOLDINGS
+        )
+        best = min(others, key=lambda result: result.difference)
+        if best.difference > usual.difference - _CLEAR_GAIN:
+            return usual
+        log.info(
+            "The model gets `thresholding_method %s`. With it, `tesseract` differs from ocrtrain's "
+            "reading in %.1f %% of the characters, not %.1f %%.",
+            best.settings["thresholding_method"],
+            best.difference,
+            usual.difference,
+        )
+        return best
 
     @functools.cached_property
     def _own_texts(self) -> dict[PageRef, list[str]]:
@@ -78,20 +94,30 @@ class PageTrial:
                 texts[self.scans[read.line.page]].append(read.line.truth or read.draft.text)
         return texts
 
-    def _compared(self, settings: Mapping[str, str], stage: str) -> PageEvaluation:
-        pages = evenly_spread(list(self._own_texts), _SAMPLE_PAGES)
+    def _tried(self, settings: dict[str, str], stage: str) -> TrialResult:
+        count = min(max(round(_SAMPLE_SHARE * len(self._own_texts)), _LEAST_PAGES), _MOST_PAGES)
+        pages, scores = evenly_spread(list(self._own_texts), count), {}
         config = with_settings(self.model.components.get("config", b""), settings)
         like = replace(self.model, components=with_config({}, config))
-        recogniser, scores = Recogniser(self.model, self.workers), {}
         with line_finder(self.psm, like) as finder:
             cut = functools.partial(_word_groups, finder)
             results = side_by_side(cut, pages, self.workers.count, self.progress.stop)
             for page, groups in self.progress.counting(results, stage, len(pages), "pages"):
-                images = [] if isinstance(groups, OcrtrainError) else groups
-                texts = [each.text for each in recogniser.read(image.copy for image in images)]
+                texts = [] if isinstance(groups, OcrtrainError) else self._read(groups)
                 scores[page.source] = score_page(self._own_texts[page], texts)
         self.progress.require_not_stopped()
-        return PageEvaluation(scores)
+        return TrialResult(settings, PageEvaluation(scores).cer)
+
+    @functools.cached_property
+    def _recogniser(self) -> Recogniser:
+        return Recogniser(self.model, self.workers, rounded=True)
+
+    def _read(self, images: Sequence[Pixels]) -> list[str]:
+        digests = [hashlib.sha256(image.tobytes()).digest() for image in images]
+        new = {d: image for d, image in zip(digests, images, strict=True) if d not in self._texts}
+        readings = self._recogniser.read(image.copy for image in new.values())
+        self._texts.update(zip(new, (each.text for each in readings), strict=True))
+        return [self._texts[digest] for digest in digests]
 
 
 def _word_groups(finder: LineFinder, ref: PageRef) -> list[Pixels]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrtrain.adapting.effort import Effort, effort_for, has_plenty_of_truth
+from ocrtrain.adapting.effort import Effort, effort_for, has_plenty_of_truth, pulled_back
 from ocrtrain.adapting.estimate import doubt_of
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.preparing import PreparedBook
@@ -73,7 +73,18 @@ class Rounds:
         if number == 0:
             self.book.folder.write_drafts(read.drafts())
             model, state = _main_model(models, read), _with_first_look(state, read, alignment)
-        return self._learn(model, state, read, self._labels(read, alignment, state))
+        model, state = self._learn(model, state, read, self._labels(read, alignment, state))
+        if state.verdict == Verdict.LEARNT and self._has_only_taught_itself(model, state):
+            model = pulled_back(model, self.book.start.models[0], state.start_doubt or 0)
+        return model, state
+
+    def _has_only_taught_itself(self, model: Model, state: AdaptState) -> bool:
+        """For more than the short first round, and no convention or script that is new to it."""
+        start, *others = self.book.start.models
+        is_taught = state.true_labels or self.book.character_map or others
+        return (
+            state.rounds > 1 and not is_taught and model.alphabet.classes == start.alphabet.classes
+        )
 
     def read(
         self, models: Sequence[Model], lines: Sequence[BookLine], stage: str

@@ -1,12 +1,16 @@
 """`adapt` with no truth, on a book whose print is so worn that the start model misreads it."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
+import pytest
 from PIL import Image, ImageFilter
 
 import ocrtrain
-from ocrtrain.adapting.effort import effort_for
+from ocrtrain.adapting.effort import effort_for, pulled_back
+from ocrtrain.formats.models import load_model
+from ocrtrain.formats.tesseract.config import parse_config
 from ocrtrain.labelling.labels import LabelKind, LineLabel
 from tests.scans.making import printed
 from tests.support import cer, official, random_model, tesseract_reads
@@ -47,3 +51,25 @@ def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
         return effort_for(random_model(characters="abc"), doubt, start_cer, labels, 100).step_scale
 
     assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ") == step(1, "abc", 20)
+
+
+def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():
+    start = random_model(characters="abc")
+    moved = replace(start, weights={name: own + 1 for name, own in start.weights.items()})
+    for doubt, share in (1, 0.6), (9, 1):
+        for name, weights in pulled_back(moved, start, doubt).weights.items():
+            np.testing.assert_allclose(weights - start.weights[name], share, atol=1e-5)
+
+
+@pytest.mark.parametrize("has_shadow", [False, True])
+def test_the_model_gets_the_thresholding_with_which_tesseract_finds_the_text(tmp_path, has_shadow):
+    chance, pages = random.Random(0), [tmp_path / f"{number}.png" for number in range(3)]
+    for page in pages:
+        texts = [" ".join(chance.sample(PROSE.split(), 6)) for _ in range(12)]
+        grey = np.asarray(printed(texts))
+        light = np.linspace(1, 0.3 if has_shadow else 1, len(grey))[:, None]
+        Image.fromarray((light * (40 + 0.8 * grey)).astype(np.uint8)).save(page)
+    result = ocrtrain.adapt(pages[:2], "print", tmp_path / "m", max_iterations=60, threads=2)
+    config = parse_config(load_model(result.traineddata).components.get("config", b""))
+    assert ("thresholding_method" in config) == has_shadow
+    assert cer(tesseract_reads(result.traineddata, pages[2:], psm=3), [" ".join(texts)]) < 2
