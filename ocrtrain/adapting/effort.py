@@ -21,8 +21,8 @@ _PLENTY_OF_TRUE_LINES = 200
 _DOUBT = (1.5, 4.5)
 # For those two cases: the share of the optimiser's full step, and of the most samples.
 _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
-# For the same cases: the share of its change that a model keeps if it has only taught itself.
-_KEPT_SHARE = (0.6, 1.0)
+# At these doubts, a finished model keeps these shares of its change. See `pulled_back`.
+_DOUBT_FOR_PULL, _KEPT_SHARE = (1.5, 2.5), (0.65, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
 # A letter that the start model cannot write is wrong every time, though it is seldom doubted.
 # Another form of hyphen or quote is learnt in short steps too.
@@ -69,13 +69,15 @@ def effort_for(
 
 
 def pulled_back(model: Model, start: Model, start_doubt: float) -> Model:
-    """A weighted mean of a model that has taught itself and of its start, which beats both.
+    """A weighted mean of an adapted model and a good start, which reads pages better than both.
 
     What it has forgotten comes back sooner than what it has learnt is lost (Wortsman and others,
-    "Robust fine-tuning of zero-shot models", 2022).
+    "Robust fine-tuning of zero-shot models", 2022). An output layer with new characters stays.
     """
-    kept, before = np.float32(np.interp(start_doubt, _DOUBT, _KEPT_SHARE)), start.as_float().weights
-    weights = {
-        name: before[name] + kept * (own - before[name]) for name, own in model.weights.items()
+    kept = np.float32(np.interp(start_doubt, _DOUBT_FOR_PULL, _KEPT_SHARE))
+    means = {
+        name: before + kept * (model.weights[name] - before)
+        for name, before in start.as_float().weights.items()
+        if before.shape == model.weights[name].shape
     }
-    return replace(model, weights=weights)
+    return replace(model, weights={**model.weights, **means})

@@ -51,6 +51,8 @@ _MOST_LINES_READ = 4000
 # From this many true lines on, the first round learns only from those, since the start model's
 # readings do not follow their conventions.
 _TRUE_LINES_TO_LEAD = 5
+# In points of CER on the held-back true lines: what pulling a model back may cost.
+_MOST_LOSS = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -74,17 +76,23 @@ class Rounds:
             self.book.folder.write_drafts(read.drafts())
             model, state = _main_model(models, read), _with_first_look(state, read, alignment)
         model, state = self._learn(model, state, read, self._labels(read, alignment, state))
-        if state.verdict == Verdict.LEARNT and self._has_only_taught_itself(model, state):
-            model = pulled_back(model, self.book.start.models[0], state.start_doubt or 0)
-        return model, state
-
-    def _has_only_taught_itself(self, model: Model, state: AdaptState) -> bool:
-        """For more than the short first round, and no convention or script that is new to it."""
-        start, *others = self.book.start.models
-        is_taught = state.true_labels or self.book.character_map or others
         return (
-            state.rounds > 1 and not is_taught and model.alphabet.classes == start.alphabet.classes
+            self._pulled_back(model, state) if state.verdict == Verdict.LEARNT else (model, state)
         )
+
+    def _pulled_back(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
+        """Unless it has hardly moved, or might lose a script or a convention that it was taught."""
+        start, *others = self.book.start.models
+        if state.rounds < 2 or others or self.book.character_map:
+            return model, state
+        pulled = pulled_back(model, start, state.start_doubt or 0)
+        if not state.true_labels:
+            return pulled, state
+        if not (state.validation and state.validation.is_truth) or state.learnt_held_back:
+            return model, state
+        after = self.as_eval_reads([pulled], state.validation.texts)
+        loss = (state.validation.cer(after) or 0) - (state.validation.cer(state.after) or 0)
+        return (pulled, replace(state, after=after)) if loss <= _MOST_LOSS else (model, state)
 
     def read(
         self, models: Sequence[Model], lines: Sequence[BookLine], stage: str

@@ -56,7 +56,7 @@ def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
 def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():
     start = random_model(characters="abc")
     moved = replace(start, weights={name: own + 1 for name, own in start.weights.items()})
-    for doubt, share in (1, 0.6), (9, 1):
+    for doubt, share in (1, 0.65), (9, 1):
         for name, weights in pulled_back(moved, start, doubt).weights.items():
             np.testing.assert_allclose(weights - start.weights[name], share, atol=1e-5)
 
