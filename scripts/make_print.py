@@ -1,4 +1,4 @@
-"""Makes the built-in model `print`. It takes two to three CPU hours, and 10 GB of disk.
+"""Makes the built-in model `print`. It takes three to five CPU hours, and 10 GB of disk.
 
 python scripts/make_print.py WORK
 
@@ -28,6 +28,8 @@ from ocrtrain.runtime.workers import Workers
 from ocrtrain.segmenting.finder import line_finder
 
 _ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
+# Shares of the optimiser's full step.
+_STEP, _LAST_STEP = 0.5, 0.3
 
 
 def stored(path: Path, lines: Iterable[tuple[Pixels, str]]) -> Path:
@@ -112,7 +114,8 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
-    parser.add_argument("--lines", type=int, default=250_000, help="for the final model")
+    parser.add_argument("--lines", type=int, default=250_000, help="for the widened model")
+    parser.add_argument("--last_lines", type=int, default=215_000, help="then, in shorter steps")
     given = parser.parse_args()
     work, seed = given.work, given.seed
 
@@ -124,20 +127,25 @@ def main() -> None:
     rendered, held_out = rendered_sets(work, seed), held_out_lines(books, work)
     with Workers() as workers:
 
-        def train(start: Model, scanned: Iterable[tuple[str, Path | None]], lines: int) -> Model:
-            mixture = mixture_of(rendered, scanned)
-            return training.trained(start, mixture, held_out, lines, seed, workers)
+        def train(start: Model, mixture: Mixture, lines: int, step: float, seed: int) -> Model:
+            return training.trained(start, mixture, held_out, lines, step, seed, workers)
 
-        ruled = ((book.type, by_rule(book, work)) for book in taught)
+        ruled = mixture_of(rendered, ((book.type, by_rule(book, work)) for book in taught))
         first = stored_model(
             work / "first.traineddata",
-            lambda: train(training.new_model(), ruled, given.first_lines),
+            lambda: train(training.new_model(), ruled, given.first_lines, _STEP, seed),
         )
         recogniser = Recogniser(first, workers, rounded=True)
-        checked = (each for book in taught for each in looked_at_again(book, work, recogniser))
+        checked = mixture_of(
+            rendered, (each for book in taught for each in looked_at_again(book, work, recogniser))
+        )
+        wide = stored_model(
+            work / "widened.traineddata",
+            lambda: train(training.widened(first, seed), checked, given.lines, _STEP, seed),
+        )
         stored_model(
             work / "print.traineddata",
-            lambda: training.rounded(train(training.widened(first, seed), checked, given.lines)),
+            lambda: training.rounded(train(wide, checked, given.last_lines, _LAST_STEP, seed + 1)),
         )
 
 

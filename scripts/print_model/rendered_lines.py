@@ -1,5 +1,6 @@
 """Rendered lines, for the types, languages and letters that the scanned books lack."""
 
+import string
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,6 +36,8 @@ class Kind(NamedTuple):
     blackletter: bool = False
     second_fonts: str = ""
     guest: str = "lat"
+    # The share of the letters that are wrong.
+    misprints: float = 0
 
 
 KINDS = (
@@ -111,7 +114,19 @@ KINDS = (
         (TYPEWRITER, TYPEWRITER, TYPEWRITER, SCAN),
         guest="en",
     ),
+    # In scans, a c amid a word is mostly a worn e. Without these, the model tidies clear print too.
+    Kind(
+        "misprints",
+        16_000,
+        f"{_WESTERN} {_WESTERN} cs cs pl pl sk",
+        f"{_SERIF} {fonts.MODERN_SERIF} {fonts.SANS_SERIF}",
+        None,
+        (SCAN,),
+        guest="en",
+        misprints=0.06,
+    ),
 )
+_LOOK_ALIKES = "eco", "nu", "bh", "ilt", "tf", "vy", "aos", "rt"
 _STYLES_OF_A_KIND = 24
 _OLD_SPELLING_UNTIL = 1750
 _ORNAMENTS = "❦❧☙❀❁❂❈✠✥✤✣✿❖◆●■☞☛🙐🙒🙘🙚🙠🙢🙪🙨"
@@ -141,6 +156,10 @@ def rendered(kind: Kind, folder: Path, seed: int) -> Iterator[tuple[Pixels, str]
         text = sentences.line(
             language, kind.guest, is_old=bool(year and year < _OLD_SPELLING_UNTIL)
         )
+        if kind.misprints:
+            text = "".join(
+                _mistaken(c, random) if random.random() < kind.misprints else c for c in text
+            )
         if kind.name == "typewriter":
             text = _as_typed(text, random)
         elif kind.blackletter:
@@ -154,6 +173,15 @@ def rendered(kind: Kind, folder: Path, seed: int) -> Iterator[tuple[Pixels, str]
         if label := as_print_writes(printed, keep_spacing=True):
             made += 1
             yield pixels, label
+
+
+def _mistaken(letter: str, random: np.random.Generator) -> str:
+    """What a compositor might set in its place: mostly a letter that looks like it."""
+    if letter not in string.ascii_lowercase:
+        return letter
+    alike = "".join(group for group in _LOOK_ALIKES if letter in group)
+    choices = alike if alike and random.random() < 0.8 else string.ascii_lowercase
+    return str(random.choice([other for other in choices if other != letter]))
 
 
 def _as_typed(text: str, random: np.random.Generator) -> str:

@@ -29,7 +29,7 @@ from print_model.mixture import Mixture
 # compares them.
 _FIRST_SPEC = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx96 Lrx96 Lfx192 O1c1]"
 _FINAL_SPEC = "[1,48,0,1 Ct3,3,16 Mp3,3 Lfys48 Lfx128 Lrx128 Lfx192 O1c1]"
-_STEP_SCALE, _BATCH_SIZE, _EVAL_INTERVAL = 0.5, 32, 25_000
+_BATCH_SIZE, _EVAL_INTERVAL = 32, 25_000
 # What added units pass on to the next layer begins this small, so that they disturb nothing.
 _NEW_WEIGHT_SCALE = 0.15
 
@@ -75,6 +75,7 @@ def trained(
     mixture: Mixture,
     held_out: Sequence[Line],
     lines: int,
+    step_scale: float,
     seed: int,
     workers: Workers,
 ) -> Model:
@@ -82,7 +83,7 @@ def trained(
         usual_recipe(model, Origin(head_start=list(model.weights))),
         limit=lines,
         eval_interval=_EVAL_INTERVAL,
-        step_scale=_STEP_SCALE,
+        step_scale=step_scale,
         batching=Batching(_BATCH_SIZE),
         seed=seed,
     )
