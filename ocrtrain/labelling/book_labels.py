@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ocrtrain.book.reading import ReadBook, ReadLine
 from ocrtrain.labelling.alignment import AlignedLine, Doubt
 from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.labelling.missed_marks import MissedMarks
 from ocrtrain.labelling.pseudo_labels import pseudo_label
 from ocrtrain.labelling.samples import can_be_learnt
 from ocrtrain.text.normalise import CharacterMap
@@ -36,7 +37,10 @@ def pseudo_labels(
     open_lines = (
         read for read in book.lines if not (read.line.name in taken or read.line.is_typed)
     )
-    labels = (pseudo_label(read, character_map) for read in open_lines)
+    # Of several models, each sees marks in the script of the others.
+    alphabet, *others = book.reader.alphabets
+    marks = None if others else MissedMarks(alphabet)
+    labels = (pseudo_label(read, marks, character_map) for read in open_lines)
     return [
         label
         for label in labels
