@@ -39,7 +39,7 @@ def pseudo_labels(
     )
     # Of several models, each sees marks in the script of the others.
     alphabet, *others = book.reader.alphabets
-    marks = None if others else MissedMarks(alphabet)
+    marks = None if others else MissedMarks(alphabet, (read.draft for read in book.lines))
     labels = (pseudo_label(read, marks, character_map) for read in open_lines)
     return [
         label

@@ -5,7 +5,8 @@ were read, the next round misses more, and in the end the book has lost the mark
 """
 
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import regex
@@ -16,14 +17,22 @@ from ocrtrain.text.alphabet import Alphabet
 
 # A mark may be there if the network gives it at least this probability.
 _LEAST_CHANCE = 0.04
+# Only the marks that the book plainly has are sought: those that are read so surely, so many times.
+# Otherwise a flourish that is taken for a mark now and then would spread over the book.
+_SURE, _LEAST_TIMES = 0.95, 10
 # In steps of the network: how far from its letter a mark may be signalled.
 _REACH = 2
 _MARK = regex.compile(r"\p{Mn}")
 
 
 class MissedMarks:
-    def __init__(self, alphabet: Alphabet) -> None:
-        marked = (alphabet.codes[n] for n, text in alphabet.readable.items() if _has_mark(text))
+    def __init__(self, alphabet: Alphabet, book: Iterable[Reading]) -> None:
+        sure = Counter(c.text for each in book for c in each.characters if c.confidence >= _SURE)
+        marked = (
+            alphabet.codes[number]
+            for number, text in alphabet.readable.items()
+            if _has_mark(text) and sure[text] >= _LEAST_TIMES
+        )
         self._is_marked = np.zeros(alphabet.classes, bool)
         self._is_marked[[codes[0] for codes in marked if len(codes) == 1]] = True
 
