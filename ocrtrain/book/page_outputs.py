@@ -5,6 +5,7 @@ So a long book takes little memory, and a run that is killed goes on with the pa
 
 import io
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,6 +65,7 @@ def load_outputs(path: Path) -> PageOutputs | None:
                 found.outputs.append(
                     tuple(LineOutputs(np.load(file), np.load(file), s) for s in steps)
                 )
-    except (EOFError, FormatError, OSError, ValueError):
+    # NumPy parses an array's header as Python, so damage there raises the last three.
+    except (EOFError, FormatError, OSError, ValueError, SyntaxError, TokenError, TypeError):
         return None
     return found

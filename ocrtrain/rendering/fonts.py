@@ -93,7 +93,9 @@ def fonts_in_file(path: Path) -> list[Font]:
     fonts = []
     for index in range(min(hb.Face(blob).count, _MOST_FACES)):
         face = hb.Face(blob, index)
-        if not (face.glyph_count and _OUTLINE_TABLES & set(face.table_tags)):
+        if not (
+            face.glyph_count and any(len(face.reference_table(tag)) for tag in _OUTLINE_TABLES)
+        ):
             continue
         family = face.get_name(_TYPOGRAPHIC_FAMILY) or face.get_name(_FAMILY) or path.stem
         style = face.get_name(_TYPOGRAPHIC_STYLE) or face.get_name(_STYLE) or "Regular"

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,3 +81,10 @@ def test_a_font_that_draws_nothing_stops_with_the_characters(tmp_path):
     (text := tmp_path / "text").write_text("中文", "utf-8")
     assert "U+4E2D" in refusal("render", "--text", text, "--font", SANS, "--output", tmp_path / "o")
     assert not (tmp_path / "o").exists()
+
+
+def test_a_damaged_name_of_an_unneeded_table_does_no_harm(tmp_path):
+    (path := tmp_path / "damaged.ttf").write_bytes(
+        Path(SERIF).read_bytes().replace(b"post", b"p\x89st", 1)
+    )
+    assert names(path) == names(SERIF)
