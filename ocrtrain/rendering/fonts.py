@@ -60,7 +60,9 @@ class Font:
         font, points = hb.Font(self.face), self.face.unicodes
 
         def is_empty(point: int) -> bool:
-            extents = font.get_glyph_extents(font.get_nominal_glyph(point))
+            if (glyph := font.get_nominal_glyph(point)) is None:  # The font's map is damaged.
+                return True
+            extents = font.get_glyph_extents(glyph)
             return extents is not None and not extents.width
 
         points.difference_update(hb.Set(filter(is_empty, filter(points.__contains__, _EUROPEAN))))
