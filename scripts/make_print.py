@@ -8,7 +8,7 @@ not done again, so a stopped run goes on. The model is WORK/print.traineddata.
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from print_model import rendered_lines, second_look, training
@@ -17,6 +17,8 @@ from print_model.convention import as_print_writes, restored_by_rule
 from print_model.fonts import fetch_fonts
 from print_model.line_sets import read_set, write_set
 from print_model.mixture import Mixture
+from print_model.reset_lines import reset_lines
+from print_model.type_cases import cases_of
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.data.line import Line
@@ -27,6 +29,7 @@ from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.segmenting.finder import line_finder
 
+_RESET_LINES = 14_000
 _ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
 # Shares of the optimiser's full step.
 _STEP, _LAST_STEP = 0.5, 0.3
@@ -99,6 +102,14 @@ def looked_at_again(book: Book, work: Path, recogniser: Recogniser) -> list[tupl
     return [(book.type, checked), (book.type, pieces), ("no text", junk)]
 
 
+def reset_set(books: Sequence[Book], work: Path, recogniser: Recogniser, seed: int) -> Path:
+    def lines() -> Iterator[tuple[Pixels, str]]:
+        scanned = (read_set(transcribed(book, work)) for book in books if book.type == "fraktur")
+        yield from reset_lines(cases_of(scanned, recogniser), _RESET_LINES, work / "fonts", seed)
+
+    return stored(work / "rendered" / "reset.records", lines())
+
+
 def mixture_of(
     rendered: dict[str, list[Path]], scanned: Iterable[tuple[str, Path | None]]
 ) -> Mixture:
@@ -136,6 +147,7 @@ def main() -> None:
             lambda: train(training.new_model(), ruled, given.first_lines, _STEP, seed),
         )
         recogniser = Recogniser(first, workers, rounded=True)
+        rendered["reset"] = [reset_set(taught, work, recogniser, seed)]
         checked = mixture_of(
             rendered, (each for book in taught for each in looked_at_again(book, work, recogniser))
         )

@@ -8,6 +8,7 @@ from ocrtrain.book.lines import BookLine
 from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
 from ocrtrain.recognition.book_reader import AllOutputs, BookReader, counted
 from ocrtrain.recognition.decoding import Reading
+from ocrtrain.recognition.legibility import doubt_in
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.text.normalise import normalise
 
@@ -51,5 +52,5 @@ def read_lines(
         for line, reading in zip(lines, alone, strict=True)
     ]
     language = BookLanguage(texts, other)
-    drafts = map(reader.with_language(language), range(len(lines)), outputs)
+    drafts = map(reader.with_language(language, doubt_in(alone)), range(len(lines)), outputs)
     return ReadBook(list(map(ReadLine, lines, outputs, alone, drafts)), reader, language)

@@ -30,9 +30,9 @@ from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
 from ocrtrain.layout.cropping import line_image, straightened
 from ocrtrain.layout.page import Author, Page, TextLine
 from ocrtrain.publishing import WriterOptions
-from ocrtrain.recognition.book_reader import BookReader, counted, dictionary_of
+from ocrtrain.recognition.book_reader import AllOutputs, BookReader, counted, dictionary_of
 from ocrtrain.recognition.decoding import Reading
-from ocrtrain.recognition.legibility import is_initial, is_speck
+from ocrtrain.recognition.legibility import doubt_in, is_initial, is_speck
 from ocrtrain.recognition.words import InkProfile
 from ocrtrain.runtime.files import PathLike, read_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
@@ -142,9 +142,7 @@ class _Reader:
         failed = tuple(each for each in found if isinstance(each, FailedPage))
         if len(failed) == len(found):
             raise DataError(f"No page could be read, so nothing is written. {failed[0].message}")
-        decode = self._reader.with_language(
-            self._language(file for file in found if isinstance(file, Path))
-        )
+        decode = self._decoder([file for file in found if isinstance(file, Path)])
         counted_lines = lines = typed = 0
         pairs = zip(scans, found, strict=True)
         with files.writers(WriterOptions(self._start.name, self._options.reflow)) as writers:
@@ -202,23 +200,26 @@ class _Reader:
         page = replace(page, page=replace(page.page, resolution=scan.scan.resolution))
         return _CutPage(file, page, [view.pixels for view in views], ink)
 
-    def _language(self, files: Iterable[Path]) -> BookLanguage:
-        """Its first lines are those that are being read. The folder's other lines count too."""
+    def _decoder(self, files: Sequence[Path]) -> Callable[[int, AllOutputs], Reading]:
+        """The lines of `files` are numbered from 0. The folder's other lines count too."""
         lines, others = [], dict(self._known)
-        for outputs in map(_loaded, files):
-            for name, own in zip(outputs.page.places, outputs.outputs, strict=True):
-                truth = (known := others.pop(name, None)) and known.truth
-                lines.append(
-                    CountedLine.certain(truth) if truth else counted(self._reader.read_alone(own))
-                )
+
+        def counting() -> Iterator[Reading]:
+            for outputs in map(_loaded, files):
+                for name, own in zip(outputs.page.places, outputs.outputs, strict=True):
+                    truth = (known := others.pop(name, None)) and known.truth
+                    alone = self._reader.read_alone(own)
+                    lines.append(CountedLine.certain(truth) if truth else counted(alone))
+                    yield alone
+
+        doubt = doubt_in(counting())
         lines += [
             CountedLine.certain(line.text)
             for line in others.values()
             if line.status != Status.ASIDE
         ]
-        return BookLanguage(
-            lines, OtherText(self._folder.index.text(), dictionary_of(self._start.models))
-        )
+        other = OtherText(self._folder.index.text(), dictionary_of(self._start.models))
+        return self._reader.with_language(BookLanguage(lines, other), doubt)
 
     def _worded(self, outputs: PageOutputs, readings: Sequence[Reading]) -> Page:
         page = outputs.page.page

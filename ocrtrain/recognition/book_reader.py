@@ -8,7 +8,7 @@ from ocrtrain.formats.tesseract.dictionaries import WORDS, list_from_dawg
 from ocrtrain.language.book_language import BookLanguage, CountedLine
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
-from ocrtrain.recognition.language_decoder import LanguageDecoder
+from ocrtrain.recognition.language_decoder import Influence, LanguageDecoder
 from ocrtrain.recognition.mixing import best_of_each
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.recogniser import Recogniser
@@ -35,9 +35,15 @@ class BookReader:
         """As `tesseract` would, without a dictionary."""
         return self._read(outputs, (recogniser.decoder for recogniser in self._recognisers))
 
-    def with_language(self, language: BookLanguage) -> Callable[[int, AllOutputs], Reading]:
-        """A function of a line's number in `language`, and of its outputs."""
-        decoders = [LanguageDecoder(alphabet, language) for alphabet in self.alphabets]
+    def with_language(
+        self, language: BookLanguage, doubt: float
+    ) -> Callable[[int, AllOutputs], Reading]:
+        """A function of a line's number in `language`, and of its outputs.
+
+        `doubt` is `doubt_in` the book's lines as they are read alone.
+        """
+        influence = Influence.at(doubt)
+        decoders = [LanguageDecoder(alphabet, language, influence) for alphabet in self.alphabets]
         return functools.partial(self._read_in_book, decoders)
 
     def can_write(self, text: str) -> bool:

@@ -1,7 +1,7 @@
 """Decodes a line with the help of its book's language model, by a prefix beam search.
 
-The language model only chooses among readings that the network finds possible. Where the image is
-clear it has no say, so names, numbers and the printer's own errors stay as they are.
+The language model only chooses among readings that the network finds possible, and has less say the
+clearer the book is. So names, numbers and the printer's own errors stay as they are.
 
 A hypothesis is a text so far, with the probability of all paths that spell it. Two that end in the
 same characters have the same future, so the less likely one is dropped. How near it came says how
@@ -28,6 +28,8 @@ _BEAM = 12
 _HOPELESS = 1e-5
 # How often a printer breaks a word without a hyphen, or the hyphen is not read.
 _UNMARKED_BREAK = 0.05
+# In percent: the doubts at which the language model has no say, and its full say.
+_DOUBT_FOR_WEIGHT = 0.25, 1.0
 _NONE, _HASH_MODULUS = -1, 2**46 - 21
 # The columns of a hypothesis: its last mark, a hash of all its codes, its last code, its node in
 # the code tree, and its context in the language model.
@@ -49,6 +51,15 @@ class Influence(NamedTuple):
     floor: float = 1e-4
     # A code that the network finds less likely than this is not considered.
     least_seen: float = 0.003
+
+    @staticmethod
+    def at(doubt: float) -> "Influence":
+        """For a book of whose characters the network alone doubts `doubt` percent.
+
+        In a book that it reads surely, an odd word is more likely a misprint than a misreading.
+        """
+        full = Influence()
+        return full._replace(weight=float(np.interp(doubt, _DOUBT_FOR_WEIGHT, (0, full.weight))))
 
 
 class LanguageDecoder:

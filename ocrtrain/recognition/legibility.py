@@ -1,5 +1,7 @@
 """Whether a model's reading of a line is worth anything."""
 
+from collections.abc import Iterable
+
 from ocrtrain.recognition.decoding import Reading
 
 # Below this mean confidence, a reading is mostly that of an ornament or of a badly cut line.
@@ -21,6 +23,15 @@ def characters_read(reading: Reading) -> float:
 def is_legible(reading: Reading) -> bool:
     """Whether it can stand in for the line's truth in training."""
     return reading.confidence >= _LEGIBLE
+
+
+def doubt_in(readings: Iterable[Reading]) -> float:
+    """The percentage of the characters that are expected to be wrong, in the legible lines."""
+    expected = characters = 0.0
+    for reading in filter(is_legible, readings):
+        expected += (1 - reading.confidence) * len(reading.characters)
+        characters += len(reading.characters)
+    return 100 * expected / characters if characters else 100
 
 
 def is_speck(reading: Reading) -> bool:

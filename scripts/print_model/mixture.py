@@ -10,7 +10,7 @@ from ocrtrain.arrays import Pixels
 from ocrtrain.formats.records import Records
 from print_model.line_sets import read_line
 
-# Of all draws. The types are those of scans.toml.
+# Their weights in the draws. The first five are the types of scans.toml.
 SHARES = {
     "gothic": 0.15,
     "fraktur": 0.05,
@@ -18,6 +18,7 @@ SHARES = {
     "modern": 0.12,
     "typewriter": 0.008,
     "rendered": 0.43,
+    "reset": 0.22,
     "no text": 0.022,
 }
 # Tesseract's boxes are often far worse than those that augmentation makes, and pages dirtier.
