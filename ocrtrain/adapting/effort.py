@@ -24,6 +24,12 @@ _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
 # At these doubts, a finished model keeps these shares of its change. See `pulled_back`.
 _DOUBT_FOR_PULL, _KEPT_SHARE = (1.5, 2.5), (0.65, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
+# Without truth, a model with so little doubt has little to learn, and takes these shares of those.
+_DOUBT_WHEN_SURE, _SHARE_WHEN_SURE = (0.3, 0.7), (0.4, 1.0)
+# Each round's share of the training, by the number of rounds.
+ROUND_SHARES = {2: (0.25, 0.75), 3: (0.2, 0.3, 0.5)}
+# Reading the book again brings few new labels once this share of its lines has truth.
+_MOSTLY_TRUE = 0.7
 # A letter that the start model cannot write is wrong every time, though it is seldom doubted.
 # Another form of hyphen or quote is learnt in short steps too.
 _DOUBT_OF_UNWRITABLE = 3
@@ -43,6 +49,14 @@ def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
     return sum(label.kind == LabelKind.TRUTH for label in labels) >= _PLENTY_OF_TRUE_LINES
 
 
+def round_count(labels: Sequence[LineLabel], lines_read: int, start_doubt: float) -> int:
+    """From the labels of the first round."""
+    true = sum(label.kind == LabelKind.TRUTH for label in labels)
+    if true:
+        return 2 if has_plenty_of_truth(labels) and true >= _MOSTLY_TRUE * lines_read else 3
+    return 2 if start_doubt < np.mean(_DOUBT_WHEN_SURE) else 3
+
+
 def effort_for(
     start: Model,
     start_doubt: float,
@@ -60,7 +74,9 @@ def effort_for(
         _DOUBT_OF_ERROR * (start_cer or 0),
         _DOUBT_OF_UNWRITABLE * 100 * unwritable / characters.total(),
     )
-    most = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
+    most: float = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
+    if not any(label.kind == LabelKind.TRUTH for label in labels):
+        most *= np.interp(doubt, _DOUBT_WHEN_SURE, _SHARE_WHEN_SURE)
     longer = _LONGER_STEPS_WITH_PLENTY if has_plenty_of_truth(labels) else 1
     return Effort(
         samples=round(most * np.interp(doubt, _DOUBT, _SAMPLE_SHARE)),

@@ -11,7 +11,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ocrtrain.adapting.effort import Effort, effort_for, has_plenty_of_truth, pulled_back
+from ocrtrain.adapting.effort import (
+    ROUND_SHARES,
+    Effort,
+    effort_for,
+    has_plenty_of_truth,
+    pulled_back,
+    round_count,
+)
 from ocrtrain.adapting.estimate import doubt_of
 from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.adapting.preparing import PreparedBook
@@ -44,8 +51,6 @@ from ocrtrain.training.recipe import usual_recipe
 from ocrtrain.training.samples import Samples
 from ocrtrain.training.state import Origin
 
-# Each round's share of the training.
-ROUND_SHARES = (0.2, 0.3, 0.5)
 # A round reads so many of a long book's lines, on pages that change from round to round.
 _MOST_LINES_READ = 4000
 # From this many true lines on, the first round learns only from those, since the start model's
@@ -69,13 +74,16 @@ class Rounds:
     def next_round(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
         number = state.rounds
         models = [model] if number else self.book.start.models
-        read, alignment = self.read(
-            models, self._lines_of_round(number), f"{title_of(number)}: reading"
-        )
+        stage = f"{_title(state)}: reading" if number else "Reading with the start model"
+        read, alignment = self.read(models, self._lines_of_round(number), stage)
         if number == 0:
             self.book.folder.write_drafts(read.drafts())
             model, state = _main_model(models, read), _with_first_look(state, read, alignment)
-        model, state = self._learn(model, state, read, self._labels(read, alignment, state))
+        labels = self._labels(read, alignment, state)
+        if number == 0:
+            count = round_count(labels, len(read.lines), state.start_doubt or 0)
+            state = replace(state, round_count=count)
+        model, state = self._learn(model, state, read, labels)
         return (
             self._pulled_back(model, state) if state.verdict == Verdict.LEARNT else (model, state)
         )
@@ -85,13 +93,15 @@ class Rounds:
         start, *others = self.book.start.models
         if state.rounds < 2 or others or self.book.character_map:
             return model, state
-        pulled = pulled_back(model, start, state.start_doubt or 0)
-        if not state.true_labels:
-            return pulled, state
-        if not (state.validation and state.validation.is_truth) or state.learnt_held_back:
+        validation = state.validation
+        can_measure = validation and validation.is_truth and not state.learnt_held_back
+        if state.true_labels and not can_measure:
             return model, state
-        after = self.as_eval_reads([pulled], state.validation.texts)
-        loss = (state.validation.cer(after) or 0) - (state.validation.cer(state.after) or 0)
+        pulled = pulled_back(model, start, state.start_doubt or 0)
+        if not (state.true_labels and validation):
+            return pulled, state
+        after = self.as_eval_reads([pulled], validation.texts)
+        loss = (validation.cer(after) or 0) - (validation.cer(state.after) or 0)
         return (pulled, replace(state, after=after)) if loss <= _MOST_LOSS else (model, state)
 
     def read(
@@ -145,7 +155,7 @@ class Rounds:
         self, model: Model, state: AdaptState, book: ReadBook, labels: Sequence[LineLabel]
     ) -> tuple[Model, AdaptState]:
         """If the round does harm, the model stays as it was and the verdict is final."""
-        number, is_last = state.rounds, state.rounds + 1 == len(ROUND_SHARES)
+        number, is_last = state.rounds, state.rounds + 1 == state.round_count
         validation = state.validation or self._validation_set(labels)
         learns_all = is_last and validation.is_truth and not has_plenty_of_truth(labels)
         taught = [
@@ -156,13 +166,13 @@ class Rounds:
         start, lines = self.book.start.models[0], len(self.book.lines)
         start_cer = validation.cer(validation.before)
         effort = effort_for(start, state.start_doubt or 0, start_cer, labels, lines)
-        student = self._trained(model, taught, number, effort)
+        student = self._trained(model, taught, state, effort)
         state = replace(state, validation=validation)
         after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}
         # The first round is short, and may not suffice to learn another convention.
         is_relearning = self.book.character_map or student.alphabet.classes > model.alphabet.classes
         if (number or not is_relearning) and self._is_worse(student, validation, after, book):
-            log.warning("%s made the held-back lines read worse, and is undone.", title_of(number))
+            log.warning("%s made the held-back lines read worse, and is undone.", _title(state))
             has_gained = number and not (state.after and validation.has_more_errors(state.after))
             return model, replace(state, verdict=Verdict.LEARNT if has_gained else Verdict.WORSE)
         return student, replace(
@@ -209,10 +219,11 @@ class Rounds:
         )
 
     def _trained(
-        self, model: Model, labels: Sequence[LineLabel], number: int, effort: Effort
+        self, model: Model, labels: Sequence[LineLabel], state: AdaptState, effort: Effort
     ) -> Model:
-        samples = round(ROUND_SHARES[number] * (self.options.max_iterations or effort.samples))
-        stage = f"{title_of(number)}: training"
+        share = ROUND_SHARES[state.round_count][state.rounds]
+        samples = round(share * (self.options.max_iterations or effort.samples))
+        stage = f"{_title(state)}: training"
         texts = [label.text for label in labels]
         model, new = with_new_characters(
             model, texts, lambda n: labels[n].line.view(), self.workers
@@ -221,7 +232,7 @@ class Rounds:
             usual_recipe(model, Origin(fine_tuning=True, new_characters=sorted(new))),
             limit=samples,
             step_scale=effort.step_scale,
-            seed=len(ROUND_SHARES) * self.options.seed + number,
+            seed=max(ROUND_SHARES) * self.options.seed + state.rounds,
             device=self.options.device,
         )
 
@@ -237,8 +248,8 @@ class Rounds:
         return ended.model
 
 
-def title_of(number: int) -> str:
-    return f"Round {number + 1} of {len(ROUND_SHARES)}"
+def _title(state: AdaptState) -> str:
+    return f"Round {state.rounds + 1} of {state.round_count}"
 
 
 def _main_model(models: Sequence[Model], read: ReadBook) -> Model:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ocrtrain.adapting.effort import ROUND_SHARES
 from ocrtrain.adapting.validation import ValidationSet
 from ocrtrain.errors import FormatError, NewerFormatError
 from ocrtrain.formats.checkpoint import Checkpoint, read_checkpoint, write_checkpoint
@@ -32,7 +33,9 @@ class AdaptState:
     # Of all that the result depends on. If that changes, the rounds start again.
     fingerprint: str
     verdict: Verdict = Verdict.LEARNING
+    # How many are finished, and how many there are to be.
     rounds: int = 0
+    round_count: int = 3
     validation: ValidationSet | None = None
     # The readings of its lines by the last model that had not been trained on them.
     after: dict[str, str] = field(default_factory=dict)
@@ -90,7 +93,10 @@ def load_state(path: Path) -> tuple[Model, AdaptState] | None:
         stored = _upgraded(dict(checkpoint.state["adapt"]), path)
         validation = stored["validation"] and ValidationSet(**stored["validation"])
         parsed: dict[str, Any] = {"verdict": Verdict(stored["verdict"]), "validation": validation}
-        return checkpoint.model, AdaptState(**stored | parsed)
+        state = AdaptState(**stored | parsed)
+        if state.round_count not in ROUND_SHARES:
+            raise ValueError(f"it plans {state.round_count} rounds")
+        return checkpoint.model, state
     except NewerFormatError:
         raise
     except (FormatError, KeyError, TypeError, ValueError) as error:

@@ -1,6 +1,5 @@
 """The validation set: lines that are kept out of training, by which each round is judged."""
 
-import logging
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,8 +17,6 @@ _MOST_LINES = 100
 # The language model is counted from the earlier model's drafts, and so favours its habits. A rise
 # of this much surprise, about one error in 400 characters, is therefore no sign of harm.
 _HARMLESS_SURPRISE = 2.0
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,6 @@ def surprise_added(book: ReadBook, readings: Mapping[str, Reading]) -> Estimate:
 
 def is_less_like_the_book(book: ReadBook, readings: Mapping[str, Reading]) -> bool:
     rise = surprise_added(book, readings)
-    log.debug("The held-back lines' surprise rose by %s.", rise)
     return rise.low > 0 and rise.value > _HARMLESS_SURPRISE
 
 

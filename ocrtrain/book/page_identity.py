@@ -17,7 +17,7 @@ from ocrtrain.runtime.files import read_bytes
 
 _PREVIEW_SIDE = 2000
 # Thumbnails of this side pick the few pages that are worth comparing closely.
-_THUMBNAIL_SIDE, _ALIKE_THUMBNAILS, _MOST_COMPARED = 48, 0.9, 3
+_THUMBNAIL_SIDE, _ALIKE_THUMBNAILS, _MOST_COMPARED = 128, 0.85, 3
 # Pages are compared at this size, in pixels. One changed letter still shows there, and the noise of
 # compression does not.
 _COMPARED_SIDE = 700
@@ -101,9 +101,13 @@ class KnownPages:
 
 
 def _thumbnail(image: Image.Image) -> Floats:
-    """Of length 1 and mean 0, so that the product of two is their correlation."""
+    """Of length 1 and mean 0, so that the product of two is their correlation.
+
+    It shows the details, since all pages of a book have much the same dark and light areas.
+    """
     small = image.convert("L").resize((_THUMBNAIL_SIDE,) * 2, Image.Resampling.BOX)
-    values = np.asarray(small, np.float32).ravel()
+    blurred = small.filter(ImageFilter.BoxBlur(2))
+    values = (np.asarray(small, np.float32) - np.asarray(blurred)).ravel()
     result: Floats = (values - values.mean()) / max(1, np.linalg.norm(values - values.mean()))
     return result
 

@@ -3,9 +3,9 @@
 So a long book takes little memory, and a run that is killed goes on with the pages that it lacks.
 """
 
+import hashlib
 import io
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from ocrtrain.arrays import Floats
 from ocrtrain.book.stored_page import StoredPage, page_json, parse_page
-from ocrtrain.errors import FormatError
 from ocrtrain.recognition.book_reader import AllOutputs
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.words import InkProfile
-from ocrtrain.runtime.files import write_bytes
+from ocrtrain.runtime.files import read_bytes, write_bytes
+
+_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 class LineInk(NamedTuple):
@@ -50,22 +51,18 @@ def save_outputs(path: Path, found: PageOutputs) -> None:
     file = io.BytesIO()
     for array in arrays:
         np.save(file, array)
-    write_bytes(path, file.getvalue(), own=True)
+    write_bytes(path, hashlib.sha256(file.getvalue()).digest() + file.getvalue(), own=True)
 
 
 def load_outputs(path: Path) -> PageOutputs | None:
     """None if the file is absent or damaged. The page is then read again."""
-    try:
-        with path.open("rb") as file:
-            name = np.load(file).tobytes().decode()
-            found = PageOutputs(parse_page(np.load(file).tobytes(), name, path), [], [])
-            for _ in found.page.places:
-                (tops, bottoms), positions, (height, *steps) = (np.load(file) for _ in range(3))
-                found.ink.append(LineInk(InkProfile(tops, bottoms, int(height)), positions))
-                found.outputs.append(
-                    tuple(LineOutputs(np.load(file), np.load(file), s) for s in steps)
-                )
-    # NumPy parses an array's header as Python, so damage there raises the last three.
-    except (EOFError, FormatError, OSError, ValueError, SyntaxError, TokenError, TypeError):
+    file = io.BytesIO(read_bytes(path) if path.is_file() else b"")
+    if file.read(_CHECKSUM_SIZE) != hashlib.sha256(file.getvalue()[_CHECKSUM_SIZE:]).digest():
         return None
+    name = np.load(file).tobytes().decode()
+    found = PageOutputs(parse_page(np.load(file).tobytes(), name, path), [], [])
+    for _ in found.page.places:
+        (tops, bottoms), positions, (height, *steps) = (np.load(file) for _ in range(3))
+        found.ink.append(LineInk(InkProfile(tops, bottoms, int(height)), positions))
+        found.outputs.append(tuple(LineOutputs(np.load(file), np.load(file), s) for s in steps))
     return found

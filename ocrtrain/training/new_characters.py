@@ -19,7 +19,7 @@ from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.recoding import extended
 
-_EXAMPLES, _MOST_LINES_READ = 12, 400
+_EXAMPLES, _MOST_LINES_READ = 5, 400
 # A character in fewer than this share of the lines has its lines drawn more often.
 _RARE_SHARE, _MOST_REPEATS = 0.2, 6
 

@@ -43,7 +43,9 @@ class _Fount:
 
     def sort(self, name: str) -> Sort:
         """Raises KeyError if it cannot be made."""
-        letter, mark = regex.fullmatch(r"(.*?)(\p{M}*)", unicodedata.normalize("NFD", name)).groups()
+        letter, mark = regex.fullmatch(
+            r"(.*?)(\p{M}*)", unicodedata.normalize("NFD", name)
+        ).groups()
         if name == "/":
             return self._stroke_of(*self._virgule)
         if mark == TILDE:
@@ -88,7 +90,9 @@ def reset_lines(
         language = "lat" if random.random() < _SHARE_OF_LATIN else "de"
         text = sentences.line(language, "lat", is_old=True)
         period = Period(int(random.integers(*_YEARS)), blackletter=True)
-        text = period.spell((text.title() if text.isupper() else text).replace("I", "J"), fount, random)
+        text = period.spell(
+            (text.title() if text.isupper() else text).replace("I", "J"), fount, random
+        )
         words = [each for word in text.split() if (each := _set_word(word, fount, random))]
         label = as_print_writes(" ".join(word for word, _ in words), keep_spacing=True)
         if label:
@@ -118,7 +122,9 @@ def _ink(words: Sequence[_Word], weight: int, random: np.random.Generator) -> In
     for word, own in words:
         for name, (ink, baseline) in own:
             # Only the part between baseline and x-height takes room: f and ſ hang over.
-            body = ink[max(0, baseline - X_HEIGHT + 3) : max(1, baseline)] if name.islower() else ink
+            body = (
+                ink[max(0, baseline - X_HEIGHT + 3) : max(1, baseline)] if name.islower() else ink
+            )
             columns = np.flatnonzero((body if body.any() else ink).any(axis=0))
             pen += uniform(0, 0.6) * space * (name in ",;:/?!")
             top = max(0, round(_BASELINE - baseline + random.normal(0, unevenness)))

@@ -2,13 +2,15 @@
 
 import random
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
 
 import ocrtrain
-from ocrtrain.adapting.effort import effort_for, pulled_back
+from ocrtrain.adapting import rounds
+from ocrtrain.adapting.effort import effort_for, pulled_back, round_count
 from ocrtrain.formats.models import load_model
 from ocrtrain.formats.tesseract.config import parse_config
 from ocrtrain.labelling.labels import LabelKind, LineLabel
@@ -51,6 +53,33 @@ def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
         return effort_for(random_model(characters="abc"), doubt, start_cer, labels, 100).step_scale
 
     assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ") == step(1, "abc", 20)
+
+
+def test_a_book_with_little_left_to_learn_takes_less_training():
+    def labels(true, pseudo):
+        kinds = [LabelKind.TRUTH] * true + [LabelKind.PSEUDO_LABEL] * pseudo
+        return [LineLabel(None, kind, "abc") for kind in kinds]
+
+    def samples(doubt, true):
+        return effort_for(random_model(characters="abc"), doubt, None, labels(true, 9), 99).samples
+
+    assert samples(0.2, true=0) < samples(1, true=0) == samples(0.2, true=5)
+    assert round_count(labels(0, 300), 300, 0.2) == round_count(labels(250, 0), 300, 5) == 2
+    assert round_count(labels(0, 300), 300, 1) == round_count(labels(50, 0), 300, 0.2) == 3
+    assert round_count(labels(250, 0), 900, 0.2) == round_count(labels(30, 0), 30, 0.2) == 3
+
+
+def test_adapt_hands_out_the_model_that_is_pulled_back(tmp_path, monkeypatch):
+    def moved(model, *_, **__):
+        weights = {name: own + np.float32(1e-4) for name, own in model.weights.items()}
+        return SimpleNamespace(model=replace(model, weights=weights), mismatches=[])
+
+    monkeypatch.setattr(rounds, "fit", moved)
+    chance = random.Random(0)
+    printed([" ".join(chance.sample(PROSE.split(), 6)) for _ in range(8)]).save(tmp_path / "a.png")
+    result = ocrtrain.adapt(tmp_path / "a.png", "print", tmp_path / "m", threads=2)
+    start, adapted = (load_model(path) for path in (result.start_model, result.traineddata))
+    assert np.mean(adapted.weights["4"] - start.weights["4"]) == pytest.approx(0.65 * 2e-4, 0.01)
 
 
 def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():

@@ -163,12 +163,22 @@ def test_a_batch_over_the_budget_is_split_and_summed(workers, monkeypatch):
 def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(learnt, training_lines, workers):
     model = ocrtrain.load_model(learnt.traineddata)
     stream = Stream(model.network, model.alphabet, 0, load_corpus(training_lines, workers))
-    batch = [stream.example(number).sample for number in range(64)]
+    lines = [stream.example(number).sample for number in range(24)]
     engine = cpu_engine(model, workers)
-    exact, sampled = (engine.gradients(batch, flag).matrices for flag in (False, True))
+    exact = engine.gradients(lines, sampled=False).matrices
+    # The lots follow from the lines that share a pass, so each way to part them draws others.
+    orders = (np.random.default_rng(seed).permutation(24).reshape(3, 8) for seed in range(16))
+    parts = [
+        engine.gradients([lines[at] for at in part], sampled=True).matrices
+        for order in orders
+        for part in order
+    ]
     for name in ("1.1", "3.0", "4.0"):
-        assert 0 < distance(sampled[name], exact[name]) < 0.25
-        along = np.vdot(sampled[name], exact[name]) / np.vdot(exact[name], exact[name])
+        once = distance(sum(part[name] for part in parts[:3]), exact[name])
+        mean = sum(part[name] for part in parts) / 16
+        assert 0 < once < 0.6
+        assert distance(mean, exact[name]) < 0.45 * once
+        along = np.vdot(mean, exact[name]) / np.vdot(exact[name], exact[name])
         assert along == pytest.approx(1, abs=0.05)
 
 

@@ -10,7 +10,7 @@ from ocrtrain.recognition.language_decoder import LanguageDecoder
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.text.alphabet import SPECIAL_SYMBOLS
 from ocrtrain.text.recoding import alphabet_for, compressing
-from tests.recognition.simulated import outputs_for
+from tests.recognition.simulated import outputs_for, read_as
 
 LATIN = alphabet_for("abcdefghijklmnopqrstuvwxyz0123456789 -")
 BOOK = ["the ferry left the harbour in 1650", "and the harbour lay behind the ferry"] * 4
@@ -64,3 +64,10 @@ def test_the_likelihood_is_the_sum_over_all_paths(text):
             total += chances[range(4), path].prod()
     found = LineOutputs.of(chances, alphabet.null, 1).log_likelihood(labels)
     assert math.exp(found) == pytest.approx(total, rel=1e-5)
+
+
+@pytest.mark.parametrize(("other_doubt", "read"), [(0, "thc old house"), (0.3, "the old house")])
+def test_a_misprint_stays_in_a_book_that_the_network_reads_surely(other_doubt, read):
+    rivals = {0: {2: ("e", 0.3)}} | {number: {5: ("i", other_doubt)} for number in range(1, 40)}
+    book = read_as(["thc old house", *["the old house"] * 39], rivals, characters="i")
+    assert book.lines[0].draft.text == read

@@ -36,6 +36,10 @@ from ocrtrain.compiled.simd import (
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
 from ocrtrain.network.layers import CELL_LIMIT
 
+# A few rows cost no more than one, so this many neighbours draw the same lot. The generator is the
+# "minimal standard" one.
+_ROWS_TO_A_LOT, _LOT_FACTOR, _LOTS = 6, 48_271, 2**31 - 1
+
 
 class Panels(NamedTuple):
     input: Stack  # of (1 + inputs, 4 n)
@@ -52,7 +56,7 @@ class Packed(NamedTuple):
     # vectors from -1 to 1. `onward.input` then has all the weights, for one product in each step.
     rounded_onward: bool
     rounded_back: bool
-    sure_from: float  # see `_choose_rows`
+    sure_from: float  # see `backward`
 
 
 class Trace(NamedTuple):
@@ -81,7 +85,6 @@ class _Rows(NamedTuple):
 
     origins: Integers  # the row that it belongs to
     befores: Integers  # the row of the step before that, or -1
-    sizes: Floats  # its norm
 
 
 @shared_kernel
@@ -174,20 +177,11 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
 
 
 @inlined
-def _find_live(d_hidden: Floats, steps: Integers, live: Integers) -> int:
-    """List the sequences of a group that have any gradient. Returns how many there are."""
-    count = 0
-    for sequence in range(steps[1] - steps[0]):
-        for step in range(len(steps) - 2, -1, -1):
-            row, squares = steps[step] + sequence, broadcast(0.0)
-            if row < steps[step + 1]:
-                for j in range(0, d_hidden.shape[1], LANES):
-                    squares = squares + load(d_hidden, row, j) * load(d_hidden, row, j)
-            if sum_of_lanes(squares) != 0:
-                live[count] = sequence
-                count += 1
-                break
-    return count
+def _norm(matrix: Floats, row: int) -> float:
+    squares = broadcast(0.0)
+    for j in range(0, matrix.shape[1], LANES):
+        squares = squares + load(matrix, row, j) * load(matrix, row, j)
+    return math.sqrt(sum_of_lanes(squares))
 
 
 @inlined
@@ -216,33 +210,9 @@ def _gate_gradients(
         store(gates, to, 2 * n + j, d_f)
         store(gates, to, 3 * n + j, d_o)
         store(carried.cell, slot, j, d_c * f)
+        store(carried.hidden, slot, j, broadcast(0.0))
         squares = squares + (d_g * d_g + d_i * d_i + d_f * d_f + d_o * d_o)
     return math.sqrt(sum_of_lanes(squares))
-
-
-@inlined
-def _choose_rows(d_gates: Floats, rows: _Rows, sure_from: float) -> int:
-    """Move the rows that will count to the top, and return how many they are.
-
-    A row whose size is a share p of the threshold is taken once in 1 / p times, and magnified
-    by 1 / p. So the expected gradient stays the same, and large rows are never left out.
-    """
-    origins, befores, sizes = rows
-    total, count = 0.0, 0
-    for row in range(len(d_gates)):
-        total, count = total + sizes[row], count + (sizes[row] != 0)
-    threshold, credit, end = sure_from * total / max(count, 1), 0.5, 0
-    for row in range(len(d_gates)):
-        if sizes[row] == 0:
-            continue
-        share = sizes[row] / threshold if sizes[row] < threshold else 1.0
-        credit += share
-        if credit >= 1:
-            for j in range(0, d_gates.shape[1], LANES):
-                store(d_gates, end, j, load(d_gates, row, j) * (1 / share))
-            origins[end], befores[end] = origins[row], befores[row]
-            credit, end = credit - 1, end + 1
-    return end
 
 
 @inlined
@@ -288,34 +258,50 @@ def backward(
 ) -> None:
     """From the gradient of the hidden states to those of the input and the weights.
 
-    Sequences that have no gradient are skipped, and the others' rows close up within a step.
+    Only some rows of gate gradients go on, to the step before, the input and the weights. The
+    threshold is `sure_from` times the mean size of the given rows. A row whose size is a share p of
+    that is taken once in 1 / p times, and magnified by 1 / p. So the expected gradient stays the
+    same, and large rows are never left out. The gradient of the cells goes back through every step.
     """
     mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
     carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
-    rows = _Rows(integers(arena, (most,)), integers(arena, (most,)), floats(arena, (most,)))
-    live, back, rounded = integers(arena, (GROUP_SIZE,)), weights.back.hidden, weights.rounded_back
+    rows = _Rows(integers(arena, (most,)), integers(arena, (most,)))
+    fed_back, gates, rounded = floats(arena, (GROUP_SIZE, n)), trace.gates, weights.rounded_back
     # The last group is the one that is still in the cache.
     for group in range(len(plan.groups) - 2, -1, -1):
         first, last = plan.groups[group], plan.groups[group + 1]
-        top, bottom = steps[first], steps[last]
-        alive = _find_live(gradients.hidden, steps[first : last + 1], live)
+        top, bottom, mean_given = steps[first], steps[last], 0.0
+        for row in range(top, bottom):
+            mean_given += _norm(gradients.hidden, row) / (bottom - top)
         clear(carried.cell)
         clear(carried.hidden)
-        rows.sizes[:] = 0
+        threshold = weights.sure_from * mean_given
+        # Any number serves as a seed, as long as it differs from call to call.
+        lot = 1 + int(math.log(mean_given + 1e-30) * 1e8) % (_LOTS - 1)
+        # The rows that are taken fill `gates` from the bottom, where it is no longer needed.
+        taken = bottom
         for step in range(last - 1, first - 1, -1):
-            start, count = steps[step], 0
-            while count < alive and start + live[count] < steps[step + 1]:
-                row, to = start + live[count], start + count
-                before = steps[step - 1] + live[count] if step > first else -1
-                rows.origins[to - top], rows.befores[to - top] = row, before
-                rows.sizes[to - top] = _gate_gradients(
-                    trace, gradients.hidden, carried, row=row, before=before, slot=count, to=to
+            start, count, end = steps[step], steps[step + 1] - steps[step], taken
+            for slot in range(count - 1, -1, -1):
+                if (count - 1 - slot) % _ROWS_TO_A_LOT == 0:
+                    lot = lot * _LOT_FACTOR % _LOTS
+                row, before = start + slot, steps[step - 1] + slot if step > first else -1
+                size = _gate_gradients(
+                    trace, gradients.hidden, carried, row, before, slot=slot, to=taken - 1
                 )
-                count += 1
-            if step > first:
-                fed_back, d_gates = carried.hidden[:count], trace.gates[start : start + count]
-                product(fed_back, d_gates, back, rounded, add=False, turn=step, arena=arena)
-        d_gates = trace.gates[top:bottom]
-        chosen = d_gates[: _choose_rows(d_gates, rows, weights.sure_from)]
-        _pass_on(chosen, rows, values, plan, weights, trace, gradients, arena)
+                if size <= threshold * (lot / _LOTS):
+                    continue
+                taken -= 1
+                rows.origins[taken - top], rows.befores[taken - top] = row, before
+                if size < threshold:
+                    for j in range(0, 4 * n, LANES):
+                        store(gates, taken, j, load(gates, taken, j) * (threshold / size))
+            if step > first and taken < end:
+                d_gates, back = gates[taken:end], weights.back.hidden
+                product(fed_back[: end - taken], d_gates, back, rounded, False, step, arena)
+                for i in range(end - taken):
+                    slot = rows.origins[taken - top + i] - start
+                    copy_row(carried.hidden, slot, 0, fed_back, i, n)
+        chosen = _Rows(rows.origins[taken - top :], rows.befores[taken - top :])
+        _pass_on(gates[taken:bottom], chosen, values, plan, weights, trace, gradients, arena)
     arena.used[0] = mark

@@ -18,8 +18,9 @@ from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.kernels.sequences import plan_sequences
 from ocrtrain.engines.cpu.operations import Backward
 
-# In a sampled pass, rows from this multiple of the mean size on are always taken.
-_SURE_FROM = 0.7
+# A sampled pass always takes a row that would feed back this multiple of the mean given gradient.
+# The noise of leaving out others is then still far below that of choosing a batch.
+_SURE_FROM = 1.6
 
 
 class CompiledLstm:
@@ -29,7 +30,7 @@ class CompiledLstm:
         self._states = states = shape[1] // 4
         self._inputs, self._scratch = shape[0] - 1 - states, scratch
         self._packed = functools.cache(functools.partial(_empty, self._inputs, padded(states)))
-        self._filled: set[tuple[bool, bool]] = set()
+        self._filled: dict[tuple[bool, bool], Packed] = {}
         self._last_kind: tuple[bool, bool] | None = None
         self._filling = threading.Lock()
 
@@ -47,12 +48,12 @@ class CompiledLstm:
         """In a chain, the input is whole vectors of values from -1 to 1."""
         with self._filling:
             self._last_kind = kind = sampled, in_chain
-            packed = self._packed(*kind)
             if kind not in self._filled:
-                rows, columns = self._weights.shape
+                packed, (rows, columns) = self._packed(*kind), self._weights.shape
                 _pack(self._weights, packed, np.empty((rows, columns // 2 + 1), np.float32))
-                self._filled.add(kind)
-            return packed
+                sure_from = _SURE_FROM / _recurrent_gain(self._weights) if sampled else 0.0
+                self._filled[kind] = packed._replace(sure_from=sure_from)
+            return self._filled[kind]
 
     def __call__(self, grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
         weights, arena = self.packed(sampled, in_chain=False), self._scratch.arena
@@ -78,6 +79,16 @@ class CompiledLstm:
         return Grid(trace.hidden[:, :states], cells), go_back
 
 
+def _recurrent_gain(weights: Floats) -> float:
+    """By how much a gradient grows on its way back by one step, and at least 1.
+
+    It is under 3 in models that ocrtrain has made, and up to 15 in the official ones.
+    """
+    recurrent = weights[-weights.shape[1] // 4 :].ravel()
+    with np.errstate(all="ignore"):  # The training loop deals with divergence.
+        return max(1.0, float(recurrent @ recurrent / weights.shape[1]) ** 0.5)
+
+
 def _empty(inputs: int, n: int, sampled: bool, in_chain: bool) -> Packed:
     rounded = sampled and WORDS_ARE_FASTER
     empty = empty_word_panels if rounded else empty_panels
@@ -91,7 +102,7 @@ def _empty(inputs: int, n: int, sampled: bool, in_chain: bool) -> Packed:
         back=Panels(input=empty(4 * n, inputs), hidden=empty(4 * n, n)),
         rounded_onward=rounded and in_chain,
         rounded_back=rounded,
-        sure_from=_SURE_FROM if sampled else 0.0,
+        sure_from=0.0,
     )
 
 
