@@ -1,8 +1,9 @@
 """Times this checkout beside an older one, the two in turn. docs/performance.md has the method.
 
-python scripts/benchmark_speed.py OLD_CHECKOUT FRAKTUR PAGES [--rows eval pack ...] [--seeds 3]
+python scripts/benchmark_speed.py OLD_CHECKOUT FRAKTUR PAGES BOOK [--rows eval pack ...] [--seeds 3]
 
 FRAKTUR has the folders of lines train and eval. PAGES has scans with their ALTO or PAGE files.
+BOOK has such pages as JPEG in the folders train and eval, and the text of the first in train.txt.
 """
 
 import argparse
@@ -17,8 +18,14 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmark_adapt import write_pdf
 from measuring import OCRTRAIN, Cost, measure, row, table
 
+# Runs the commands that are given as JSON at the same time.
+AT_ONCE = """
+import json, subprocess, sys
+sys.exit(max(each.wait() for each in list(map(subprocess.Popen, json.loads(sys.argv[1])))))
+"""
 CODES = (
     *("--pattern", "[A-Z]{2}-[0-9]{4}-[A-Z0-9]{6}"),
     *("--font", "DejaVu Sans Mono", "--degradation", "photo"),
@@ -78,6 +85,8 @@ class Benchmark:
         self._names = (folder / f"result{number}" for number in itertools.count())
         self._lines, self._few = given.fraktur / "train", folder / "few"
         self._few.mkdir()
+        self._scans, self._pdf = sorted(given.book.glob("train/*.jpg")), folder / "book.pdf"
+        write_pdf(self._scans, len(self._scans), self._pdf)
         for image in sorted(self._lines.glob("*.png"))[:60]:
             for file in (image, image.with_suffix(".gt.txt")):
                 shutil.copy(file, self._few)
@@ -92,8 +101,15 @@ class Benchmark:
         for side in self._sides:
             self._train(side, 16, *flags)
 
-    def _eval(self, side: Side, model: object, lines: Path, figure: str = "cer") -> Run:
-        cost = side.run("eval", "--model", model, "--eval_listfile", lines, "--json")
+    def _eval(
+        self,
+        side: Side,
+        model: object,
+        lines: Path,
+        figure: str = "cer",
+        flag: str = "--eval_listfile",
+    ) -> Run:
+        cost = side.run("eval", "--model", model, flag, lines, "--json")
         [figures] = (line for line in cost.output.splitlines() if line.startswith("{"))
         return Run(cost, json.loads(figures)[figure])
 
@@ -118,6 +134,52 @@ class Benchmark:
             measure(sys.executable, "-c", imports, environment=settings)
         self._in_turn("The first run, of 16 lines", lambda side, _: first_run(side))
 
+    def _adapted(self, side: Side, seed: int, *flags: object) -> Run:
+        base, book = next(self._names), self._given.book
+        flags += "--text", book / "train.txt", "--seed", seed, "--model_output", base
+        cost, model = side.run("adapt", self._pdf, *flags), base.with_suffix(".traineddata")
+        return Run(cost, self._eval(self._new, model, book / "eval", flag="--pages").percent)
+
+    def row_adapt(self) -> None:
+        for side in self._sides:
+            self._adapted_briefly(side)
+        old, usual, from_frk = [], [], []
+        for seed in self._seeds:
+            old.append(self._adapted(self._old, seed, "--model", "frk"))
+            usual.append(self._adapted(self._new, seed))
+            from_frk.append(self._adapted(self._new, seed, "--model", "frk"))
+        report("`adapt` with the text, `frk` → the default", old, usual, "Page CER")
+        report("`adapt` with the text, from `frk`", old, from_frk, "Page CER")
+
+    def _adapted_briefly(self, side: Side) -> None:
+        """Compiles the kernels."""
+        flags = "--model", "frk", "--text", self._given.book / "train.txt", "--max_iterations", 48
+        side.run("adapt", self._scans[-1], *flags, "--model_output", next(self._names))
+
+    def row_read(self) -> None:
+        """The old side is two processes of `tesseract`, each with half of the pages."""
+
+        def stock(*flags: object) -> Run:
+            commands = []
+            for half in (self._scans[::2], self._scans[1::2]):
+                (listed := next(self._names)).write_text("".join(f"{scan}\n" for scan in half))
+                commands.append(["tesseract", *map(str, (listed, listed, *flags))])
+            words = sys.executable, "-c", AT_ONCE, json.dumps(commands)
+            return Run(measure(*words, environment={"OMP_THREAD_LIMIT": "1"}))
+
+        def own(pages: Iterable[Path]) -> Run:
+            return Run(self._new.run("read", *pages, "--output", next(self._names)))
+
+        own(self._scans[-1:])
+        models = self._new.checkout / "ocrtrain/models"
+        same, official, new = [], [], []
+        for _ in self._seeds:
+            same.append(stock("--tessdata-dir", models, "-l", "print"))
+            new.append(own(self._scans))
+            official.append(stock("-l", "frk"))
+        report("`tesseract` with `print` → `read`", same, new)
+        report("`tesseract` with `frk` → `read` with `print`", official, new)
+
     def row_eval(self) -> None:
         for side in self._sides:
             self._eval(side, "frk", self._few)
@@ -130,10 +192,10 @@ class Benchmark:
         flags = "--continue_from", "frk"
         self._warm_up("--train_listfile", self._few, *flags)
         old = [self._trained(self._old, 2000, seed, *flags) for seed in self._seeds]
-        for lines in (2000, 1600, 1200):
+        for lines in self._given.tune_lines:
             new = [self._trained(self._new, lines, seed, *flags) for seed in self._seeds]
             report(f"Fine-tuning `frk`, 2,000 → {lines:,} lines", old, new)
-            if lines < 2000 and mean(new, "percent") > mean(old, "percent"):
+            if mean(new, "percent") > mean(old, "percent"):
                 break
 
     def row_new(self) -> None:
@@ -177,12 +239,13 @@ class Benchmark:
 
 
 def main() -> None:
-    usual = ["first", "eval", "pack", "tune", "new", "int"]
+    usual = ["first", "eval", "pack", "read", "adapt", "tune", "new", "int"]
     parser = argparse.ArgumentParser(description=__doc__)
-    for folder in ("old", "fraktur", "pages"):
+    for folder in ("old", "fraktur", "pages", "book"):
         parser.add_argument(folder, type=Path)
     parser.add_argument("--rows", nargs="+", choices=[*usual, "cores"], default=usual)
     parser.add_argument("--seeds", type=int, default=1, help="Or repeats, where no seed matters.")
+    parser.add_argument("--tune_lines", type=int, nargs="+", default=[2000, 1400, 1000])
     parser.add_argument("--code_lines", type=int, default=10_000)
     given = parser.parse_args()
     if not (given.old / "ocrtrain").is_dir():
