@@ -32,7 +32,7 @@ from ocrtrain.segmenting.finder import line_finder
 _RESET_LINES = 14_000
 _ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
 # Shares of the optimiser's full step.
-_STEP, _LAST_STEP = 0.5, 0.3
+_STEP, _SHORTER_STEP, _LAST_STEP = 0.5, 0.3, 0.2
 
 
 def stored(path: Path, lines: Iterable[tuple[Pixels, str]]) -> Path:
@@ -126,7 +126,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
     parser.add_argument("--lines", type=int, default=250_000, help="for the widened model")
-    parser.add_argument("--last_lines", type=int, default=215_000, help="then, in shorter steps")
+    parser.add_argument("--more_lines", type=int, default=215_000, help="then, in shorter steps")
+    parser.add_argument("--last_lines", type=int, default=70_000, help="with the reset lines too")
     given = parser.parse_args()
     work, seed = given.work, given.seed
 
@@ -147,18 +148,23 @@ def main() -> None:
             lambda: train(training.new_model(), ruled, given.first_lines, _STEP, seed),
         )
         recogniser = Recogniser(first, workers, rounded=True)
-        rendered["reset"] = [reset_set(taught, work, recogniser, seed)]
-        checked = mixture_of(
-            rendered, (each for book in taught for each in looked_at_again(book, work, recogniser))
-        )
+        scanned = [each for book in taught for each in looked_at_again(book, work, recogniser)]
+        checked = mixture_of(rendered, scanned)
         wide = stored_model(
             work / "widened.traineddata",
             lambda: train(training.widened(first, seed), checked, given.lines, _STEP, seed),
         )
-        stored_model(
-            work / "print.traineddata",
-            lambda: training.rounded(train(wide, checked, given.last_lines, _LAST_STEP, seed + 1)),
+        longer = stored_model(
+            work / "longer.traineddata",
+            lambda: train(wide, checked, given.more_lines, _SHORTER_STEP, seed + 1),
         )
+        reset = reset_set(taught, work, Recogniser(longer, workers, rounded=True), seed)
+        with_reset = mixture_of(rendered | {"reset": [reset]}, scanned)
+        last = stored_model(
+            work / "last.traineddata",
+            lambda: train(longer, with_reset, given.last_lines, _LAST_STEP, seed + 2),
+        )
+    save_model(training.finished(longer, last), work / "print.traineddata")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from ocrtrain.arrays import Pixels
 from ocrtrain.book.reading import ReadBook
 from ocrtrain.errors import OcrtrainError
-from ocrtrain.formats.tesseract.config import with_config, with_settings
+from ocrtrain.formats.tesseract.config import parse_config, with_config, with_settings
 from ocrtrain.layout.cropping import line_image, tesseract_box
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.legibility import is_speck
@@ -28,15 +28,16 @@ from ocrtrain.scans.parallel import side_by_side
 from ocrtrain.scoring.pages import PageEvaluation, score_page
 from ocrtrain.segmenting.finder import LineFinder, line_finder
 
-# The methods besides Tesseract's usual one: Leptonica's threshold for the page as a single tile,
-# and Sauvola's local thresholds.
-_OTHER_THRESHOLDINGS = (
-    {"thresholding_method": "1", "thresholding_tile_size": "100"},
-    {"thresholding_method": "2"},
-)
+# Tesseract's usual method, Leptonica's threshold for the page as a single tile, and Sauvola's local
+# thresholds.
+_THRESHOLDINGS = {
+    "0": {"thresholding_method": "0"},
+    "1": {"thresholding_method": "1", "thresholding_tile_size": "100"},
+    "2": {"thresholding_method": "2"},
+}
 # A quarter of the book's pages are tried, within these bounds. Few pages cause most of the loss.
 _SAMPLE_SHARE, _LEAST_PAGES, _MOST_PAGES = 0.25, 8, 16
-# In percent of the characters. Other methods are tried if the usual one differs by more than the
+# In percent of the characters. Other methods are tried if the model's own differs by more than the
 # first figure, and one is taken if it gains more than the second.
 _WORTH_TRYING, _CLEAR_GAIN = 0.4, 0.15
 _STAGE = "Trying the model on pages"
@@ -70,9 +71,11 @@ class PageTrial:
         usual = self._tried({}, _STAGE)
         if usual.difference <= _WORTH_TRYING:
             return usual
+        own = parse_config(self.model.components.get("config", b"")).get("thresholding_method", "0")
         others = (
-            self._tried(each, f"Trying thresholding method {each['thresholding_method']}")
-            for each in _OTHER_THRESHOLDINGS
+            self._tried(settings, f"Trying thresholding method {method}")
+            for method, settings in _THRESHOLDINGS.items()
+            if method != own
         )
         best = min(others, key=lambda result: result.difference)
         if best.difference > usual.difference - _CLEAR_GAIN:

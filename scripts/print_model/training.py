@@ -103,7 +103,8 @@ def _print_scores(event: events.LoopEvent) -> None:
         print(f"{event.lines:,} lines: CER {event.evaluation.cer:.2f};", *rates, flush=True)
 
 
-def rounded(model: Model) -> Model:
-    """To the precision of 16-bit floats. It reads the same, and compresses to half the size."""
-    weights = {k: v.astype(np.float16).astype(np.float32) for k, v in model.weights.items()}
-    return replace(model, weights=weights)
+def finished(*models: Model) -> Model:
+    """Their mean, with the precision of 16-bit floats, which compresses to half the size."""
+    means = {name: np.mean([m.weights[name] for m in models], axis=0) for name in models[0].weights}
+    weights = {name: mean.astype(np.float16).astype(np.float32) for name, mean in means.items()}
+    return replace(models[0], weights=weights)
