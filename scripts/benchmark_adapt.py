@@ -23,6 +23,8 @@ from PIL import Image, ImageOps
 import ocrtrain
 
 _POINTS_PER_PIXEL = 72 / 300
+# In pixels. With less, `adapt` would know the copies of a page, and count them once.
+_MARGIN_STEP = 8
 
 
 def as_jpeg(scan, margin):
@@ -35,7 +37,7 @@ def as_jpeg(scan, margin):
 
 def write_pdf(scans, count, path):
     document = pypdfium2.PdfDocument.new()
-    copies = ((scan, margin) for margin in itertools.count() for scan in scans)
+    copies = ((scan, margin) for margin in itertools.count(0, _MARGIN_STEP) for scan in scans)
     for scan, margin in itertools.islice(copies, count):
         image = pypdfium2.PdfImage.new(document)
         image.load_jpeg(as_jpeg(scan, margin), inline=True)

@@ -75,7 +75,7 @@ class Rounds:
         number = state.rounds
         models = [model] if number else self.book.start.models
         stage = f"{_title(state)}: reading" if number else "Reading with the start model"
-        read, alignment = self.read(models, self._lines_of_round(number), stage)
+        read, alignment = self.read(models, self._lines_of_round(number), stage, state)
         if number == 0:
             self.book.folder.write_drafts(read.drafts())
             model, state = _main_model(models, read), _with_first_look(state, read, alignment)
@@ -105,13 +105,12 @@ class Rounds:
         return (pulled, replace(state, after=after)) if loss <= _MOST_LOSS else (model, state)
 
     def read(
-        self, models: Sequence[Model], lines: Sequence[BookLine], stage: str
+        self, models: Sequence[Model], lines: Sequence[BookLine], stage: str, state: AdaptState
     ) -> tuple[ReadBook, Alignment | None]:
         """It stores the labels that the e-text gives, and then the record of this run's inputs."""
         book, alignment = self.book, None
-        read = read_lines(
-            lines, BookReader(models, self.workers), self._other_text, self.progress, stage
-        )
+        reader, doubt = BookReader(models, self.workers), state.weighing_doubt
+        read = read_lines(lines, reader, self._other_text, self.progress, stage, doubt)
         if book.reference:
             pages = book.record.text_pages or None
             if models is book.start.models:
@@ -269,4 +268,5 @@ def _with_first_look(state: AdaptState, read: ReadBook, alignment: Alignment | N
         slips={name: sorted(words) for name, words in find_slips(read).items()},
         conventions=[list(each) for each in alignment.conventions] if alignment else [],
         start_doubt=doubt_of(read),
+        weighing_doubt=read.weighing_doubt,
     )

@@ -165,7 +165,7 @@ def _finish(
     """Reads every line with the model that is handed out, and writes all the results."""
     book, has_learnt = rounds.book, state.verdict == Verdict.LEARNT
     last, alignment = rounds.read(
-        [model] if has_learnt else book.start.models, book.lines, "Reading all lines"
+        [model] if has_learnt else book.start.models, book.lines, "Reading all lines", state
     )
     book.folder.write_drafts(last.drafts())
     state = _with_page_trial(rounds, model if has_learnt else book.start.models[0], state, last)

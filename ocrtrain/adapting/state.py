@@ -54,6 +54,9 @@ class AdaptState:
     start: list[str] = field(default_factory=list)
     # The share of the characters that the start model was in doubt of, in percent.
     start_doubt: float | None = None
+    # The same without the language model, whose weight it sets for all rounds. Later models are
+    # surer than they are right, since they have learnt their own readings.
+    weighing_doubt: float | None = None
     # By line name: typed words that are not learnt, since they leave out a printed character.
     slips: dict[str, list[str]] = field(default_factory=dict)
     # The e-text's conventions, as the start model saw them: written, printed, and how often.

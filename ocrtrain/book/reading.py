@@ -32,6 +32,8 @@ class ReadBook(NamedTuple):
     lines: list[ReadLine]
     reader: BookReader
     language: BookLanguage
+    # The doubt that has set the language model's weight.
+    weighing_doubt: float
 
     def drafts(self) -> dict[str, NewDraft]:
         return {read.line.name: read.as_draft() for read in self.lines if read.line.in_folder}
@@ -43,7 +45,9 @@ def read_lines(
     other: OtherText,
     progress: StageReporter,
     stage: str,
+    weighing_doubt: float | None = None,
 ) -> ReadBook:
+    """By default, the language model's weight follows from the doubt of these readings."""
     found = reader.outputs([line.view for line in lines])
     outputs = list(progress.counting(found, stage, len(lines), "lines"))
     alone = list(map(reader.read_alone, outputs))
@@ -52,5 +56,6 @@ def read_lines(
         for line, reading in zip(lines, alone, strict=True)
     ]
     language = BookLanguage(texts, other)
-    drafts = map(reader.with_language(language, doubt_in(alone)), range(len(lines)), outputs)
-    return ReadBook(list(map(ReadLine, lines, outputs, alone, drafts)), reader, language)
+    doubt = doubt_in(alone) if weighing_doubt is None else weighing_doubt
+    drafts = map(reader.with_language(language, doubt), range(len(lines)), outputs)
+    return ReadBook(list(map(ReadLine, lines, outputs, alone, drafts)), reader, language, doubt)

@@ -29,7 +29,7 @@ _HOPELESS = 1e-5
 # How often a printer breaks a word without a hyphen, or the hyphen is not read.
 _UNMARKED_BREAK = 0.05
 # In percent: the doubts at which the language model has no say, and its full say.
-_DOUBT_FOR_WEIGHT = 0.25, 1.0
+_DOUBT_FOR_WEIGHT = 0.25, 0.7
 _NONE, _HASH_MODULUS = -1, 2**46 - 21
 # The columns of a hypothesis: its last mark, a hash of all its codes, its last code, its node in
 # the code tree, and its context in the language model.

@@ -8,6 +8,7 @@ from ocrtrain.adapting.options import AdaptOptions
 from ocrtrain.cli import flags
 from ocrtrain.cli.flags import PATH
 from ocrtrain.errors import DataError, TrainingError
+from ocrtrain.training.compiling import compiling_beside
 
 
 @flags.command("adapt")
@@ -24,6 +25,7 @@ def command(pages: tuple[Path, ...], **options: Any) -> None:
     Example:
       ocrtrain adapt book.pdf --model_output out/book --format txt --format pdf
     """
+    click.get_current_context().with_resource(compiling_beside(options["threads"]))
     from ocrtrain.adapting.run import adapt
     from ocrtrain.cli.progress import Interruption
     from ocrtrain.cli.stages import StageDisplay
