@@ -42,11 +42,14 @@ class Adaptation:
     verdict: Verdict = Verdict.LEARNING
     learnt_held_back: bool = False
     start_doubt: float = 0
+    has_settings: bool = False
 
     @property
     def improved(self) -> bool:
         """Otherwise `traineddata` is the start model, unchanged."""
-        return self.verdict == Verdict.LEARNT
+        return self.verdict == Verdict.LEARNT or (
+            self.verdict == Verdict.SURE and self.has_settings
+        )
 
     def summary(self, *, next_steps: bool = True) -> list[str]:
         if not self.finished:
@@ -61,6 +64,13 @@ class Adaptation:
         if self.verdict == Verdict.WORSE:
             return [
                 f"{unchanged}: training made it read the held-back lines worse.",
+                *self._estimate(),
+            ]
+        if self.verdict == Verdict.SURE:
+            but = " but for the thresholding that suits these scans" if self.has_settings else ""
+            return [
+                f"{unchanged}{but}: it reads this book so surely that its own readings would teach "
+                "it nothing. --max_iterations trains all the same.",
                 *self._estimate(),
             ]
         counts = {
@@ -151,6 +161,7 @@ def with_figures(
         cer_after=after,
         learnt_held_back=state.learnt_held_back,
         start_doubt=start_doubt,
+        has_settings=bool(state.settings),
         estimated_cer=errors_left(start_doubt, state.page_difference) if is_estimated else None,
         failed_pages=book.failed_pages,
     )

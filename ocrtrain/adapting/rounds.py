@@ -42,6 +42,7 @@ from ocrtrain.language.book_language import OtherText
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.book_reader import BookReader, dictionary_of
 from ocrtrain.recognition.decoding import Reading
+from ocrtrain.recognition.language_decoder import DOUBT_OF_SURE_READER
 from ocrtrain.runtime.progress import Stage, StageReporter
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.training import events
@@ -81,12 +82,21 @@ class Rounds:
             model, state = _main_model(models, read), _with_first_look(state, read, alignment)
         labels = self._labels(read, alignment, state)
         if number == 0:
+            if self._has_nothing_to_learn(read, labels):
+                return model, replace(state, verdict=Verdict.SURE)
             count = round_count(labels, len(read.lines), state.start_doubt or 0)
             state = replace(state, round_count=count)
         model, state = self._learn(model, state, read, labels)
         return (
             self._pulled_back(model, state) if state.verdict == Verdict.LEARNT else (model, state)
         )
+
+    def _has_nothing_to_learn(self, read: ReadBook, labels: Sequence[LineLabel]) -> bool:
+        """A sure reader gains nothing from its own readings, and would learn to tidy misprints."""
+        book = self.book
+        has_task = self.options.max_iterations or book.character_map or book.start.models[1:]
+        has_truth = any(label.kind == LabelKind.TRUTH for label in labels)
+        return read.weighing_doubt <= DOUBT_OF_SURE_READER and not (has_task or has_truth)
 
     def _pulled_back(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
         """Unless it has hardly moved, or might lose a script or a convention that it was taught."""

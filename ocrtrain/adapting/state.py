@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 class Verdict(enum.StrEnum):
     LEARNING = "learning"
     LEARNT = "learnt"
+    # The start model has nothing to learn from its own readings. It may still get settings.
+    SURE = "sure"
     # For these two, the start model is handed back.
     TOO_POOR = "too poor"
     WORSE = "worse"

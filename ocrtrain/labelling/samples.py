@@ -14,7 +14,8 @@ import numpy as np
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.cutting import PADDING
-from ocrtrain.images.loading import facts_of
+from ocrtrain.images.loading import facts_of, to_grey
+from ocrtrain.images.loose_boxes import loosely_cut
 from ocrtrain.labelling.labels import LabelKind, LineLabel
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box
@@ -32,6 +33,9 @@ _TESSERACTS_CUT_SHARE, _GAP_SHARE, _STRAIGHTENED_SHARE = 0.45, 0.2, 0.4
 # So many samples get bands of noise, so many for each line height along the line. They keep a model
 # from merely repeating its own readings (Kišš, Beneš and Hradiš, "AT-ST", 2021).
 _MASKED_SHARE, _BANDS = 0.5, 0.3
+# So many others get a box that is far too high. A model that meets none forgets how to read such
+# words, and `tesseract` then prints nothing for them.
+_LOOSE_SHARE = 0.2
 
 
 class _Piece(NamedTuple):
@@ -64,8 +68,11 @@ class BookSamples:
             if drawn := _draw(label, self._pieces(number), random):
                 pixels, text = drawn
                 pixels = 255 - pixels if facts_of(pixels).light_on_dark else pixels
-                masked = _masked(pixels, random) if random.random() < _MASKED_SHARE else pixels
-                return masked, text, label.line.name
+                if (lot := random.random()) < _MASKED_SHARE:
+                    pixels = _masked(pixels, random)
+                elif lot < _MASKED_SHARE + _LOOSE_SHARE:
+                    pixels = loosely_cut(to_grey(pixels), random)
+                return pixels, text, label.line.name
 
 
 def can_be_learnt(label: LineLabel) -> bool:

@@ -29,7 +29,7 @@ _HOPELESS = 1e-5
 # How often a printer breaks a word without a hyphen, or the hyphen is not read.
 _UNMARKED_BREAK = 0.05
 # In percent: the doubts at which the language model has no say, and its full say.
-_DOUBT_FOR_WEIGHT = 0.25, 0.7
+DOUBT_OF_SURE_READER, _DOUBT_FOR_FULL_WEIGHT = 0.25, 0.7
 _NONE, _HASH_MODULUS = -1, 2**46 - 21
 # The columns of a hypothesis: its last mark, a hash of all its codes, its last code, its node in
 # the code tree, and its context in the language model.
@@ -58,8 +58,8 @@ class Influence(NamedTuple):
 
         In a book that it reads surely, an odd word is more likely a misprint than a misreading.
         """
-        full = Influence()
-        return full._replace(weight=float(np.interp(doubt, _DOUBT_FOR_WEIGHT, (0, full.weight))))
+        share = np.interp(doubt, (DOUBT_OF_SURE_READER, _DOUBT_FOR_FULL_WEIGHT), (0, 1))
+        return Influence(weight=float(share) * Influence().weight)
 
 
 class LanguageDecoder:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.formats.records import Records
+from ocrtrain.images.loose_boxes import loosely_cut
 from print_model.line_sets import read_line
 
 # Their weights in the draws. The first five are the types of scans.toml.
@@ -44,28 +44,10 @@ class Mixture:
         if not text and random.random() < 0.5:
             pixels = 255 - pixels
         if text and random.random() < _LOOSE_SHARE:
-            pixels = _loosely_cut(pixels, random)
+            pixels = loosely_cut(pixels, random)
         if text and random.random() < _SPECKLED_SHARE:
             pixels = _speckled(pixels, random)
         return pixels, text, "the mixture"
-
-
-def _loosely_cut(pixels: Pixels, random: np.random.Generator) -> Pixels:
-    """Skewed, and with part of the line above or below, so that it is smaller and off centre."""
-    height, width = pixels.shape
-    paper = np.full_like(pixels, np.percentile(pixels[::3, ::7], 80))
-    above, below = (
-        np.roll(pixels, random.integers(width), axis=1) if random.random() < 0.7 else paper
-        for _ in range(2)
-    )
-    top, bottom = random.permutation([random.uniform(0.1, 0.5), random.uniform(0, 0.2)]) * height
-    drop = random.uniform(-1, 1) * min(0.3 * height, 0.015 * width)
-    size = width, round(top + height + bottom + abs(drop))
-    shear = (1, 0, 0, drop / width, 1, height - top - max(0, drop))
-    three = Image.fromarray(np.vstack([above, pixels, below]))
-    return np.asarray(
-        three.transform(size, Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR)
-    )
 
 
 def _speckled(pixels: Pixels, random: np.random.Generator) -> Pixels:

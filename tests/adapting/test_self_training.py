@@ -77,9 +77,19 @@ def test_adapt_hands_out_the_model_that_is_pulled_back(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "fit", moved)
     chance = random.Random(0)
     printed([" ".join(chance.sample(PROSE.split(), 6)) for _ in range(8)]).save(tmp_path / "a.png")
-    result = ocrtrain.adapt(tmp_path / "a.png", "print", tmp_path / "m", threads=2)
+    result = ocrtrain.adapt(tmp_path / "a.png", "print", tmp_path / "m", max_iterations=9)
     start, adapted = (load_model(path) for path in (result.start_model, result.traineddata))
     assert np.mean(adapted.weights["4"] - start.weights["4"]) == pytest.approx(0.65 * 2e-4, 0.01)
+
+
+def test_clear_print_is_not_trained_on_and_keeps_its_misprints(tmp_path):
+    texts = ["the old house stood near some quiet river"] * 11 + ["the old hovse stood near 1871"]
+    printed(texts).save(page := tmp_path / "a.png")
+    result = ocrtrain.adapt(page, "print", tmp_path / "m", format=["txt"], threads=2)
+    assert (result.improved, result.guessed_lines) == (False, 0)
+    assert result.traineddata.read_bytes() == result.start_model.read_bytes()
+    assert "would teach it nothing" in result.summary()[0]
+    assert result.outputs["txt"].read_text("utf-8").split() == " ".join(texts).split()
 
 
 def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():
