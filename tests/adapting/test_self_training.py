@@ -77,13 +77,15 @@ def test_adapt_hands_out_the_model_that_is_pulled_back(tmp_path, monkeypatch):
     monkeypatch.setattr(rounds, "fit", moved)
     chance = random.Random(0)
     printed([" ".join(chance.sample(PROSE.split(), 6)) for _ in range(8)]).save(tmp_path / "a.png")
-    result = ocrtrain.adapt(tmp_path / "a.png", "print", tmp_path / "m", max_iterations=9)
+    result = ocrtrain.adapt(tmp_path / "a.png", "print", tmp_path / "m", max_iterations=24)
     start, adapted = (load_model(path) for path in (result.start_model, result.traineddata))
     assert np.mean(adapted.weights["4"] - start.weights["4"]) == pytest.approx(0.65 * 2e-4, 0.01)
 
 
 def test_clear_print_is_not_trained_on_and_keeps_its_misprints(tmp_path):
-    texts = ["the old house stood near some quiet river"] * 11 + ["the old hovse stood near 1871"]
+    chance = random.Random(0)
+    texts = [" ".join(chance.sample(PROSE.split(), 6)) for _ in range(20)]
+    texts[9] = "the old hovse stood near some river in 1871"
     printed(texts).save(page := tmp_path / "a.png")
     result = ocrtrain.adapt(page, "print", tmp_path / "m", format=["txt"], threads=2)
     assert (result.improved, result.guessed_lines) == (False, 0)
