@@ -187,7 +187,7 @@ def _finish(
     else:
         data = traineddata_bytes(book.start.models[0])
     # A model that is handed back does not replace a better one of an earlier run without a copy.
-    own = result.improved and state.has_written(result.traineddata)
+    own = has_learnt and state.has_written(result.traineddata)
     save_state(state_file, model, state.about_to_write(data))
     write_bytes(result.traineddata, data, own=own)
     notices = alignment.notices() if alignment else []
