@@ -34,11 +34,11 @@ from ocrtrain.compiled.simd import (
     where_greater,
 )
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
+from ocrtrain.engines.noise import MINSTD_FACTOR, MODULUS
 from ocrtrain.network.layers import CELL_LIMIT
 
-# A few rows cost no more than one, so this many neighbours draw the same lot. The generator is the
-# "minimal standard" one.
-_ROWS_TO_A_LOT, _LOT_FACTOR, _LOTS = 6, 48_271, 2**31 - 1
+# A few rows cost no more than one, so this many neighbours draw the same lot.
+_ROWS_TO_A_LOT = 6
 
 
 class Panels(NamedTuple):
@@ -277,19 +277,19 @@ def backward(
         clear(carried.hidden)
         threshold = weights.sure_from * mean_given
         # Any number serves as a seed, as long as it differs from call to call.
-        lot = 1 + int(math.log(mean_given + 1e-30) * 1e8) % (_LOTS - 1)
+        lot = 1 + int(math.log(mean_given + 1e-30) * 1e8) % (MODULUS - 1)
         # The rows that are taken fill `gates` from the bottom, where it is no longer needed.
         taken = bottom
         for step in range(last - 1, first - 1, -1):
             start, count, end = steps[step], steps[step + 1] - steps[step], taken
             for slot in range(count - 1, -1, -1):
                 if (count - 1 - slot) % _ROWS_TO_A_LOT == 0:
-                    lot = lot * _LOT_FACTOR % _LOTS
+                    lot = lot * MINSTD_FACTOR % MODULUS
                 row, before = start + slot, steps[step - 1] + slot if step > first else -1
                 size = _gate_gradients(
                     trace, gradients.hidden, carried, row, before, slot=slot, to=taken - 1
                 )
-                if size <= threshold * (lot / _LOTS):
+                if size <= threshold * (lot / MODULUS):
                     continue
                 taken -= 1
                 rows.origins[taken - top], rows.befores[taken - top] = row, before
