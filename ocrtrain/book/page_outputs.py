@@ -3,7 +3,6 @@
 So a long book takes little memory, and a run that is killed goes on with the pages that it lacks.
 """
 
-import hashlib
 import io
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,9 +15,8 @@ from ocrtrain.book.stored_page import StoredPage, page_json, parse_page
 from ocrtrain.recognition.book_reader import AllOutputs
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.words import InkProfile
+from ocrtrain.runtime.checksums import checked, with_checksum
 from ocrtrain.runtime.files import read_bytes, write_bytes
-
-_CHECKSUM_SIZE = hashlib.sha256().digest_size
 
 
 class LineInk(NamedTuple):
@@ -51,14 +49,14 @@ def save_outputs(path: Path, found: PageOutputs) -> None:
     file = io.BytesIO()
     for array in arrays:
         np.save(file, array)
-    write_bytes(path, hashlib.sha256(file.getvalue()).digest() + file.getvalue(), own=True)
+    write_bytes(path, with_checksum(file.getvalue()), own=True)
 
 
 def load_outputs(path: Path) -> PageOutputs | None:
     """None if the file is absent or damaged. The page is then read again."""
-    file = io.BytesIO(read_bytes(path) if path.is_file() else b"")
-    if file.read(_CHECKSUM_SIZE) != hashlib.sha256(file.getvalue()[_CHECKSUM_SIZE:]).digest():
+    if not (path.is_file() and (content := checked(read_bytes(path)))):
         return None
+    file = io.BytesIO(content)
     name = np.load(file).tobytes().decode()
     found = PageOutputs(parse_page(np.load(file).tobytes(), name, path), [], [])
     for _ in found.page.places:

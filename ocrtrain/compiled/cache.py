@@ -20,8 +20,7 @@ from numba.core import caching, compiler, serialize
 
 from ocrtrain.compiled.fingerprint import fingerprint
 from ocrtrain.compiled.folder import cache_folder
-
-_CHECKSUM_SIZE = hashlib.sha256().digest_size
+from ocrtrain.runtime.checksums import checked, with_checksum
 
 log = logging.getLogger(__name__)
 
@@ -59,17 +58,15 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
 
 def _read_checked(path: Path) -> bytes | None:
     try:
-        data = path.read_bytes()
+        return checked(path.read_bytes())
     except OSError:
         return None
-    checksum, content = data[:_CHECKSUM_SIZE], data[_CHECKSUM_SIZE:]
-    return content if hashlib.sha256(content).digest() == checksum else None
 
 
 def _write_checked(path: Path, content: bytes) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(hashlib.sha256(content).digest() + content)
+        path.write_bytes(with_checksum(content))
     except OSError as error:
         log.warning(
             "%s cannot be written (%s), so the next run compiles it again.", path, error.strerror
