@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.labelling.labels import LabelKind, LineLabel, count_of
 from ocrtrain.network.model import Model
 
 # With fewer true lines than this, each of them counts.
@@ -46,12 +46,12 @@ class Effort(NamedTuple):
 
 
 def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
-    return sum(label.kind == LabelKind.TRUTH for label in labels) >= _PLENTY_OF_TRUE_LINES
+    return count_of(LabelKind.TRUTH, labels) >= _PLENTY_OF_TRUE_LINES
 
 
 def round_count(labels: Sequence[LineLabel], lines_read: int, start_doubt: float) -> int:
     """From the labels of the first round."""
-    true = sum(label.kind == LabelKind.TRUTH for label in labels)
+    true = count_of(LabelKind.TRUTH, labels)
     if true:
         return 2 if has_plenty_of_truth(labels) and true >= _MOSTLY_TRUE * lines_read else 3
     return 2 if start_doubt < np.mean(_DOUBT_WHEN_SURE) else 3
@@ -75,7 +75,7 @@ def effort_for(
         _DOUBT_OF_UNWRITABLE * 100 * unwritable / characters.total(),
     )
     most: float = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
-    if not any(label.kind == LabelKind.TRUTH for label in labels):
+    if not count_of(LabelKind.TRUTH, labels):
         most *= np.interp(doubt, _DOUBT_WHEN_SURE, _SHARE_WHEN_SURE)
     longer = _LONGER_STEPS_WITH_PLENTY if has_plenty_of_truth(labels) else 1
     return Effort(

@@ -67,7 +67,7 @@ class Adaptation:
                 *self._estimate(),
             ]
         if self.verdict == Verdict.SURE:
-            but = " but for the thresholding that suits these scans" if self.has_settings else ""
+            but = " but for the settings that suit these scans" if self.has_settings else ""
             return [
                 f"{unchanged}{but}: it reads this book so surely that its own readings would teach "
                 "it nothing. --max_iterations trains all the same.",

@@ -1,8 +1,8 @@
 """Tries a few pages as `tesseract` cuts them, and compares that with ocrtrain's own reading.
 
-That tells how many more errors `tesseract` will make, and chooses how it is to turn the pages
-black and white. On many books it loses whole blocks of text by one method and not by another, and
-no method is best on all.
+That tells how many more errors `tesseract` will make, and chooses two settings for it. One is how
+it turns the pages black and white: on many books it loses whole blocks of text by one method and
+not by another. The other keeps it from seeing columns in a book that has none.
 """
 
 import functools
@@ -14,6 +14,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ocrtrain.arrays import Pixels
+from ocrtrain.book.columns import has_columns
 from ocrtrain.book.reading import ReadBook
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.formats.tesseract.config import parse_config, with_config, with_settings
@@ -35,12 +36,18 @@ _THRESHOLDINGS = {
     "1": {"thresholding_method": "1", "thresholding_tile_size": "100"},
     "2": {"thresholding_method": "2"},
 }
+# In heights of a letter: the gap that may part two columns. At the usual 0.75, `tesseract` cuts
+# lines in two where spaces happen to line up, and parts a list from its numbers.
+_WIDE_GUTTERS = {"textord_tabfind_aligned_gap_fraction": "4"}
 # A quarter of the book's pages are tried, within these bounds. Few pages cause most of the loss.
 _SAMPLE_SHARE, _LEAST_PAGES, _MOST_PAGES = 0.25, 8, 16
 # In percent of the characters. Other methods are tried if the model's own differs by more than the
 # first figure, and one is taken if it gains more than the second.
 _WORTH_TRYING, _CLEAR_GAIN = 0.4, 0.15
+# Lines that are cut in two cost at least this.
+_WORTH_TRYING_GUTTERS = 1.0
 _STAGE = "Trying the model on pages"
+_ONE_COLUMN_NOTE = " On pages with columns, give it `-c textord_tabfind_aligned_gap_fraction=0.75`."
 
 log = logging.getLogger(__name__)
 
@@ -67,27 +74,30 @@ class PageTrial:
     def with_given(self, settings: dict[str, str]) -> TrialResult:
         return self._tried(settings, _STAGE)
 
-    def with_best_thresholding(self) -> TrialResult:
-        usual = self._tried({}, _STAGE)
-        if usual.difference <= _WORTH_TRYING:
-            return usual
+    def with_best_settings(self) -> TrialResult:
+        best = usual = self._tried({}, _STAGE)
+        if best.difference > _WORTH_TRYING:
+            best = _better(best, min(self._other_thresholdings(), key=lambda each: each.difference))
+        if best.difference > _WORTH_TRYING_GUTTERS and not has_columns(self.book.lines):
+            best = _better(best, self._tried(best.settings | _WIDE_GUTTERS, "Trying one column"))
+        if best.settings:
+            log.info(
+                "The model's config gets %s. Then `tesseract` differs from ocrtrain's reading in "
+                "%.1f %% of the characters, not %.1f %%.%s",
+                " and ".join(f"`{name} {value}`" for name, value in best.settings.items()),
+                best.difference,
+                usual.difference,
+                _ONE_COLUMN_NOTE if _WIDE_GUTTERS.keys() <= best.settings.keys() else "",
+            )
+        return best
+
+    def _other_thresholdings(self) -> list[TrialResult]:
         own = parse_config(self.model.components.get("config", b"")).get("thresholding_method", "0")
-        others = (
+        return [
             self._tried(settings, f"Trying thresholding method {method}")
             for method, settings in _THRESHOLDINGS.items()
             if method != own
-        )
-        best = min(others, key=lambda result: result.difference)
-        if best.difference > usual.difference - _CLEAR_GAIN:
-            return usual
-        log.info(
-            "The model gets `thresholding_method %s`. With it, `tesseract` differs from ocrtrain's "
-            "reading in %.1f %% of the characters, not %.1f %%.",
-            best.settings["thresholding_method"],
-            best.difference,
-            usual.difference,
-        )
-        return best
+        ]
 
     @functools.cached_property
     def _own_texts(self) -> dict[PageRef, list[str]]:
@@ -121,6 +131,10 @@ class PageTrial:
         readings = self._recogniser.read(image.copy for image in new.values())
         self._texts.update(zip(new, (each.text for each in readings), strict=True))
         return [self._texts[digest] for digest in digests]
+
+
+def _better(present: TrialResult, other: TrialResult) -> TrialResult:
+    return other if other.difference <= present.difference - _CLEAR_GAIN else present
 
 
 def _word_groups(finder: LineFinder, ref: PageRef) -> list[Pixels]:

@@ -35,7 +35,7 @@ from ocrtrain.labelling.e_text import (
     store_labels,
     with_stored_labels_kept,
 )
-from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.labelling.labels import LabelKind, LineLabel, count_of
 from ocrtrain.labelling.samples import BookSamples
 from ocrtrain.labelling.slips import find_slips
 from ocrtrain.language.book_language import OtherText
@@ -95,7 +95,7 @@ class Rounds:
         """A sure reader gains nothing from its own readings, and would learn to tidy misprints."""
         book = self.book
         has_task = self.options.max_iterations or book.character_map or book.start.models[1:]
-        has_truth = any(label.kind == LabelKind.TRUTH for label in labels)
+        has_truth = count_of(LabelKind.TRUTH, labels)
         return read.weighing_doubt <= DOUBT_OF_SURE_READER and not (has_task or has_truth)
 
     def _pulled_back(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
@@ -190,8 +190,8 @@ class Rounds:
             rounds=number + 1,
             after=state.after if learns_all else after,
             learnt_held_back=learns_all,
-            true_labels=sum(label.kind == LabelKind.TRUTH for label in labels),
-            pseudo_labels=sum(label.kind == LabelKind.PSEUDO_LABEL for label in labels),
+            true_labels=count_of(LabelKind.TRUTH, labels),
+            pseudo_labels=count_of(LabelKind.PSEUDO_LABEL, labels),
         )
 
     def as_eval_reads(self, models: Sequence[Model], names: Container[str]) -> dict[str, str]:

@@ -205,10 +205,8 @@ def _with_page_trial(rounds: Rounds, model: Model, state: AdaptState, last: Read
     trial = PageTrial(scans, last, model, rounds.options.psm, rounds.workers, rounds.progress)
     if state.verdict == Verdict.WORSE:
         return replace(state, page_difference=trial.with_given({}).difference)
-    # The thresholding suits the scans and not the model, so an earlier run's choice stands.
+    # The settings suit the scans and not the model, so an earlier run's choice stands.
     settings, difference = (
-        trial.with_best_thresholding()
-        if state.settings is None
-        else trial.with_given(state.settings)
+        trial.with_best_settings() if state.settings is None else trial.with_given(state.settings)
     )
     return replace(state, settings=settings, page_difference=difference)

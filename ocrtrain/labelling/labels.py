@@ -1,7 +1,7 @@
 """What a line is taught as."""
 
 import enum
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ocrtrain.book.lines import BookLine
@@ -26,3 +26,7 @@ class LineLabel(NamedTuple):
     words_read: Sequence[Sequence[Character]] = ()
     # Words of `text`, in visual order, that may be wrong. Only the rest of the line is learnt.
     doubtful_words: frozenset[str] = frozenset()
+
+
+def count_of(kind: LabelKind, labels: Iterable[LineLabel]) -> int:
+    return sum(label.kind == kind for label in labels)

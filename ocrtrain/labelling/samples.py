@@ -15,8 +15,9 @@ import numpy as np
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.cutting import PADDING
 from ocrtrain.images.loading import facts_of, to_grey
-from ocrtrain.images.loose_boxes import loosely_cut
-from ocrtrain.labelling.labels import LabelKind, LineLabel
+from ocrtrain.images.loose_boxes import loosely_cut, with_second_row
+from ocrtrain.images.ornaments import ornament_from
+from ocrtrain.labelling.labels import LabelKind, LineLabel, count_of
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box
 from ocrtrain.recognition.words import InkProfile, shared_spaces, word_spans
@@ -36,6 +37,10 @@ _MASKED_SHARE, _BANDS = 0.5, 0.3
 # So many others get a box that is far too high. A model that meets none forgets how to read such
 # words, and `tesseract` then prints nothing for them.
 _LOOSE_SHARE = 0.2
+# It forgets these too: a word in a box with a second row, and ornaments, which have no text.
+_TWO_ROW_SHARE, _ORNAMENT_SHARE = 0.1, 0.02
+# A line with fewer pieces cannot give both a word and a different row beside it.
+_LEAST_PIECES = 3
 
 
 class _Piece(NamedTuple):
@@ -60,19 +65,20 @@ class BookSamples:
         """An image, its text, and the name of its line."""
         while True:
             number = int(np.searchsorted(self._bounds, random.uniform(0, self._bounds[-1])))
-            label = self._labels[number]
-            if label.kind == LabelKind.NO_TEXT:
-                # `tesseract` inverts a line in which it reads nothing, so both ways are shown.
-                pixels = label.line.image()
-                return (pixels if random.random() < 0.5 else 255 - pixels), "", label.line.name
-            if drawn := _draw(label, self._pieces(number), random):
-                pixels, text = drawn
-                pixels = 255 - pixels if facts_of(pixels).light_on_dark else pixels
-                if (lot := random.random()) < _MASKED_SHARE:
-                    pixels = _masked(pixels, random)
-                elif lot < _MASKED_SHARE + _LOOSE_SHARE:
-                    pixels = loosely_cut(to_grey(pixels), random)
-                return pixels, text, label.line.name
+            if drawn := self._sample(number, random):
+                return *drawn, self._labels[number].line.name
+
+    def _sample(self, number: int, random: np.random.Generator) -> tuple[Pixels, str] | None:
+        label, lot = self._labels[number], random.random()
+        if label.kind == LabelKind.NO_TEXT:
+            return _as_no_text(label.line.image(), random)
+        if lot < _ORNAMENT_SHARE:
+            return _as_no_text(ornament_from(_dark_on_light(label.line.view()), random), random)
+        pieces = self._pieces(number)
+        if lot < _ORNAMENT_SHARE + _TWO_ROW_SHARE and len(pieces) >= _LEAST_PIECES:
+            return _word_with_second_row(label, pieces, random)
+        drawn = _draw(label, pieces, random)
+        return drawn and (_made_harder(_dark_on_light(drawn[0]), random), drawn[1])
 
 
 def can_be_learnt(label: LineLabel) -> bool:
@@ -81,7 +87,7 @@ def can_be_learnt(label: LineLabel) -> bool:
 
 
 def _weights(labels: Sequence[LineLabel]) -> list[float]:
-    counts = {kind: sum(label.kind == kind for label in labels) for kind in LabelKind}
+    counts = {kind: count_of(kind, labels) for kind in LabelKind}
     true, pseudo = counts[LabelKind.TRUTH], counts[LabelKind.PSEUDO_LABEL]
     true_total = max(true, pseudo * _TRUE_SHARE / (1 - _TRUE_SHARE)) if true else 0
     totals = {
@@ -104,9 +110,12 @@ def _pieces(label: LineLabel) -> list[_Piece]:
     spans = word_spans(label.words_read, InkProfile.of(view.pixels))
 
     def piece(text: str, left: int, right: int) -> _Piece:
-        is_sure = label.doubtful_words.isdisjoint(text.split())
         return _Piece(
-            text, (left, right), round(view.on_page(left)), round(view.on_page(right)), is_sure
+            text=text,
+            columns=(left, right),
+            left=round(view.on_page(left)),
+            right=round(view.on_page(right)),
+            is_sure=label.doubtful_words.isdisjoint(text.split()),
         )
 
     if not spans:
@@ -189,6 +198,30 @@ def _text_of(label: LineLabel, run: Sequence[_Piece], pieces: Sequence[_Piece]) 
     if len(run) == len(pieces):
         return label.text
     return to_logical(" ".join(piece.text for piece in run))
+
+
+def _as_no_text(pixels: Pixels, random: np.random.Generator) -> tuple[Pixels, str]:
+    """`tesseract` inverts a line in which it reads nothing, so both ways are shown."""
+    return (pixels if random.random() < 0.5 else 255 - pixels), ""
+
+
+def _word_with_second_row(
+    label: LineLabel, pieces: Sequence[_Piece], random: np.random.Generator
+) -> tuple[Pixels, str] | None:
+    piece, view = pieces[int(random.integers(len(pieces)))], _dark_on_light(label.line.view())
+    if not piece.is_sure or piece.columns[1] - piece.columns[0] < len(view) / 2:
+        return None
+    return with_second_row(to_grey(view), piece.columns, random), to_logical(piece.text)
+
+
+def _dark_on_light(pixels: Pixels) -> Pixels:
+    return 255 - pixels if facts_of(pixels).light_on_dark else pixels
+
+
+def _made_harder(pixels: Pixels, random: np.random.Generator) -> Pixels:
+    if (lot := random.random()) < _MASKED_SHARE:
+        return _masked(pixels, random)
+    return loosely_cut(to_grey(pixels), random) if lot < _MASKED_SHARE + _LOOSE_SHARE else pixels
 
 
 def _masked(pixels: Pixels, random: np.random.Generator) -> Pixels:

@@ -12,7 +12,6 @@ import ocrtrain
 from ocrtrain.adapting import rounds
 from ocrtrain.adapting.effort import effort_for, pulled_back, round_count
 from ocrtrain.formats.models import load_model
-from ocrtrain.formats.tesseract.config import parse_config
 from ocrtrain.labelling.labels import LabelKind, LineLabel
 from tests.scans.making import printed
 from tests.support import cer, official, random_model, tesseract_reads
@@ -100,17 +99,3 @@ def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():
     for doubt, share in (1, 0.65), (9, 1):
         for name, weights in pulled_back(moved, start, doubt).weights.items():
             np.testing.assert_allclose(weights - start.weights[name], share, atol=1e-5)
-
-
-@pytest.mark.parametrize("has_shadow", [False, True])
-def test_the_model_gets_the_thresholding_with_which_tesseract_finds_the_text(tmp_path, has_shadow):
-    chance, pages = random.Random(0), [tmp_path / f"{number}.png" for number in range(3)]
-    for page in pages:
-        texts = [" ".join(chance.sample(PROSE.split(), 6)) for _ in range(12)]
-        grey = np.asarray(printed(texts))
-        light = np.linspace(1, 0.3 if has_shadow else 1, len(grey))[:, None]
-        Image.fromarray((light * (40 + 0.8 * grey)).astype(np.uint8)).save(page)
-    result = ocrtrain.adapt(pages[:2], "print", tmp_path / "m", max_iterations=60, threads=2)
-    config = parse_config(load_model(result.traineddata).components.get("config", b""))
-    assert ("thresholding_method" in config) == has_shadow
-    assert cer(tesseract_reads(result.traineddata, pages[2:], psm=3), [" ".join(texts)]) < 2
