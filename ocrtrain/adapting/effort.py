@@ -21,11 +21,15 @@ _PLENTY_OF_TRUE_LINES = 200
 _DOUBT = (1.5, 4.5)
 # For those two cases: the share of the optimiser's full step, and of the most samples.
 _STEP, _SAMPLE_SHARE = (0.12, 0.5), (0.65, 1.0)
+# And the least share of the draws that true lines get.
+_TRUE_SHARE = (0.2, 0.4)
 # At these doubts, a finished model keeps these shares of its change. See `pulled_back`.
 _DOUBT_FOR_PULL, _KEPT_SHARE = (1.5, 2.5), (0.65, 1.0)
 _LONGER_STEPS_WITH_PLENTY = 1.7
 # Without truth, a model with so little doubt has little to learn, and takes these shares of those.
 _DOUBT_WHEN_SURE, _SHARE_WHEN_SURE = (0.3, 0.7), (0.4, 1.0)
+# With truth it trains in full, and so forgets more. It keeps only these shares of the usual change.
+_KEPT_WITH_TRUTH = (0.65, 1.0)
 # Each round's share of the training, by the number of rounds.
 ROUND_SHARES = {2: (0.25, 0.75), 3: (0.2, 0.3, 0.5)}
 # Reading the book again brings few new labels once this share of its lines has truth.
@@ -43,6 +47,11 @@ class Effort(NamedTuple):
     # In all rounds together.
     samples: int
     step_scale: float
+    true_share: float
+
+
+def is_good_start(start_doubt: float) -> bool:
+    return start_doubt < _DOUBT_FOR_PULL[1]
 
 
 def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
@@ -81,16 +90,21 @@ def effort_for(
     return Effort(
         samples=round(most * np.interp(doubt, _DOUBT, _SAMPLE_SHARE)),
         step_scale=longer * float(np.interp(doubt, _DOUBT, _STEP)),
+        true_share=float(np.interp(doubt, _DOUBT, _TRUE_SHARE)),
     )
 
 
-def pulled_back(model: Model, start: Model, start_doubt: float) -> Model:
+def pulled_back(
+    model: Model, start: Model, start_doubt: float, *, has_truth: bool = False
+) -> Model:
     """A weighted mean of an adapted model and a good start, which reads pages better than both.
 
     What it has forgotten comes back sooner than what it has learnt is lost (Wortsman and others,
     "Robust fine-tuning of zero-shot models", 2022). An output layer with new characters stays.
     """
     kept = np.float32(np.interp(start_doubt, _DOUBT_FOR_PULL, _KEPT_SHARE))
+    if has_truth:
+        kept *= np.float32(np.interp(start_doubt, _DOUBT_WHEN_SURE, _KEPT_WITH_TRUTH))
     means = {
         name: before + kept * (model.weights[name] - before)
         for name, before in start.as_float().weights.items()

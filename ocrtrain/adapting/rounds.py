@@ -16,6 +16,7 @@ from ocrtrain.adapting.effort import (
     Effort,
     effort_for,
     has_plenty_of_truth,
+    is_good_start,
     pulled_back,
     round_count,
 )
@@ -36,6 +37,7 @@ from ocrtrain.labelling.e_text import (
     with_stored_labels_kept,
 )
 from ocrtrain.labelling.labels import LabelKind, LineLabel, count_of
+from ocrtrain.labelling.respelling import respelt
 from ocrtrain.labelling.samples import BookSamples
 from ocrtrain.labelling.slips import find_slips
 from ocrtrain.language.book_language import OtherText
@@ -54,8 +56,8 @@ from ocrtrain.training.state import Origin
 
 # A round reads so many of a long book's lines, on pages that change from round to round.
 _MOST_LINES_READ = 4000
-# From this many true lines on, the first round learns only from those, since the start model's
-# readings do not follow their conventions.
+# From this many true lines on, their conventions count. The first round learns the start model's
+# readings only if they are good, and can be respelt to agree.
 _TRUE_LINES_TO_LEAD = 5
 # In points of CER on the held-back true lines: what pulling a model back may cost.
 _MOST_LOSS = 0.25
@@ -104,15 +106,17 @@ class Rounds:
         if state.rounds < 2 or others or self.book.character_map:
             return model, state
         validation = state.validation
-        can_measure = validation and validation.is_truth and not state.learnt_held_back
-        if state.true_labels and not can_measure:
+        if state.true_labels and not (validation and validation.is_truth):
             return model, state
-        pulled = pulled_back(model, start, state.start_doubt or 0)
+        pulled = pulled_back(model, start, state.start_doubt or 0, has_truth=state.true_labels > 0)
         if not (state.true_labels and validation):
             return pulled, state
         after = self.as_eval_reads([pulled], validation.texts)
         loss = (validation.cer(after) or 0) - (validation.cer(state.after) or 0)
-        return (pulled, replace(state, after=after)) if loss <= _MOST_LOSS else (model, state)
+        if loss > _MOST_LOSS:
+            return model, state
+        # Lines that were learnt show whether a convention is lost, but give no error rate.
+        return pulled, state if state.learnt_held_back else replace(state, after=after)
 
     def read(
         self, models: Sequence[Model], lines: Sequence[BookLine], stage: str, state: AdaptState
@@ -156,9 +160,11 @@ class Rounds:
         true = true_labels(
             book, alignment.lines if alignment else {}, state.slips, self.book.character_map
         )
-        if state.rounds == 0 and len(true) >= _TRUE_LINES_TO_LEAD:
+        leads = state.rounds == 0 and len(true) >= _TRUE_LINES_TO_LEAD
+        if leads and (has_plenty_of_truth(true) or not is_good_start(state.start_doubt or 0)):
             return true
-        return true + pseudo_labels(book, true, self.book.character_map)
+        pseudo = pseudo_labels(book, true, self.book.character_map)
+        return true + ((respelt(pseudo, true, book) or []) if leads else pseudo)
 
     def _learn(
         self, model: Model, state: AdaptState, book: ReadBook, labels: Sequence[LineLabel]
@@ -249,7 +255,7 @@ class Rounds:
             if isinstance(event, events.Trained):
                 self.progress(Stage(stage, event.lines, samples, "lines"))
 
-        drawn = Samples(generator=BookSamples(labels), generator_renders=False)
+        drawn = Samples(generator=BookSamples(labels, effort.true_share), generator_renders=False)
         ended = fit(model, drawn, recipe, self.workers, listener=listen)
         typed = {label.line.name for label in labels if label.line.is_typed}
         if wrong := [each for each in ended.mismatches if each.source in typed]:

@@ -14,6 +14,8 @@ from ocrtrain.recognition.decoding import Reading
 from ocrtrain.scoring.rates import Estimate, estimate_difference
 
 _MOST_LINES = 100
+# With fewer, two or three chance errors make a standard error, so it takes two to undo a round.
+_FEW_LINES = 20
 # The language model is counted from the earlier model's drafts, and so favours its habits. A rise
 # of this much surprise, about one error in 400 characters, is therefore no sign of harm.
 _HARMLESS_SURPRISE = 2.0
@@ -35,9 +37,8 @@ class ValidationSet:
 
     def has_more_errors(self, readings: Mapping[str, str]) -> bool:
         """Than the start model."""
-        return _is_clear(
-            estimate_difference(self._edits(self.before), self._edits(readings), self._lengths())
-        )
+        rise = estimate_difference(self._edits(self.before), self._edits(readings), self._lengths())
+        return rise.low > 0 if len(self.texts) < _FEW_LINES else _is_clear(rise)
 
     def _edits(self, readings: Mapping[str, str]) -> list[int]:
         return [Levenshtein.distance(text, readings[name]) for name, text in self.texts.items()]

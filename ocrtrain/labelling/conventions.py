@@ -55,7 +55,7 @@ class Conventions:
             return is_often or not written[theirs] or not reader.can_write(ours)
 
         forms = [
-            (*pair, times) for pair, times in pairs if _are_forms(*pair) and is_steady(*pair, times)
+            (*pair, times) for pair, times in pairs if are_forms(*pair) and is_steady(*pair, times)
         ]
         # A model that lacks ſ reads f or s for it. That says nothing against the text.
         lacking = [
@@ -87,7 +87,7 @@ def is_spacing_of_punctuation(comparison: Comparison, difference: Difference) ->
     return (written + seen).isspace() and not around.isalnum()
 
 
-def _are_forms(first: str, second: str) -> bool:
+def are_forms(first: str, second: str) -> bool:
     return _plain(first) == _plain(second)
 
 

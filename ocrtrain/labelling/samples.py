@@ -24,8 +24,8 @@ from ocrtrain.recognition.words import InkProfile, shared_spaces, word_spans
 from ocrtrain.text.order import to_logical, to_visual
 from ocrtrain.training.new_characters import repeats
 
-# Shares of the draws: the least that true lines get, and the most that specks do.
-_TRUE_SHARE, _SPECK_SHARE = 0.4, 0.04
+# The largest share of the draws that specks get.
+_SPECK_SHARE = 0.04
 # A line with a rare character is drawn up to so many times as often.
 _MOST_REPEATS = 3
 # A line is cut where `tesseract` cuts it in this share of the draws. Otherwise it is cut at random,
@@ -56,9 +56,10 @@ class _Piece(NamedTuple):
 
 
 class BookSamples:
-    def __init__(self, labels: Sequence[LineLabel]) -> None:
+    def __init__(self, labels: Sequence[LineLabel], true_share: float) -> None:
+        """True lines get at least `true_share` of the draws."""
         self._labels = labels
-        self._bounds = np.cumsum(_weights(labels))
+        self._bounds = np.cumsum(_weights(labels, true_share))
         self._pieces = functools.cache(lambda number: _pieces(labels[number]))
 
     def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
@@ -86,10 +87,10 @@ def can_be_learnt(label: LineLabel) -> bool:
     return bool(label.text) and (not label.doubtful_words or any(p.is_sure for p in _pieces(label)))
 
 
-def _weights(labels: Sequence[LineLabel]) -> list[float]:
+def _weights(labels: Sequence[LineLabel], true_share: float) -> list[float]:
     counts = {kind: count_of(kind, labels) for kind in LabelKind}
     true, pseudo = counts[LabelKind.TRUTH], counts[LabelKind.PSEUDO_LABEL]
-    true_total = max(true, pseudo * _TRUE_SHARE / (1 - _TRUE_SHARE)) if true else 0
+    true_total = max(true, pseudo * true_share / (1 - true_share)) if true else 0
     totals = {
         LabelKind.TRUTH: true_total,
         LabelKind.PSEUDO_LABEL: pseudo,

@@ -96,6 +96,11 @@ def test_clear_print_is_not_trained_on_and_keeps_its_misprints(tmp_path):
 def test_a_good_start_is_kept_in_part_and_a_poor_one_is_left_behind():
     start = random_model(characters="abc")
     moved = replace(start, weights={name: own + 1 for name, own in start.weights.items()})
-    for doubt, share in (1, 0.65), (9, 1):
-        for name, weights in pulled_back(moved, start, doubt).weights.items():
+    for doubt, has_truth, share in (
+        (0.2, False, 0.65),
+        (0.2, True, 0.4225),
+        (1, True, 0.65),
+        (9, True, 1),
+    ):
+        for name, weights in pulled_back(moved, start, doubt, has_truth=has_truth).weights.items():
             np.testing.assert_allclose(weights - start.weights[name], share, atol=1e-5)
