@@ -1,4 +1,4 @@
-"""Makes the built-in model `print`. It takes three to five CPU hours, and 10 GB of disk.
+"""Makes the built-in model `print`. It takes four to six CPU hours, and 10 GB of disk.
 
 python scripts/make_print.py WORK
 
@@ -7,8 +7,9 @@ not done again, so a stopped run goes on. The model is WORK/print.traineddata.
 """
 
 import argparse
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from print_model import rendered_lines, second_look, training
@@ -16,8 +17,9 @@ from print_model.books import Book, fetch_repositories, lines_of, list_books
 from print_model.convention import as_print_writes, restored_by_rule
 from print_model.fonts import fetch_fonts
 from print_model.line_sets import read_set, write_set
-from print_model.mixture import Mixture
+from print_model.mixture import SHARES, Mixture
 from print_model.reset_lines import reset_lines
+from print_model.two_rows import two_row_boxes
 from print_model.type_cases import cases_of
 
 from ocrtrain.arrays import Pixels
@@ -29,10 +31,14 @@ from ocrtrain.recognition.recogniser import Recogniser
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.segmenting.finder import line_finder
 
-_RESET_LINES = 14_000
+_RESET_LINES, _TWO_ROW_BOXES = 14_000, 30_000
 _ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
 # Shares of the optimiser's full step.
-_STEP, _SHORTER_STEP, _LAST_STEP = 0.5, 0.3, 0.2
+_STEP, _SHORTER_STEP, _RESET_STEP, _TWO_ROW_STEP, _LAST_STEP = 0.5, 0.3, 0.2, 0.15, 0.06
+# The network is too small to learn these two kinds at no cost to plain lines. So each has a large
+# share for one stage only, after which the model is averaged with what it was before.
+_TWO_ROW_SHARES = SHARES | {"reset": 0.1}
+_LAST_SHARES = SHARES | {"reset": 0.07, "two rows": 0.09, "no text": 0.035}
 
 
 def stored(path: Path, lines: Iterable[tuple[Pixels, str]]) -> Path:
@@ -111,13 +117,15 @@ def reset_set(books: Sequence[Book], work: Path, recogniser: Recogniser, seed: i
 
 
 def mixture_of(
-    rendered: dict[str, list[Path]], scanned: Iterable[tuple[str, Path | None]]
+    rendered: dict[str, list[Path]],
+    scanned: Iterable[tuple[str, Path | None]],
+    shares: Mapping[str, float] = SHARES,
 ) -> Mixture:
     sets = defaultdict(list, {kind: list(paths) for kind, paths in rendered.items()})
     for kind, path in scanned:
         if path and len(Records(path)):
             sets[kind].append(path)
-    return Mixture(sets)
+    return Mixture(sets, shares)
 
 
 def main() -> None:
@@ -127,7 +135,9 @@ def main() -> None:
     parser.add_argument("--first_lines", type=int, default=50_000, help="for the first model")
     parser.add_argument("--lines", type=int, default=250_000, help="for the widened model")
     parser.add_argument("--more_lines", type=int, default=215_000, help="then, in shorter steps")
-    parser.add_argument("--last_lines", type=int, default=70_000, help="with the reset lines too")
+    parser.add_argument("--reset_lines", type=int, default=70_000, help="with the reset lines too")
+    parser.add_argument("--two_row_lines", type=int, default=100_000, help="with such boxes too")
+    parser.add_argument("--last_lines", type=int, default=60_000, help="with few of both")
     given = parser.parse_args()
     work, seed = given.work, given.seed
 
@@ -159,12 +169,30 @@ def main() -> None:
             lambda: train(wide, checked, given.more_lines, _SHORTER_STEP, seed + 1),
         )
         reset = reset_set(taught, work, Recogniser(longer, workers, rounded=True), seed)
-        with_reset = mixture_of(rendered | {"reset": [reset]}, scanned)
+        rendered["reset"] = [reset]
+        with_reset = mixture_of(rendered, scanned)
+        knows_reset = stored_model(
+            work / "reset.traineddata",
+            lambda: train(longer, with_reset, given.reset_lines, _RESET_STEP, seed + 2),
+        )
+        mean = training.finished(longer, knows_reset)
+        boxes = two_row_boxes(with_reset, Recogniser(mean, workers, rounded=True), seed)
+        path = work / "rendered" / "two rows.records"
+        rendered["two rows"] = [stored(path, itertools.islice(boxes, _TWO_ROW_BOXES))]
+        with_boxes = mixture_of(rendered, scanned, _TWO_ROW_SHARES)
+        knows_boxes = stored_model(
+            work / "two rows.traineddata",
+            lambda: train(mean, with_boxes, given.two_row_lines, _TWO_ROW_STEP, seed + 3),
+        )
+        both, everything = (
+            training.finished(mean, knows_boxes),
+            mixture_of(rendered, scanned, _LAST_SHARES),
+        )
         last = stored_model(
             work / "last.traineddata",
-            lambda: train(longer, with_reset, given.last_lines, _LAST_STEP, seed + 2),
+            lambda: train(both, everything, given.last_lines, _LAST_STEP, seed + 4),
         )
-    save_model(training.finished(longer, last), work / "print.traineddata")
+    save_model(training.finished(mean, last, last), work / "print.traineddata")
 
 
 if __name__ == "__main__":

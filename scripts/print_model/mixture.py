@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,31 +20,44 @@ SHARES = {
     "typewriter": 0.008,
     "rendered": 0.43,
     "reset": 0.22,
+    "two rows": 0.4,
     "no text": 0.022,
 }
 # Tesseract's boxes are often far worse than those that augmentation makes, and pages dirtier.
 _LOOSE_SHARE, _SPECKLED_SHARE = 0.16, 0.06
 
 
+class StoredLine(NamedTuple):
+    pixels: Pixels
+    text: str
+    kind: str
+
+
 class Mixture:
-    def __init__(self, sets_by_type: Mapping[str, Sequence[Path]]) -> None:
-        self._sets: list[Records] = []
+    def __init__(
+        self, sets_by_type: Mapping[str, Sequence[Path]], shares: Mapping[str, float] = SHARES
+    ) -> None:
+        self._sets: list[tuple[str, Records]] = []
         weights: list[float] = []
         for kind, paths in sets_by_type.items():
             sets = [Records(path) for path in paths]
             # A book of four times the lines has the same type, and is drawn twice as often.
             sizes = np.array([len(each) for each in sets]) ** (1 if kind == "rendered" else 0.5)
-            self._sets += sets
-            weights += list(SHARES[kind] * sizes / sizes.sum())
+            self._sets += [(kind, each) for each in sets]
+            weights += list(shares[kind] * sizes / sizes.sum())
         self._bounds = np.cumsum(weights)
 
+    def stored_line(self, random: np.random.Generator) -> StoredLine:
+        lot = random.uniform(0, self._bounds[-1])
+        kind, records = self._sets[np.searchsorted(self._bounds, lot)]
+        return StoredLine(*read_line(records, int(random.integers(len(records)))), kind)
+
     def line(self, random: np.random.Generator) -> tuple[Pixels, str, str]:
-        records = self._sets[np.searchsorted(self._bounds, random.uniform(0, self._bounds[-1]))]
-        pixels, text = read_line(records, int(random.integers(len(records))))
+        pixels, text, kind = self.stored_line(random)
         # `tesseract` reads a line again, inverted, if it reads nothing there.
         if not text and random.random() < 0.5:
             pixels = 255 - pixels
-        if text and random.random() < _LOOSE_SHARE:
+        if text and kind != "two rows" and random.random() < _LOOSE_SHARE:
             pixels = loosely_cut(pixels, random)
         if text and random.random() < _SPECKLED_SHARE:
             pixels = _speckled(pixels, random)

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 import ocrtrain
+from ocrtrain.images.loose_boxes import with_second_row
 from ocrtrain.tesseract.installed import BUILT_IN_FILE
 from tests.scans.making import printed
 from tests.support import cer, real_data, run, tesseract_cer, tesseract_reads
@@ -35,6 +36,19 @@ def test_it_reads_specks_as_no_text(tmp_path):
     specks = np.random.default_rng(0).random((16, 100)) > 0.02
     Image.fromarray(specks).convert("L").resize((300, 48)).save(line := tmp_path / "specks.png")
     assert tesseract_reads(BUILT_IN_FILE, [line]) == [""]
+
+
+def test_it_reads_most_of_a_word_that_is_boxed_with_a_second_row(tmp_path):
+    random, words = np.random.default_rng(0), ["summer", "distant", "shepherds", "quiet"] * 10
+    boxes = [tmp_path / f"{number}.png" for number in range(len(words))]
+    for word, box in zip(words, boxes, strict=True):
+        alone, line = (
+            np.asarray(printed([text]))[52:88]
+            for text in (word, f"{word} and the old house stood near some river")
+        )
+        ink = np.flatnonzero((alone < 128).any(axis=0))
+        Image.fromarray(with_second_row(line, (ink[0], ink[-1] + 1), random)).save(box)
+    assert cer(tesseract_reads(BUILT_IN_FILE, boxes), words) < 10
 
 
 def test_it_reads_modern_scans_as_well_as_the_official_model():
