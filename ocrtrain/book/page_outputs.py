@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from ocrtrain.arrays import Floats
 from ocrtrain.book.stored_page import StoredPage, page_json, parse_page
+from ocrtrain.checksums import checked, with_checksum
 from ocrtrain.recognition.book_reader import AllOutputs
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.words import InkProfile
-from ocrtrain.runtime.checksums import checked, with_checksum
 from ocrtrain.runtime.files import read_bytes, write_bytes
 
 

@@ -18,9 +18,9 @@ import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
 
+from ocrtrain.checksums import checked, with_checksum
 from ocrtrain.compiled.fingerprint import fingerprint
 from ocrtrain.compiled.folder import cache_folder
-from ocrtrain.runtime.checksums import checked, with_checksum
 
 log = logging.getLogger(__name__)
 
