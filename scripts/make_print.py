@@ -35,7 +35,7 @@ _RESET_LINES, _TWO_ROW_BOXES = 14_000, 30_000
 _ORNAMENTS, _EVAL_LINES_OF_BOOK, _LEAST_SIDE = 2000, 50, 8
 # Shares of the optimiser's full step.
 _STEP, _SHORTER_STEP, _RESET_STEP, _TWO_ROW_STEP, _LAST_STEP = 0.5, 0.3, 0.2, 0.15, 0.06
-# The network is too small to learn these two kinds at no cost to plain lines. So each has a large
+# Reset lines and boxes of two rows are learnt at a cost to plain lines. So each kind has a large
 # share for one stage only, after which the model is averaged with what it was before.
 _TWO_ROW_SHARES = SHARES | {"reset": 0.1}
 _LAST_SHARES = SHARES | {"reset": 0.07, "two rows": 0.09, "no text": 0.035}

@@ -72,6 +72,9 @@ class PageTrial:
     _texts: dict[bytes, str] = field(default_factory=dict)
 
     def with_given(self, settings: dict[str, str]) -> TrialResult:
+        """An earlier run's settings. The book may have got pages with columns since."""
+        if has_columns(self.book.lines):
+            settings = {name: settings[name] for name in settings if name not in _WIDE_GUTTERS}
         return self._tried(settings, _STAGE)
 
     def with_best_settings(self) -> TrialResult:

@@ -73,8 +73,11 @@ def test_one_page_with_columns_keeps_tesseract_looking_for_them(tmp_path):
     words = PROSE.split()
     table([(f"{n}.", " ".join(chance.sample(words, 6))) for n in range(101, 125)], 190, pages[0])
     table([[" ".join(chance.sample(words, 4)) for _ in "lr"] for _ in range(12)], 680, pages[1])
-    result = ocrtrain.adapt(pages, "print", tmp_path / "m", max_iterations=24, threads=2)
-    assert GUTTERS not in config_of(result)
+    for count, base in (2, "at once"), (1, "later"), (2, "later"):
+        result = ocrtrain.adapt(
+            pages[:count], "print", tmp_path / base, max_iterations=24, threads=2
+        )
+        assert (GUTTERS in config_of(result)) == (count == 1)
 
 
 def test_lines_that_only_overlap_in_height_are_not_side_by_side():
