@@ -17,6 +17,7 @@ import llvmlite
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize
+from numba.core.runtime import rtsys
 
 from ocrtrain.checksums import checked, with_checksum
 from ocrtrain.compiled.fingerprint import fingerprint
@@ -33,9 +34,10 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         self._folder = cache_folder()
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         path = self._path(signature, context.codegen())
         if path and (stored := _read_checked(path)):
+            # Only compiling needs `context.refresh`, which imports most of numba.
+            rtsys.initialize(context)
             return compiler.CompileResult._rebuild(context, *pickle.loads(stored))
         _announce_compiling()
         return None

@@ -5,11 +5,12 @@ kernel calls and freezes every constant that it names. So we follow those names.
 described and not its file, which may have changed since it was imported.
 """
 
+import abc
 import inspect
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Annotated, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 import numpy as np
 
@@ -17,13 +18,37 @@ import numpy as np
 _LIBRARIES = sys.stdlib_module_names | {"llvmlite", "numba", "numpy"}
 
 
+class Linked(abc.ABC):
+    """A kernel that is not copied into its callers, who depend only on its name and types."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.__wrapped__ = function
+
+    @abc.abstractmethod
+    def compile(self) -> object: ...
+
+    @abc.abstractmethod
+    def link(self) -> None:
+        """Makes it ready to be called."""
+
+
 def fingerprint(function: object) -> str:
-    return "\n".join(_describe(function, seen=set()))
+    return "\n".join(part for part in _describe(function, seen=set()) if isinstance(part, str))
 
 
-def _describe(value: object, seen: set[object]) -> Iterator[str]:
-    if get_origin(value) is Annotated:
-        value = get_args(value)[1:]
+def callees(function: object) -> list[Linked]:
+    """Those that it or its helpers may call. The list goes by names, so it may have too many."""
+    parts = _describe(function, seen=set())
+    return list(dict.fromkeys(part for part in parts if isinstance(part, Linked)))
+
+
+def _describe(value: object, seen: set[object]) -> Iterator[str | Linked]:
+    if isinstance(value, Linked):
+        yield value
+        callee = value.__wrapped__
+        value = callee.__module__, callee.__qualname__, [*inspect.get_annotations(callee).items()]
+    if get_origin(value):  # Annotated, or a tuple of some types.
+        value = get_args(value)
     if callable(value):
         value = inspect.unwrap(value)  # Kernels and intrinsics wrap a plain function.
     if isinstance(value, FunctionType | type):

@@ -1,11 +1,13 @@
 """Matrix products in 16-bit integers, which x86 computes up to twice as fast as those of floats.
 
 Each row of the left factor, and each column of the right, is scaled to the same length and rounded.
-No product of two such vectors can overflow 32 bits, and the error is about a ten-thousandth of the
-product of their true lengths.
+No product of two such vectors can overflow 32 bits, nor a sum of two of their items 16. The error
+is under two ten-thousandths of the product of their true lengths.
 
 Two neighbours along the shared dimension make one *word*, which is kept in an array of float32.
-After the words of a row or a column comes its scale, a true float.
+A row or a column has an even number of words, then its *cross term*, and then its scale, a true
+float. The cross term is a 32-bit integer: word 0 times word 1, plus word 2 times word 3, and so on.
+Only tiles that halve their multiplications need it.
 """
 
 import math
@@ -19,19 +21,25 @@ from ocrtrain.compiled.layouts import Matrix, Stack, View
 from ocrtrain.compiled.matmul import ROW_BLOCK, clear, empty_panels, rows_of_next_tile
 from ocrtrain.compiled.simd import (
     LANES,
+    Vector,
     broadcast,
     load,
     load_first,
-    pair_up,
     square_root,
     store,
-    store_pairs,
     sum_of_lanes,
 )
 from ocrtrain.compiled.tile import WORD_TILE_ROWS, WORD_TILE_VECTORS, multiply_word_tile
+from ocrtrain.compiled.words import (
+    HALVES_MULTIPLICATIONS,
+    add_pair_products,
+    pair_up,
+    store_pairs,
+    sum_of_even_lanes,
+)
 
 _PANEL_WIDTH = WORD_TILE_VECTORS * LANES
-_LENGTH = 32_000.0
+_LENGTH = 16_000.0
 # Added to every length: the squares of far smaller numbers are lost.
 _LEAST_LENGTH = 1e-15
 # Rows whose outer products are summed in one go.
@@ -39,19 +47,33 @@ _DEPTH = 256
 _ONE = np.eye(1, LANES, dtype=np.float32)
 
 
+def length_in_words(items: int) -> int:
+    """Of a row or a column, with its cross term and its scale."""
+    return ((items + 7) >> 2) << 1
+
+
+_length_in_words = inlined(length_in_words)
+
+
 def empty_word_panels(rows: int, columns: int) -> Floats:
     """For a right factor of this shape."""
-    return empty_panels((rows + 1) // 2 + 1, columns, _PANEL_WIDTH)
+    return empty_panels(length_in_words(rows), columns, _PANEL_WIDTH)
 
 
 @inlined
-def _words_for(count: int) -> int:
-    return (count + 3) >> 1
+def put_cross_term(words: Matrix, row: int) -> None:
+    """Call it when all the row's words are in place. The array needs a vector to spare."""
+    if HALVES_MULTIPLICATIONS:
+        count, total = words.shape[1] - 2, broadcast(0.0)
+        for j in range(0, count, LANES):
+            own = load_first(words, row, j, count - j)
+            total = add_pair_products(own, load(words, row, j + 1), total)
+        words[row, count] = sum_of_even_lanes(total)
 
 
 @shared_kernel
 def round_rows(words: Matrix, matrix: Matrix) -> None:
-    """Unless the rows are whole vectors, both arrays need a vector to spare after their end."""
+    """`words` needs a vector to spare after its end, and so does a `matrix` of another width."""
     last, count = words.shape[1] - 1, matrix.shape[1]
     whole = count & -LANES
     for i in range(len(matrix)):
@@ -65,6 +87,7 @@ def round_rows(words: Matrix, matrix: Matrix) -> None:
             store_pairs(words, i, j, load(matrix, i, j) * factor)
         if whole < count:
             store_pairs(words, i, whole, rest * factor)
+        put_cross_term(words, i)
         words[i, last] = length * np.float32(1 / _LENGTH)
 
 
@@ -74,8 +97,8 @@ def start_bounded_rows(words: Matrix) -> float:
 
     Returns the factor for `put_bounded`. That saves finding the rows' lengths.
     """
-    # A row is then at most twice as long as others, for which 32 bits still have room.
-    factor = np.float32(2 * _LENGTH / math.sqrt(2 * words.shape[1]))
+    # A row is then at most eight times as long as others, for which 32 bits still have room.
+    factor = np.float32(_LENGTH * min(1.0, 8 / math.sqrt(2 * words.shape[1])))
     clear(words)
     for i in range(len(words)):
         store_pairs(words, i, 0, load(_ONE, 0, 0) * factor)
@@ -90,6 +113,14 @@ def put_bounded(words: Matrix, to: int, left: int, values: Matrix, row: int, fac
         store_pairs(words, to, left + j, load(values, row, j) * factor)
 
 
+@inlined
+def _word_at(matrix: Matrix, k: int, j: int, factor: Vector) -> Vector:
+    """From rows k and k + 1, which are zero beyond the matrix."""
+    first = load(matrix, k, j) * factor if k < len(matrix) else broadcast(0.0)
+    second = load(matrix, k + 1, j) * factor if k + 1 < len(matrix) else broadcast(0.0)
+    return pair_up(first, second)
+
+
 @shared_kernel
 def round_columns(panels: Stack, matrix: Matrix) -> None:
     """The width of `matrix` is a whole number of vectors."""
@@ -101,10 +132,13 @@ def round_columns(panels: Stack, matrix: Matrix) -> None:
             for k in range(rows):
                 squares = squares + load(matrix, k, j) * load(matrix, k, j)
             length = square_root(squares) + _LEAST_LENGTH
-            factor = _LENGTH / length
-            for k in range(0, rows, 2):
-                second = load(matrix, k + 1, j) * factor if k + 1 < rows else broadcast(0.0)
-                store(words, k >> 1, j - left, pair_up(load(matrix, k, j) * factor, second))
+            factor, cross_term = _LENGTH / length, broadcast(0.0)
+            for k in range(0, rows, 4):
+                even, odd = _word_at(matrix, k, j, factor), _word_at(matrix, k + 2, j, factor)
+                store(words, k >> 1, j - left, even)
+                store(words, (k >> 1) + 1, j - left, odd)
+                cross_term = add_pair_products(even, odd, cross_term)
+            store(words, len(words) - 2, j - left, cross_term)
             store(words, len(words) - 1, j - left, length * (1 / _LENGTH))
 
 
@@ -140,7 +174,7 @@ def add_rounded_outer_products(c: View, a: Matrix, b: Matrix, arena: Arena) -> N
     """As `matmul.add_outer_products`. `a` has whole vectors too, and may be wider than needed."""
     for top in range(0, len(a), _DEPTH):
         mark, of_a, of_b = arena.used[0], a[top : top + _DEPTH], b[top : top + _DEPTH]
-        depth = _words_for(len(of_a))
+        depth = _length_in_words(len(of_a))
         left = floats(arena, (1, depth, a.shape[1]))
         right = floats(arena, (-(-b.shape[1] // _PANEL_WIDTH), depth, _PANEL_WIDTH))
         round_columns(left, of_a)

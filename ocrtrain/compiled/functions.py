@@ -33,12 +33,12 @@ def clip(x: Vector, limit: float) -> Vector:
 
 @inlined
 def tanh(x: Vector) -> Vector:
-    """Lambert's continued fraction, cut where it reaches 1."""
-    x = clip(x, 7.6)
+    """The minimax fraction of degrees 7 and 6, cut just before it reaches 1."""
+    x = clip(x, 6.9)
     s = x * x
-    above = ((((s + 2145.0) * s + 675675.0) * s + 64324260.0) * s + 1964187225.0) * s
-    below = ((((66.0 * s + 45045.0) * s + 7567560.0) * s + 413513100.0) * s + 6547290750.0) * s
-    return x * (above + 13749310575.0) / (below + 13749310575.0)
+    above = ((0.027749265 * s + 15.935561) * s + 857.51093) * s + 6963.0359
+    below = ((s + 147.10264) * s + 3178.4381) * s + 6963.0629
+    return x * above / below
 
 
 @inlined

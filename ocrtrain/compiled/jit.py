@@ -1,16 +1,20 @@
 """The decorators that make kernels: numba, with this project's settings and cache."""
 
-import copy
+import ctypes
 import functools
 import inspect
 from collections.abc import Callable
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, TypeVar, cast, get_args, get_origin
 
 import llvmlite.binding
 import numba
+from llvmlite import ir
+from numba import extending, types
+from numba.core import cgutils, sigutils
 
 from ocrtrain.compiled.cache import KernelCache
-from ocrtrain.compiled.layouts import NUMBERS
+from ocrtrain.compiled.fingerprint import Linked, callees
+from ocrtrain.compiled.layouts import PLAIN_TYPES
 from ocrtrain.compiled.pipeline import Pipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -23,7 +27,7 @@ def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
 
     def without_literals(arguments: Any, named: Any) -> Any:
         """Treats constants as plain values, or numba would compile a callee for each of them."""
-        unliteral = numba.types.unliteral
+        unliteral = types.unliteral
         return plain(tuple(map(unliteral, arguments)), {k: unliteral(v) for k, v in named.items()})
 
     dispatcher.get_call_template = without_literals
@@ -36,56 +40,103 @@ def _cached(function: Callable[..., Any], **options: Any) -> Any:
     return dispatcher
 
 
-class TypedKernel:
-    """Compiled at once, for the types that its annotations name. Other kernels link to it.
+def _runnable(function: Callable[..., Any], **options: Any) -> Any:
+    """Before any thread can run it, it links the typed kernels that it calls."""
+    dispatcher = _cached(function, **options)
+    add_overload = dispatcher.add_overload
 
-    The code that unpacks Python's arguments is often longer than the kernel, and few of them are
-    called from Python. So that is compiled only on the first such call.
+    def link_and_add(compiled: Any) -> None:
+        for callee in callees(function):
+            callee.link()
+        add_overload(compiled)
+
+    dispatcher.add_overload = link_and_add
+    return dispatcher
+
+
+class TypedKernel(Linked):
+    """Compiled once for all its callers, for the types that its annotations name.
+
+    Callers know only those types, and a slot that will hold its address. So each kernel is compiled
+    by itself, in any order and by any process. numba would copy it into every caller, and optimise
+    it there again.
     """
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        functools.update_wrapper(self, function)
-        self._signature, self._options = inspect.signature(function), options
-        self._types = tuple(_types_of(function))
-        self._dispatcher = _cached(function, no_cpython_wrapper=True, **options)
-        self._dispatcher.compile(self._types)
-        self._dispatcher.disable_compile()
-        _call_by_name(self._dispatcher)
-        self._numba_type_ = numba.typeof(self._dispatcher)
+        super().__init__(function)
+        self._options, self._slot = options, ctypes.c_void_p()
+        self._slot_name = f"{function.__module__}.{function.__qualname__}"
+        llvmlite.binding.add_symbol(self._slot_name, ctypes.addressof(self._slot))
+        typer = functools.wraps(function)(lambda *_, **__: self._signature)
+        extending.type_callable(self)(lambda _: typer)
+        extending.lower_builtin(self, types.VarArg(types.Any))(self._emit_call)
+
+    @functools.cached_property
+    def _signature(self) -> Any:
+        *arguments, result = map(_type_of, inspect.get_annotations(self.__wrapped__).values())
+        return result(*arguments)
+
+    def compile(self) -> Any:
+        """Or loads it from the cache. It leaves the kernels that it calls alone."""
+        dispatcher = _cached(self.__wrapped__, no_cpython_wrapper=True, **self._options)
+        dispatcher.compile(self._signature)
+        return dispatcher.overloads[self._signature.args]
+
+    def link(self) -> None:
+        """The caller holds numba's lock on the compiler."""
+        if not self._slot:
+            self._compiled = compiled = self.compile()
+            name = compiled.fndesc.mangled_name
+            self._slot.value = compiled.library.get_pointer_to_function(name)
+            try:
+                for callee in callees(self.__wrapped__):
+                    callee.link()
+            except BaseException:  # Such as Ctrl-C. A later call must not find it half linked.
+                self._slot.value = None
+                raise
+
+    def _emit_call(self, context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, (signature.return_type, signature.args)
+        slot = builder.module.globals.get(self._slot_name) or ir.GlobalVariable(
+            builder.module, convention.get_function_type(*kinds).as_pointer(), self._slot_name
+        )
+        status, result = convention.call_function(builder, builder.load(slot), *kinds, values)
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return result
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         if named:
-            arguments = self._signature.bind(*arguments, **named).args
+            arguments = inspect.signature(self.__wrapped__).bind(*arguments, **named).args
         return self._entrance(arguments)
 
     @functools.cached_property
     def _entrance(self) -> Any:
+        """The code that unpacks Python's arguments. It is long, and few kernels need it."""
+
         def entrance(arguments: Any) -> Any:
             return self(*arguments)
 
-        dispatcher = _cached(entrance, **self._options)
-        dispatcher.compile((numba.types.BaseTuple.from_types(self._types),))
+        dispatcher = _runnable(entrance, **self._options)
+        dispatcher.compile((types.BaseTuple.from_types(self._signature.args),))
         dispatcher.disable_compile()
         return dispatcher
 
 
-def _types_of(annotated: Any) -> list[Any]:
-    """Of a function's arguments or a named tuple's fields. See layouts.py."""
-    types = []
-    for name, kind in inspect.get_annotations(annotated).items():
-        if name == "return":
-            continue
-        if hasattr(kind, "_fields"):
-            types.append(numba.types.BaseTuple.from_types(_types_of(kind), kind))
-        else:
-            spelt = NUMBERS.get(kind) or get_args(kind)[1]
-            types.append(numba.core.sigutils.normalize_signature(f"({spelt},)")[0][0])
-    return types
+def _type_of(annotation: Any) -> Any:
+    """numba's type. See layouts.py."""
+    if hasattr(annotation, "_fields"):
+        fields = inspect.get_annotations(annotation).values()
+        return types.BaseTuple.from_types(list(map(_type_of, fields)), annotation)
+    if get_origin(annotation) is tuple:
+        return types.BaseTuple.from_types(list(map(_type_of, get_args(annotation))))
+    spelt = PLAIN_TYPES.get(annotation) or get_args(annotation)[1]
+    return sigutils.normalize_signature(f"({spelt},)")[0][0]
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use. The function runs without the GIL and checks no bounds."""
-    return cast(Function, _cached(function))
+    return cast(Function, _runnable(function))
 
 
 def typed_kernel(function: Function) -> Function:
@@ -95,28 +146,17 @@ def typed_kernel(function: Function) -> Function:
 
 def hot_kernel(function: Function) -> Function:
     """A kernel that allocates nothing, so its slices need no atomic reference counts."""
-    return cast(Function, _cached(function, _nrt=False))
+    return cast(Function, _runnable(function, _nrt=False))
 
 
 def brief_kernel(function: Function) -> Function:
     """A hot kernel that keeps the GIL, since handing that over would take longer."""
-    return cast(Function, _cached(function, _nrt=False, nogil=False))
+    return cast(Function, _runnable(function, _nrt=False, nogil=False))
 
 
 def shared_kernel(function: Function) -> Function:
     """A kernel that is both typed and hot."""
     return cast(Function, TypedKernel(function, _nrt=False))
-
-
-def _call_by_name(dispatcher: Any) -> None:
-    """Makes callers link to this kernel. numba would copy it into each, and optimise it again."""
-    (compiled,) = dispatcher.overloads.values()
-    declaration = copy.copy(compiled.fndesc)
-    declaration.mangled_name = f"{dispatcher.__module__}.{dispatcher.__qualname__}"
-    address = compiled.library.get_pointer_to_function(compiled.fndesc.mangled_name)
-    llvmlite.binding.add_symbol(declaration.mangled_name, address)
-    dispatcher.targetctx.remove_user_function(compiled.entry_point)
-    dispatcher.targetctx.insert_user_function(compiled.entry_point, declaration)
 
 
 def inlined(function: Function) -> Function:

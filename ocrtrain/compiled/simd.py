@@ -29,6 +29,7 @@ def _features() -> list[str]:
 
 
 FEATURES = _features()
+PROCESSOR: str = numba.config.CPU_NAME or llvmlite.binding.get_host_cpu_name()
 
 
 def _lanes_and_registers() -> tuple[int, int]:
@@ -41,11 +42,11 @@ def _lanes_and_registers() -> tuple[int, int]:
 
 LANES, REGISTERS = _lanes_and_registers()
 FLOAT_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-INT16, _INT32, _INT64 = map(ir.IntType, (16, 32, 64))
-INT_VECTOR = ir.VectorType(_INT32, LANES)
+INT32, _INT64 = map(ir.IntType, (32, 64))
+INT_VECTOR = ir.VectorType(INT32, LANES)
 
 
-def _each(number: int) -> Any:
+def each(number: int) -> Any:
     return INT_VECTOR([number] * LANES)
 
 
@@ -59,7 +60,7 @@ class _VectorType(types.Type):  # type: ignore[misc]
         super().__init__(name=f"float32x{LANES}")
 
 
-_vector = _VectorType()
+VECTOR = _VectorType()
 extending.register_model(_VectorType)(
     lambda manager, kind: extending.models.PrimitiveModel(manager, kind, FLOAT_VECTOR)
 )
@@ -72,7 +73,7 @@ def intrinsic(function: Callable[..., Any]) -> Any:
 
 def emit_broadcast(builder: Any, number: Any) -> Any:
     blank = ir.Constant(FLOAT_VECTOR, ir.Undefined)
-    first = builder.insert_element(blank, number, _INT32(0))
+    first = builder.insert_element(blank, number, INT32(0))
     return builder.shuffle_vector(first, blank, ir.Constant(INT_VECTOR, None))
 
 
@@ -82,19 +83,19 @@ def emit_call(builder: Any, name: str, *vectors: Any) -> Any:
     return builder.call(function, vectors)
 
 
-def _lanewise(emit: Callable[..., Any], *kinds: Any) -> Any:
+def lanewise(emit: Callable[..., Any], *kinds: Any) -> Any:
     """Type and code for an operation whose arguments are vectors or numbers to broadcast."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vectors = [
             value
-            if kind == _vector
+            if kind == VECTOR
             else emit_broadcast(builder, context.cast(builder, value, kind, types.float32))
             for kind, value in zip(signature.args, values, strict=True)
         ]
         return emit(builder, *vectors)
 
-    return _vector(*kinds), generate
+    return VECTOR(*kinds), generate
 
 
 def _define_operator(symbol: Any, instruction: str) -> None:
@@ -103,9 +104,9 @@ def _define_operator(symbol: Any, instruction: str) -> None:
         return getattr(builder, instruction)(left, right, flags=["contract"])
 
     extending.type_callable(symbol)(
-        lambda _: lambda left, right: _vector if _vector in (left, right) else None
+        lambda _: lambda left, right: VECTOR if VECTOR in (left, right) else None
     )
-    _, generate = _lanewise(emit)
+    _, generate = lanewise(emit)
     for kinds in ((_VectorType, types.Number), (types.Number, _VectorType), (_VectorType,) * 2):
         extending.lower_builtin(symbol, *kinds)(generate)
 
@@ -116,7 +117,7 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
+def emit_address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
     array = context.make_array(kind)(context, builder, values[0])
     item = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
     return builder.bitcast(item, FLOAT_VECTOR.as_pointer())
@@ -127,9 +128,9 @@ def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """matrix[row, column : column + LANES]"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, matrix, values), align=4)
+        return builder.load(emit_address(context, builder, matrix, values), align=4)
 
-    return _vector(matrix, types.intp, types.intp), generate
+    return VECTOR(matrix, types.intp, types.intp), generate
 
 
 @intrinsic
@@ -137,9 +138,9 @@ def store(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
     """matrix[row, column : column + LANES] = value"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, matrix, values), align=4)
+        builder.store(values[3], emit_address(context, builder, matrix, values), align=4)
 
-    return types.void(matrix, types.intp, types.intp, _vector), generate
+    return types.void(matrix, types.intp, types.intp, VECTOR), generate
 
 
 @intrinsic
@@ -147,28 +148,28 @@ def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Start to bring matrix[row, column] into the cache. It is harmless beyond the matrix."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        address = builder.bitcast(_address(context, builder, matrix, values), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT32, _INT32, _INT32])
+        address = builder.bitcast(emit_address(context, builder, matrix, values), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT32, INT32, INT32])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INT32(0), _INT32(3), _INT32(1)])
+        builder.call(function, [address, INT32(0), INT32(3), INT32(1)])
 
     return types.void(matrix, types.intp, types.intp), generate
 
 
 @intrinsic
 def broadcast(_: Any, number: Any) -> Any:
-    return _lanewise(lambda builder, vector: vector, number)
+    return lanewise(lambda builder, vector: vector, number)
 
 
 def _across_lanes(combine: Callable[[Any, Any, Any], Any]) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        parts = [builder.extract_element(values[0], _INT32(lane)) for lane in range(LANES)]
+        parts = [builder.extract_element(values[0], INT32(lane)) for lane in range(LANES)]
         while half := len(parts) // 2:
             pairs = zip(parts[:half], parts[half:], strict=True)
             parts = [combine(builder, a, b) for a, b in pairs]
         return parts[0]
 
-    return intrinsic(lambda _, vector: (types.float32(_vector), generate))
+    return intrinsic(lambda _, vector: (types.float32(VECTOR), generate))
 
 
 def _emit_choice(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
@@ -182,12 +183,12 @@ largest_lane = _across_lanes(lambda builder, a, b: _emit_choice(builder, b, a, b
 @intrinsic
 def where_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """In each lane, `then` if a > b, else `otherwise`."""
-    return _lanewise(_emit_choice, a, b, then, otherwise)
+    return lanewise(_emit_choice, a, b, then, otherwise)
 
 
 @intrinsic
 def floor(_: Any, vector: Any) -> Any:
-    return _lanewise(lambda builder, value: emit_call(builder, "floor", value), vector)
+    return lanewise(lambda builder, value: emit_call(builder, "floor", value), vector)
 
 
 @intrinsic
@@ -195,10 +196,10 @@ def power_of_two(_: Any, whole_numbers: Any) -> Any:
     """2 ** n for whole n from -126 to 127, made by writing the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.add(builder.fptosi(value, INT_VECTOR), _each(127))
-        return builder.bitcast(builder.shl(biased, _each(23)), FLOAT_VECTOR)
+        biased = builder.add(builder.fptosi(value, INT_VECTOR), each(127))
+        return builder.bitcast(builder.shl(biased, each(23)), FLOAT_VECTOR)
 
-    return _lanewise(emit, whole_numbers)
+    return lanewise(emit, whole_numbers)
 
 
 @intrinsic
@@ -206,20 +207,20 @@ def exponent(_: Any, positive: Any) -> Any:
     """floor(log2(x)), made by reading the exponent bits."""
 
     def emit(builder: Any, value: Any) -> Any:
-        biased = builder.lshr(builder.bitcast(value, INT_VECTOR), _each(23))
-        return builder.sitofp(builder.sub(biased, _each(127)), FLOAT_VECTOR)
+        biased = builder.lshr(builder.bitcast(value, INT_VECTOR), each(23))
+        return builder.sitofp(builder.sub(biased, each(127)), FLOAT_VECTOR)
 
-    return _lanewise(emit, positive)
+    return lanewise(emit, positive)
 
 
 @intrinsic
 def square_root(_: Any, vector: Any) -> Any:
-    return _lanewise(lambda builder, value: emit_call(builder, "sqrt", value), vector)
+    return lanewise(lambda builder, value: emit_call(builder, "sqrt", value), vector)
 
 
 @intrinsic
 def absolute(_: Any, vector: Any) -> Any:
-    return _lanewise(lambda builder, value: emit_call(builder, "fabs", value), vector)
+    return lanewise(lambda builder, value: emit_call(builder, "fabs", value), vector)
 
 
 @intrinsic
@@ -228,13 +229,13 @@ def round_half_away(_: Any, vector: Any) -> Any:
         half = emit_call(builder, "copysign", FLOAT_VECTOR([0.5] * LANES), value)
         return emit_call(builder, "trunc", builder.fadd(value, half))
 
-    return _lanewise(emit, vector)
+    return lanewise(emit, vector)
 
 
 @intrinsic
 def unfused_product(_: Any, left: Any, right: Any) -> Any:
     """Like `*`, but rounded before it enters a sum, as in code that is compiled for any x86."""
-    return _lanewise(lambda builder, a, b: builder.fmul(a, b), left, right)
+    return lanewise(lambda builder, a, b: builder.fmul(a, b), left, right)
 
 
 @intrinsic
@@ -247,7 +248,7 @@ def interpolate(_: Any, table: Any, positions: Any) -> Any:
         whole = builder.fptosi(values[1], INT_VECTOR)
         # A value and its slope come in one load. Gather instructions are slower on many processors.
         found = ir.VectorType(_INT64, LANES)(None)
-        for lane in map(_INT32, range(LANES)):
+        for lane in map(INT32, range(LANES)):
             index = builder.zext(builder.extract_element(whole, lane), _INT64)
             row = builder.load(builder.gep(rows, [index]), align=4)
             found = builder.insert_element(found, row, lane)
@@ -256,42 +257,11 @@ def interpolate(_: Any, table: Any, positions: Any) -> Any:
         way = builder.fsub(values[1], builder.sitofp(whole, FLOAT_VECTOR))
         return builder.fadd(start, builder.fmul(slope, way))
 
-    return _vector(table, _vector), generate
+    return VECTOR(table, VECTOR), generate
 
 
 def emit_every_other(builder: Any, items: Any, first: int) -> Any:
     return builder.shuffle_vector(items, items, INT_VECTOR(list(range(first, 2 * LANES, 2))))
-
-
-def _emit_rounded(builder: Any, value: Any) -> Any:
-    """The nearest whole numbers, in the low 16 bits. A float of this size has no fraction."""
-    large = FLOAT_VECTOR([1.5 * 2**23] * LANES)
-    return builder.bitcast(builder.fadd(value, large, flags=["contract"]), INT_VECTOR)
-
-
-@intrinsic
-def pair_up(_: Any, first: Any, second: Any) -> Any:
-    """In each lane, a word that holds both numbers, rounded to 16-bit integers."""
-
-    def emit(builder: Any, *values: Any) -> Any:
-        low, high = (_emit_rounded(builder, value) for value in values)
-        word = builder.or_(builder.and_(low, _each(0xFFFF)), builder.shl(high, _each(16)))
-        return builder.bitcast(word, FLOAT_VECTOR)
-
-    return _lanewise(emit, first, second)
-
-
-@intrinsic
-def store_pairs(_: Any, matrix: Any, row: Any, column: Any, value: Any) -> Any:
-    """Like `store`, but as 16-bit integers, two to a word. `column` counts those."""
-
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        shorts = builder.trunc(_emit_rounded(builder, values[3]), ir.VectorType(INT16, LANES))
-        start = _address(context, builder, matrix, (*values[:2], cgutils.intp_t(0)))
-        address = builder.gep(builder.bitcast(start, INT16.as_pointer()), [values[2]])
-        builder.store(shorts, builder.bitcast(address, shorts.type.as_pointer()), align=2)
-
-    return types.void(matrix, types.intp, types.intp, _vector), generate
 
 
 @intrinsic
@@ -301,10 +271,10 @@ def load_first(_: Any, matrix: Any, row: Any, column: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = FLOAT_VECTOR([float(lane) for lane in range(LANES)])
         limit = emit_broadcast(builder, builder.sitofp(values[3], ir.FloatType()))
-        loaded = builder.load(_address(context, builder, matrix, values), align=4)
+        loaded = builder.load(emit_address(context, builder, matrix, values), align=4)
         return _emit_choice(builder, limit, lanes, loaded, FLOAT_VECTOR(None))
 
-    return _vector(matrix, types.intp, types.intp, types.intp), generate
+    return VECTOR(matrix, types.intp, types.intp, types.intp), generate
 
 
 @intrinsic
@@ -312,7 +282,7 @@ def _set_flush_to_zero(_: Any, flush: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if not _IS_X86:
             return cgutils.false_bit
-        slot = cgutils.alloca_once(builder, _INT32)
+        slot = cgutils.alloca_once(builder, INT32)
         address = builder.bitcast(slot, cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
         read, write = (
@@ -320,7 +290,7 @@ def _set_flush_to_zero(_: Any, flush: Any) -> Any:
             for name in ("stmxcsr", "ldmxcsr")
         )
         builder.call(read, [address])
-        before, bits = builder.load(slot), _INT32(0x8040)
+        before, bits = builder.load(slot), INT32(0x8040)
         with_bits = builder.or_(before, bits)
         builder.store(builder.select(values[0], with_bits, builder.xor(with_bits, bits)), slot)
         builder.call(write, [address])

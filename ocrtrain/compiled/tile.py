@@ -12,7 +12,8 @@ such loop for floats, and one for the words of fixed_point.py.
 """
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -20,30 +21,25 @@ from numba import types
 from numba.core import cgutils
 
 from ocrtrain.compiled.simd import (
-    FEATURES,
     FLOAT_VECTOR,
-    INT16,
     INT_VECTOR,
     LANES,
     REGISTERS,
     emit_broadcast,
     emit_call,
-    emit_every_other,
     intrinsic,
 )
+from ocrtrain.compiled.words import HALVES_MULTIPLICATIONS, emit_pair_products, emit_word_sum
 
 # The totals, one row of b and one item of a must fit the registers together.
 TILE_ROWS, TILE_VECTORS = (6, 4) if REGISTERS >= 32 else (4, 3)
-# A product of words takes one more register on its way to the total.
-WORD_TILE_ROWS, WORD_TILE_VECTORS = (6, 4) if REGISTERS >= 32 else (6, 2)
+# Words take more registers on their way to the total.
+WORD_TILE_ROWS, WORD_TILE_VECTORS = (
+    (6, 4) if REGISTERS >= 32 else (2, 4) if HALVES_MULTIPLICATIONS else (6, 2)
+)
 
-# x86 multiplies pairs of 16-bit integers and adds them up in one instruction.
-_FEATURE, _PAIR_PRODUCT = {
-    4: ("+sse2", "llvm.x86.sse2.pmadd.wd"),
-    8: ("+avx2", "llvm.x86.avx2.pmadd.wd"),
-    16: ("+avx512bw", "llvm.x86.avx512.pmaddw.d.512"),
-}[LANES]
-WORDS_ARE_FASTER = _FEATURE in FEATURES
+# For each total of a tile, a function that emits the addition of its next term.
+Terms = Iterator[Callable[[Any], Any]]
 
 
 class _Tile:
@@ -56,6 +52,8 @@ class _Tile:
         limit = builder.extract_value(self.a.shape, 0)
         rows = [builder.add(first, cgutils.intp_t(i)) for i in range(m)]
         self.rows = [builder.select(builder.icmp_signed("<", r, limit), r, limit) for r in rows]
+        # LLVM cannot tell that these are zero, so it does not merge loads that differ by them.
+        self.hidden_zeros = list(map(builder.sub, self.rows, rows))
         self.vectors = range(n)
 
     def _address(self, array: Any, row: Any, column: Any, kind: Any) -> Any:
@@ -76,19 +74,23 @@ class _Tile:
         address = self._address(self.a, row, k, ir.FloatType())
         return emit_broadcast(self.builder, self.builder.load(address))
 
-    def sums(self, depth: Any, kind: Any, add_product: Callable[..., Any]) -> list[list[Any]]:
+    def sums(self, steps: Any, kind: Any, terms_at: Callable[[Any], Terms]) -> list[list[Any]]:
         builder = self.builder
         totals = [
             [cgutils.alloca_once_value(builder, kind(None)) for _ in self.vectors]
             for _ in self.rows
         ]
-        with cgutils.for_range(builder, depth) as loop:
-            weights = self.row_of_b(loop.index)
-            for row, own in zip(self.rows, totals, strict=True):
-                factor = self.item_of_a(row, loop.index)
-                for weight, total in zip(weights, own, strict=True):
-                    builder.store(add_product(builder, factor, weight, builder.load(total)), total)
+        with cgutils.for_range(builder, steps) as loop:
+            for add_term, total in zip(terms_at(loop.index), itertools.chain(*totals), strict=True):
+                builder.store(add_term(builder.load(total)), total)
         return [[builder.load(total) for total in own] for own in totals]
+
+    def pairs_at(self, k: Any) -> Iterator[tuple[Any, Any]]:
+        """For each total in turn, the item of a and the vector of b that meet in it."""
+        weights = self.row_of_b(k)
+        for row in self.rows:
+            factor = self.item_of_a(row, k)
+            yield from ((factor, weight) for weight in weights)
 
     def put(self, results: list[list[Any]], adding: Any) -> None:
         builder = self.builder
@@ -104,34 +106,59 @@ class _Tile:
 
 
 def _float_results(tile: _Tile, depth: Any) -> list[list[Any]]:
-    return tile.sums(
-        depth, FLOAT_VECTOR, lambda builder, *values: emit_call(builder, "fmuladd", *values)
-    )
+    def terms_at(k: Any) -> Terms:
+        return (partial(emit_call, tile.builder, "fmuladd", *pair) for pair in tile.pairs_at(k))
+
+    return tile.sums(depth, FLOAT_VECTOR, terms_at)
 
 
-def _add_pair_products(builder: Any, left: Any, right: Any, total: Any) -> Any:
-    shorts = ir.VectorType(INT16, 2 * LANES)
-    factors = [builder.bitcast(words, shorts) for words in (left, right)]
-    if WORDS_ARE_FASTER:
-        kind = ir.FunctionType(INT_VECTOR, [shorts, shorts])
-        function = cgutils.get_or_insert_function(builder.module, kind, _PAIR_PRODUCT)
-        return builder.add(total, builder.call(function, factors))
-    for half in (0, 1):
-        a, b = (builder.sext(emit_every_other(builder, x, half), INT_VECTOR) for x in factors)
-        total = builder.add(total, builder.mul(a, b))
-    return total
+def _plain_sums(tile: _Tile, words: Any) -> list[list[Any]]:
+    def terms_at(k: Any) -> Terms:
+        return (partial(emit_pair_products, tile.builder, *pair) for pair in tile.pairs_at(k))
+
+    return tile.sums(words, INT_VECTOR, terms_at)
+
+
+def _sums_by_halves(tile: _Tile, words: Any) -> list[list[Any]]:
+    """Winograd's inner product of 1968: a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1.
+
+    The last two terms are the cross terms that each row of a and column of b brings with it.
+    """
+    builder, one = tile.builder, words.type(1)
+
+    def terms_at(step: Any) -> Terms:
+        k = builder.shl(step, one)
+        both = k, builder.add(k, one)
+        for row, zero in zip(tile.rows, tile.hidden_zeros, strict=True):
+            a0, a1 = (tile.item_of_a(row, at) for at in both)
+            # Each row loads b again: a load costs least as part of the addition that uses it.
+            of_b = (tile.row_of_b(builder.add(at, zero)) for at in both)
+            for b0, b1 in zip(*of_b, strict=True):
+                factors = emit_word_sum(builder, a0, b1), emit_word_sum(builder, a1, b0)
+                yield partial(emit_pair_products, builder, *factors)
+
+    sums = tile.sums(builder.lshr(words, one), INT_VECTOR, terms_at)
+    cross_terms = tile.pairs_at(words)
+
+    def corrected(total: Any) -> Any:
+        for term in next(cross_terms):
+            total = builder.sub(total, builder.bitcast(term, INT_VECTOR))
+        return total
+
+    return [list(map(corrected, own)) for own in sums]
 
 
 def _word_results(tile: _Tile, depth: Any) -> list[list[Any]]:
     builder = tile.builder
-    last = builder.sub(depth, depth.type(1))
-    sums, results = tile.sums(last, INT_VECTOR, _add_pair_products), []
-    column_scales = tile.row_of_b(last)
-    for row, own in zip(tile.rows, sums, strict=True):
-        row_scale = tile.item_of_a(row, last)
-        floats = (builder.fmul(builder.sitofp(total, FLOAT_VECTOR), row_scale) for total in own)
-        results.append(list(map(builder.fmul, floats, column_scales)))
-    return results
+    words, last = builder.sub(depth, depth.type(2)), builder.sub(depth, depth.type(1))
+    sums = (_sums_by_halves if HALVES_MULTIPLICATIONS else _plain_sums)(tile, words)
+    scales = tile.pairs_at(last)
+
+    def scaled(total: Any) -> Any:
+        of_row, of_columns = next(scales)
+        return builder.fmul(builder.fmul(builder.sitofp(total, FLOAT_VECTOR), of_row), of_columns)
+
+    return [list(map(scaled, own)) for own in sums]
 
 
 def _tiles(most_rows: int, most_vectors: int, results: Callable[[_Tile, Any], Any]) -> Any:

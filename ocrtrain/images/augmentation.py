@@ -11,7 +11,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.jit import inlined, typed_kernel
-from ocrtrain.compiled.layouts import Greys, Matrix, Row, Stack
+from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys, Row, Stack
 from ocrtrain.images import distortion
 from ocrtrain.images.photo import photograph
 
@@ -61,7 +61,7 @@ def _wobble(curve: Row, start: float, end: float, spans: float, size: float) -> 
 
 
 @typed_kernel
-def _reframe(pixels: Greys, input_height: int, paper: float) -> Floats:
+def _reframe(pixels: Greys, input_height: int, paper: float) -> Matrix:
     """Other margins, width, slant, skew and waviness, and slivers of neighbouring lines."""
     height, width = pixels.shape
     if chance.random() < 0.4:
@@ -95,7 +95,7 @@ def _reframe(pixels: Greys, input_height: int, paper: float) -> Floats:
 
 
 @typed_kernel
-def _reink(canvas: Matrix, ink: float, paper: float, tiles: Stack) -> Pixels:
+def _reink(canvas: Matrix, ink: float, paper: float, tiles: Stack) -> NewGreys:
     """Blur, thicker or thinner strokes, blotches, grain, and anything from grey to binarised."""
     if chance.random() < 0.4:
         distortion.blur(canvas, np.float32(_uniform(0.1, 0.33)))
@@ -112,7 +112,7 @@ def _reink(canvas: Matrix, ink: float, paper: float, tiles: Stack) -> Pixels:
 
 
 @typed_kernel
-def _vary(pixels: Greys, input_height: int, seed: int, tiles: Stack) -> Pixels:
+def _vary(pixels: Greys, input_height: int, seed: int, tiles: Stack) -> NewGreys:
     chance.seed(seed)
     ink, paper = distortion.ink_and_paper(pixels)
     return _reink(_reframe(pixels, input_height, paper), ink, paper, tiles)

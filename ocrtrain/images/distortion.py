@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Pixels
+from ocrtrain.arrays import Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import inlined, typed_kernel
-from ocrtrain.compiled.layouts import Greys, Matrix, Stack
+from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys, Stack
 
 TEXTURE_SIZE = 256
 
@@ -73,7 +73,7 @@ def warp(
     pitch_above: np.float32,
     pitch_below: np.float32,
     neighbour_shift: np.float32,
-) -> Floats:
+) -> Matrix:
     """Column j shows source column curves[0, j], from row curves[1, j] in steps of curves[2, j].
 
     Outside the source there is `fill` or, where a pitch is not 0, another part of the source.
@@ -109,7 +109,7 @@ def blur(canvas: Matrix, side: np.float32) -> None:
 
 
 @typed_kernel
-def shade(canvas: Matrix, texture: Texture, middle: float, gain: float) -> Pixels:
+def shade(canvas: Matrix, texture: Texture, middle: float, gain: float) -> NewGreys:
     """Add the texture, then stretch the greys around `middle` by `gain`."""
     result = np.empty(canvas.shape, np.uint8)
     contrast, offset = np.float32(gain), np.float32(128 - gain * middle)

@@ -5,15 +5,14 @@ Images are (height, width). Source positions are whole sixteenths of a pixel.
 
 import numpy as np
 
-from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
-from ocrtrain.compiled.layouts import Greys
+from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys
 from ocrtrain.images.levels import black_and_contrast, boxes
 
 
 @typed_kernel
-def area_mean(source: Greys, new_height: int, new_width: int) -> Pixels:
+def area_mean(source: Greys, new_height: int, new_width: int) -> NewGreys:
     """The mean of each box. Rows are summed first; a box is then a difference of running sums."""
     height, width = source.shape
     (tops, bottoms), (lefts, rights) = boxes(height, new_height), boxes(width, new_width)
@@ -44,7 +43,7 @@ def area_mean(source: Greys, new_height: int, new_width: int) -> Pixels:
 
 
 @typed_kernel
-def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> Pixels:
+def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> NewGreys:
     """Two source rows are blended, then two columns of that. `rounding` is in 256ths of a grey."""
     height, width = source.shape
     rows, columns = boxes(height, new_height)[0], boxes(width, new_width)[0]
@@ -65,7 +64,7 @@ def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> P
 
 
 @typed_kernel
-def sharpen(source: Greys, half: int, amount: float) -> Pixels:
+def sharpen(source: Greys, half: int, amount: float) -> NewGreys:
     """Unsharp masking with a square of 2 `half` + 1 pixels. The border stays as it is."""
     height, width = source.shape
     result, side = source.copy(), 2 * half + 1
@@ -89,7 +88,7 @@ def sharpen(source: Greys, half: int, amount: float) -> Pixels:
 
 
 @typed_kernel
-def stretch(greys: Greys, middle: Greys) -> Floats:
+def stretch(greys: Greys, middle: Greys) -> Matrix:
     """The black of the one row `middle` becomes -1, and its white 1."""
     black, contrast = black_and_contrast(middle[0])
     result = np.empty(greys.shape, np.float32)

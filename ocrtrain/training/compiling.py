@@ -1,53 +1,37 @@
-"""Shortens the first run: a second process compiles half of the kernels.
+"""Shortens the first run: other processes compile the kernels that it will need last.
 
-It only fills the cache of kernels. Whatever it has not finished in time is compiled as usual.
+They only fill the cache of kernels. The run compiles whatever it does not find there, so the two
+sides work towards each other.
 """
 
 import contextlib
-import importlib
+import inspect
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ocrtrain.compiled.availability import kernels_work
 from ocrtrain.compiled.folder import cache_folder
 from ocrtrain.runtime.cpus import usable_cpus
 from ocrtrain.version import __version__
 
-# Importing a module compiles its kernels. The two shares take about equally long, and the helper
-# begins with those that this process needs for its own.
-_OWN_SHARE = ("compiled.fixed_point", "engines.cpu.kernels.lstm", "engines.cpu.kernels.operations")
-_HELPERS_SHARE = (
-    "engines.cpu.kernels.sequences",
-    "engines.cpu.kernels.ctc",
-    "engines.cpu.kernels.activations",
-    "engines.cpu.kernels.stem",
-    "images.kernels",
-    "images.augmentation",
-)
+# Each takes 200 MB, and more would finish before the run has compiled its own first kernels.
+_MOST_HELPERS = 3
 
 
 @contextlib.contextmanager
 def compiling_beside(threads: int | None) -> Iterator[None]:
-    """Enter it before the rest of `training` is imported, which would compile kernels of both."""
-    if (threads or usable_cpus()) < 2 or not (marker := _marker()) or marker.exists():
+    count = min((threads or usable_cpus()) - 1, _MOST_HELPERS)
+    if not (marker := _marker()) or marker.exists():
+        count = 0
+    with contextlib.ExitStack() as helpers:
+        for number in range(count):
+            command = [sys.executable, "-m", __name__, str(number), str(count)]
+            # Its output is dropped: this process will meet the same errors, and report them.
+            helper = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            helpers.enter_context(helper)
+            helpers.callback(helper.kill)
         yield
-        return
-    # Its output is dropped: this process will meet the same errors, and report them.
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen([sys.executable, "-m", __name__], stdout=quiet, stderr=quiet) as helper:
-        try:
-            _compile_own_share()
-            yield
-        finally:
-            helper.kill()
-
-
-def _compile_own_share() -> None:
-    if kernels_work():
-        for module in _OWN_SHARE:
-            importlib.import_module(f"ocrtrain.{module}")
 
 
 def _marker() -> Path | None:
@@ -55,15 +39,38 @@ def _marker() -> Path | None:
     return folder and folder / f"helped-{__version__}"
 
 
-def compile_last_kernels() -> None:
-    """Compiles about half of the kernels, in the order in which training needs them."""
-    for module in _HELPERS_SHARE:
-        importlib.import_module(f"ocrtrain.{module}")
+def compiling_tasks() -> list[Callable[[], object]]:
+    """Those for the kernels that training needs last come first."""
+    from ocrtrain.compiled.fingerprint import Linked, callees
+    from ocrtrain.engines.cpu.kernels import chain
+
+    in_order_of_linking: list[Linked] = []
+
+    def add_callees(kernel: Callable[..., object]) -> None:
+        for callee in callees(kernel):
+            if callee not in in_order_of_linking:
+                in_order_of_linking.append(callee)
+                add_callees(callee.__wrapped__)
+
+    add_callees(inspect.unwrap(chain.run_pass))
+    return [_decode, _optimise, *(kernel.compile for kernel in reversed(in_order_of_linking))]
+
+
+def _decode() -> None:
     import numpy as np
 
     from ocrtrain.recognition.outputs import LineOutputs
     from ocrtrain.recognition.tesseract_decoder import TesseractDecoder
     from ocrtrain.text.recoding import alphabet_for
+
+    alphabet = alphabet_for("a")
+    even = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
+    TesseractDecoder(alphabet).decode(LineOutputs.of(even, alphabet.null, 1))
+
+
+def _optimise() -> None:
+    import numpy as np
+
     from ocrtrain.training.optim import adam, muon, muon_kernel
 
     current, average, first, second, gradient = np.ones((5, 4, 4), np.float32)
@@ -71,12 +78,11 @@ def compile_last_kernels() -> None:
     muon_kernel.Updater(4, 4)(muon.MuonBlock(current, average, first), gradient, step)
     adam_step = adam.AdamStep(gradient_weight=1.0, momentum=0.5, beta=0.5, size=1.0, averaging=1.0)
     adam.update_compiled(adam.AdamBlock(current, average, first, second), gradient, adam_step)
-    alphabet = alphabet_for("a")
-    even = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
-    TesseractDecoder(alphabet).decode(LineOutputs.of(even, alphabet.null, 1))
 
 
 if __name__ == "__main__":
-    compile_last_kernels()
+    own_number, helper_count = map(int, sys.argv[1:])
+    for task in compiling_tasks()[own_number::helper_count]:
+        task()
     if finished := _marker():
         finished.touch()

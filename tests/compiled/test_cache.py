@@ -87,6 +87,17 @@ def test_a_kernel_is_compiled_again_when_a_part_of_it_changes_and_only_then(prog
     assert program.run() == (-198, True)
 
 
+def test_a_caller_from_the_cache_runs_the_new_code_of_a_typed_kernel(program):
+    program.edit("helpers", "inlined", "shared_kernel")
+    program.edit("helpers", "shifted(x)", "shifted(x: int) -> int")
+    assert program.run() == (101, True)
+    program.edit("helpers", "x + OFFSET", "x - OFFSET")
+    assert program.run() == (-99, True)
+    assert len(list((program.folder / "cache").rglob("answer-*"))) == 2
+    program.edit("helpers", "(x: int)", "(x: float)")
+    assert program.run() == (-99, True)
+
+
 def test_the_layout_of_an_argument_is_a_part_of_a_kernel():
     def taking(layout):
         def first(values: Annotated[object, layout]):

@@ -10,11 +10,12 @@ from tests.support import TINY_SPEC
 CHECK = """
 import sys, ocrtrain
 from ocrtrain.recognition.tesseract_decoder import _search
-from ocrtrain.training.compiling import compile_last_kernels
+from ocrtrain.training.compiling import compiling_tasks
 from ocrtrain.training.optim.adam import update_compiled
 from ocrtrain.training.optim.muon_kernel import _update
 
-compile_last_kernels()
+for task in compiling_tasks():
+    task()
 kernels = update_compiled, _search, _update
 print([len(kernel.signatures) for kernel in kernels])
 ocrtrain.train(sys.argv[1], sys.argv[2], net_spec=sys.argv[3], max_iterations=8)
@@ -28,7 +29,7 @@ def test_the_helper_compiles_just_what_training_asks_for(lines, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("threads", "helped", "runs"), [(2, False, 1), (1, False, 0), (2, True, 0)]
+    ("threads", "helped", "runs"), [(2, False, 1), (64, False, 3), (1, False, 0), (2, True, 0)]
 )
 def test_a_helper_runs_only_at_first_and_ends_with_the_command(
     threads, helped, runs, tmp_path, monkeypatch

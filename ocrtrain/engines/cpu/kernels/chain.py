@@ -15,7 +15,7 @@ from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.layouts import Indices, Matrix, Row, Table
 from ocrtrain.compiled.matmul import clear
 from ocrtrain.compiled.simd import LANES
-from ocrtrain.compiled.tile import WORDS_ARE_FASTER
+from ocrtrain.compiled.words import WORDS_ARE_FASTER
 from ocrtrain.engines.cpu.kernels import columns, rows
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
 from ocrtrain.engines.cpu.layers import STEM, stem_layers
@@ -116,7 +116,7 @@ class ChainJob:
 
     def _run(self, lines: range, result: Floats, gradient: Floats) -> None:
         given = self._network, self._batch, lines.start, lines.stop, result, gradient
-        self._scratch.run(lambda: _pass(*given, self._scratch.arena))
+        self._scratch.run(lambda: run_pass(*given, self._scratch.arena))
 
 
 def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
@@ -160,7 +160,7 @@ def _line(network: _Network, batch: _Batch, number: int, arena: Arena) -> column
 
 
 @hot_kernel
-def _pass(
+def run_pass(
     network: _Network,
     batch: _Batch,
     first: int,

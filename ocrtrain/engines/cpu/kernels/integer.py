@@ -11,7 +11,7 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
 from ocrtrain.compiled.arena import Arena, floats
-from ocrtrain.compiled.fixed_point import empty_word_panels, multiply_words
+from ocrtrain.compiled.fixed_point import empty_word_panels, multiply_words, put_cross_term
 from ocrtrain.compiled.functions import clip
 from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.layouts import Matrix, Stack
@@ -26,10 +26,10 @@ from ocrtrain.compiled.simd import (
     padded,
     round_half_away,
     store,
-    store_pairs,
     unfused_product,
     where_greater,
 )
+from ocrtrain.compiled.words import store_pairs
 from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
@@ -72,10 +72,11 @@ def _in_vectors(matrix: Floats) -> Floats:
 
 def _word_panels(bias: Floats, weights: Sequence[Floats], scale: Floats) -> Floats:
     """For rows that hold the input of each of `weights` in whole vectors, and then `_BIAS_WORD`."""
-    rows = np.vstack([*(_in_vectors(part.T).T for part in weights), bias, np.zeros_like(bias)])
+    rows = np.vstack([*(_in_vectors(part.T).T for part in weights), bias, *[0 * bias] * 3])
     pairs = rows.reshape(-1, 2, len(bias)).transpose(0, 2, 1).astype(np.int16, order="C")
     panels = empty_word_panels(*rows.shape)
-    fill_panels(panels, np.vstack([pairs.view(np.float32)[..., 0], scale]))
+    cross_terms = np.einsum("kjh,kjh->j", pairs[::2], pairs[1::2], dtype=np.int32).view(np.float32)
+    fill_panels(panels, np.vstack([pairs.view(np.float32)[..., 0], cross_terms, scale]))
     return panels
 
 
@@ -175,13 +176,15 @@ def _blank(words: Matrix) -> None:
     """Zeros, then the bias's input, then a scale of 1."""
     clear(words)
     for row in range(len(words)):
-        words[row, -2], words[row, -1] = _BIAS_WORD, 1
+        words[row, -4], words[row, -1] = _BIAS_WORD, 1
 
 
 @inlined
 def _put_input(words: Matrix, to: int, values: Matrix, row: int) -> None:
+    """It completes the row, so a hidden state must be there already."""
     for j in range(0, values.shape[1], LANES):
         store_pairs(words, to, j, _to_int(load(values, row, j)))
+    put_cross_term(words, to)
 
 
 @hot_kernel

@@ -6,12 +6,17 @@ import threading
 import numpy as np
 
 from ocrtrain.arrays import Floats
-from ocrtrain.compiled.fixed_point import empty_word_panels, round_columns, round_rows
+from ocrtrain.compiled.fixed_point import (
+    empty_word_panels,
+    length_in_words,
+    round_columns,
+    round_rows,
+)
 from ocrtrain.compiled.jit import shared_kernel
 from ocrtrain.compiled.layouts import Matrix
 from ocrtrain.compiled.matmul import empty_panels, fill_panels
 from ocrtrain.compiled.simd import padded
-from ocrtrain.compiled.tile import WORDS_ARE_FASTER
+from ocrtrain.compiled.words import WORDS_ARE_FASTER
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.lstm import Gradients, Packed, Panels, Trace, backward, forward
 from ocrtrain.engines.cpu.kernels.scratch import Scratch
@@ -50,7 +55,8 @@ class CompiledLstm:
             self._last_kind = kind = sampled, in_chain
             if kind not in self._filled:
                 packed, (rows, columns) = self._packed(*kind), self._weights.shape
-                _pack(self._weights, packed, np.empty((rows, columns // 2 + 1), np.float32))
+                spare = np.empty((rows + 1, length_in_words(columns)), np.float32)
+                _pack(self._weights, packed, spare[:rows])
                 sure_from = _SURE_FROM / _recurrent_gain(self._weights) if sampled else 0.0
                 self._filled[kind] = packed._replace(sure_from=sure_from)
             return self._filled[kind]
