@@ -86,8 +86,15 @@ def _scaled_size(size: int, factor: np.float32) -> int:
 
 
 def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
-    """(height, width, depth), with the ink of the middle row near -1 and its paper near 1."""
-    middle = np.ascontiguousarray(to_grey(scaled[len(scaled) // 2 :][:1]))
-    greys = np.ascontiguousarray(scaled.T if form.height == 1 else scaled)
-    values = resampling.stretch(greys.reshape(len(greys), -1), middle)
-    return values[None] if form.height == 1 else values.reshape(*greys.shape[:2], -1)
+    """(height, width, depth), with the ink of the middle row near -1 and its paper near 1.
+
+    Colour is not stretched: black is -1, and white is 1.
+    """
+    if form.depth == 3:
+        return _as_cells(scaled / np.float32(127.5) - 1, form)
+    middle = np.ascontiguousarray(scaled[len(scaled) // 2 :][:1])
+    return _as_cells(resampling.stretch(np.ascontiguousarray(scaled), middle), form)
+
+
+def _as_cells(values: Floats, form: InputForm) -> Floats:
+    return np.ascontiguousarray(values.T)[None] if form.height == 1 else np.atleast_3d(values)

@@ -6,11 +6,12 @@ here=$(cd "$(dirname "$0")" && pwd)
 
 set -- --pattern '[A-Z]{2}-[0-9]{4}-[A-Z0-9]{6}' --font "DejaVu Sans Mono" --degradation photo
 ocrtrain render "$@" --lines "${SAMPLES:-500}" --seed 1 --preview sample.png --output eval
-ocrtrain train "$@" --net_spec tiny --max_iterations "${ITERATIONS:-20000}" --model_output serial
-ocrtrain export serial.traineddata --int --output app/serial.traineddata --eval_listfile eval
+ocrtrain train "$@" --net_spec tiny --int --max_iterations "${ITERATIONS:-20000}" \
+    --eval_listfile eval --model_output serial
 read_back serial eval
 
-cp "$here/read-code.mjs" app
+mkdir -p app
+cp serial.traineddata "$here/read-code.mjs" app
 cd app
 # NODE_MODULES, if set, is a folder that has tesseract.js already.
 if [ -n "${NODE_MODULES:-}" ]; then

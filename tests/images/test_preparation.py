@@ -48,6 +48,12 @@ def test_ink_becomes_minus_one_and_paper_one():
     assert image[0, :4, 0] == pytest.approx([1, 1, -1, -1], abs=0.02)
 
 
+def test_colour_keeps_its_contrast():
+    grey = np.tile(np.array([255, 153, 102, 0], np.uint8), (36, 50))
+    assert prepare(grey, InputForm(36, 3))[0, :4, 1] == pytest.approx([1, 0.2, -0.2, -1])
+    assert prepare(grey // 2 + 102, InputForm(36, 3)).min() == pytest.approx(-0.2)
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (2, 700), (300, 3), (40, 500), (40, 500, 3)])
 def test_augmentation_takes_any_shape_and_follows_its_seed(shape):
     pixels = np.random.default_rng(0).integers(0, 256, shape, np.uint8)

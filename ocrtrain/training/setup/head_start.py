@@ -14,6 +14,7 @@ from ocrtrain.network import surgery
 from ocrtrain.network.layers import Layer, group, matrix_shapes
 from ocrtrain.network.model import Model
 from ocrtrain.text.alphabet import Alphabet
+from ocrtrain.training.setup.photo_network import as_photo_model
 
 
 def shared_layers(network: Layer) -> list[str]:
@@ -37,7 +38,8 @@ def knows_many_typefaces(network: Layer) -> bool:
 @functools.cache
 def _models() -> dict[str, Model]:
     paths = sorted(Path(__file__).with_name("head_starts").glob("*.traineddata"))
-    return {path.stem: load_model(path).as_float() for path in paths}
+    models = {path.stem: load_model(path).as_float() for path in paths}
+    return models | {f"{name} for photos": as_photo_model(model) for name, model in models.items()}
 
 
 def _nearest(network: Layer) -> Model:

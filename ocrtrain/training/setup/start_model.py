@@ -18,6 +18,7 @@ from ocrtrain.network import surgery, vgsl
 from ocrtrain.network.initialise import initial_weights
 from ocrtrain.network.layers import Layer, matrix_shapes, require_runnable
 from ocrtrain.network.model import Model
+from ocrtrain.rendering.options import PHOTO
 from ocrtrain.text.alphabet import Alphabet
 from ocrtrain.text.normalise import name_characters
 from ocrtrain.text.recoding import alphabet_for, extended
@@ -26,6 +27,7 @@ from ocrtrain.training.setup.inputs import RunInputs
 from ocrtrain.training.setup.lines import LineSources
 from ocrtrain.training.setup.model_files import ModelFiles, read_radicals
 from ocrtrain.training.setup.options import TrainOptions
+from ocrtrain.training.setup.photo_network import photo_spec
 
 log = logging.getLogger(__name__)
 
@@ -56,11 +58,26 @@ def design_model(options: TrainOptions, models: ModelFiles, lines: LineSources) 
     below = None
     if parent and options.append_index is not None:
         below = surgery.lower_layers(parent.network, options.append_index, "--append_index")
-    network = vgsl.parse(options.net_spec or vgsl.DEFAULT_SPEC, alphabet.classes, below)
+    network = vgsl.parse(_spec(options), alphabet.classes, below)
     if below:
         return Design(alphabet, network, inherited=tuple(matrix_shapes(below)))
     is_random = options.random_start or options.weight_range is not None
     return Design(alphabet, network, head_start=() if is_random else tuple(shared_layers(network)))
+
+
+def _spec(options: TrainOptions) -> str:
+    given = options.net_spec or vgsl.DEFAULT_SPEC
+    is_named = not options.net_spec or vgsl.spelt_out(given) != given
+    if (
+        options.as_int
+        and options.degradation == PHOTO
+        and is_named
+        and options.append_index is None
+    ):
+        spec = photo_spec(vgsl.spelt_out(given))
+        log.info("`tesseract` clips grey photos for an int model, so the network is %s.", spec)
+        return spec
+    return given
 
 
 def build_model(
