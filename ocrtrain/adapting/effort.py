@@ -31,8 +31,9 @@ _DOUBT_WHEN_SURE, _SHARE_WHEN_SURE = (0.3, 0.7), (0.4, 1.0)
 # With truth it trains in full, and so forgets more. It keeps only these shares of the usual change.
 _KEPT_WITH_TRUTH = (0.65, 1.0)
 # Each round's share of the training, by the number of rounds.
-ROUND_SHARES = {2: (0.25, 0.75), 3: (0.2, 0.3, 0.5)}
-# Reading the book again brings few new labels once this share of its lines has truth.
+ROUND_SHARES = {1: (1.0,), 2: (0.25, 0.75), 3: (0.2, 0.3, 0.5)}
+# Reading the book again brings few new labels once this share of its lines has truth. After a good
+# start model, it brings none that matter.
 _MOSTLY_TRUE = 0.7
 # A letter that the start model cannot write is wrong every time, though it is seldom doubted.
 # Another form of hyphen or quote is learnt in short steps too.
@@ -41,6 +42,8 @@ _DOUBT_OF_UNWRITABLE = 3
 _DOUBT_OF_ERROR = 0.35
 # Samples for each line of the book, and the least and the most in all. More gained nothing.
 _SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
+# A book that needs only one round has little left to teach, and takes this share of those.
+_SHARE_IN_ONE_ROUND = 2 / 3
 
 
 class Effort(NamedTuple):
@@ -61,8 +64,10 @@ def has_plenty_of_truth(labels: Sequence[LineLabel]) -> bool:
 def round_count(labels: Sequence[LineLabel], lines_read: int, start_doubt: float) -> int:
     """From the labels of the first round."""
     true = count_of(LabelKind.TRUTH, labels)
+    if has_plenty_of_truth(labels) and true >= _MOSTLY_TRUE * lines_read:
+        return 1 if is_good_start(start_doubt) else 2
     if true:
-        return 2 if has_plenty_of_truth(labels) and true >= _MOSTLY_TRUE * lines_read else 3
+        return 3
     return 2 if start_doubt < np.mean(_DOUBT_WHEN_SURE) else 3
 
 
@@ -72,6 +77,7 @@ def effort_for(
     start_cer: float | None,
     labels: Sequence[LineLabel],
     book_lines: int,
+    rounds: int,
 ) -> Effort:
     """`start_cer` is that of the held-back true lines, if there are any."""
     characters = Counter("".join(label.text for label in labels))
@@ -86,6 +92,8 @@ def effort_for(
     most: float = min(max(_SAMPLES_FOR_A_LINE * book_lines, _LEAST_SAMPLES), _MOST_SAMPLES)
     if not count_of(LabelKind.TRUTH, labels):
         most *= np.interp(doubt, _DOUBT_WHEN_SURE, _SHARE_WHEN_SURE)
+    if rounds == 1:
+        most *= _SHARE_IN_ONE_ROUND
     longer = _LONGER_STEPS_WITH_PLENTY if has_plenty_of_truth(labels) else 1
     return Effort(
         samples=round(most * np.interp(doubt, _DOUBT, _SAMPLE_SHARE)),

@@ -21,9 +21,12 @@ from ocrtrain.formats.models import traineddata_bytes
 from ocrtrain.labelling.alignment import Reference
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
-from ocrtrain.scans.pages import PageRef
+from ocrtrain.scans.pages import PageRef, evenly_spread
 from ocrtrain.text.map_file import read_replacements
 from ocrtrain.text.normalise import CharacterMap
+
+# So many pages are enough to learn how `tesseract` cuts the book's lines into groups of words.
+_FOUND_SHARE, _LEAST_FOUND_PAGES = 0.25, 8
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +109,8 @@ def prepare(inputs: AdaptInputs, workers: Workers, progress: StageReporter) -> P
 
 def _filled(opener: BookOpener, start: StartModels) -> Filling:
     if opener.scans:
-        return opener.fill(start)
+        count = max(_LEAST_FOUND_PAGES, round(_FOUND_SHARE * len(opener.scans)))
+        return opener.fill(start, always_found=evenly_spread(opener.scans, count))
     take_up_edits(opener.folder)
     return Filling(stored={}, skipped=0, failed=())
 

@@ -103,7 +103,7 @@ class Rounds:
     def _pulled_back(self, model: Model, state: AdaptState) -> tuple[Model, AdaptState]:
         """Unless it has hardly moved, or might lose a script or a convention that it was taught."""
         start, *others = self.book.start.models
-        if state.rounds < 2 or others or self.book.character_map:
+        if state.rounds < min(2, state.round_count) or others or self.book.character_map:
             return model, state
         validation = state.validation
         if state.true_labels and not (validation and validation.is_truth):
@@ -180,7 +180,9 @@ class Rounds:
             return model, replace(state, verdict=Verdict.LEARNT if number else Verdict.TOO_POOR)
         start, lines = self.book.start.models[0], len(self.book.lines)
         start_cer = validation.cer(validation.before)
-        effort = effort_for(start, state.start_doubt or 0, start_cer, labels, lines)
+        effort = effort_for(
+            start, state.start_doubt or 0, start_cer, labels, lines, state.round_count
+        )
         student = self._trained(model, taught, state, effort)
         state = replace(state, validation=validation)
         after = self.as_eval_reads([student], validation.texts) if validation.is_truth else {}

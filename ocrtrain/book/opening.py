@@ -49,9 +49,10 @@ class BookOpener:
             return start
         return choose_start(given, self._sample_lines(), words_of_text, self.workers)
 
-    def fill(self, start: StartModels) -> Filling:
+    def fill(self, start: StartModels, always_found: Sequence[PageRef]) -> Filling:
+        """The line finder runs on the pages `always_found`, and on others only if they need it."""
         take_up_edits(self.folder)
-        with segmenter(self.psm, start.models, for_training=True) as segment:
+        with segmenter(self.psm, start.models, {ref.source for ref in always_found}) as segment:
             locator = LineLocator(self.folder, self.psm, segment)
             filling = fill_folder(locator, self.scans, self.workers.count, self.progress)
         filling.require_lines(self.scans[0].path)
@@ -64,7 +65,7 @@ class BookOpener:
     def _sample_lines(self) -> list[Pixels]:
         pages = evenly_spread(self.scans, _SAMPLE_PAGES)
         built_in = StartModels.at([BUILT_IN_FILE]).models
-        with segmenter(self.psm, built_in, for_training=False) as segment:
+        with segmenter(self.psm, built_in) as segment:
             work = functools.partial(_long_lines, LineLocator(self.folder, self.psm, segment))
             results = side_by_side(work, pages, self.workers.count, self.progress.stop)
             found = list(self.progress.counting(results, "Choosing a model", len(pages), "pages"))

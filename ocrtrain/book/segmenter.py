@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 
 import numpy as np
 from fontTools.unicodedata import script_horizontal_direction
@@ -23,14 +23,14 @@ _MAY_RUN_DOWN = ("Hani", "Hira", "Kana", "Hang", "Mong")
 
 @contextlib.contextmanager
 def segmenter(
-    psm: int, models: Sequence[Model], *, for_training: bool
+    psm: int, models: Sequence[Model], always_found: Container[object] = ()
 ) -> Iterator[Callable[[Scan, object], Page]]:
     """It turns a page the way in which `models` read it best. Several threads may use it.
 
-    Training needs the line finder on every page, to learn how `tesseract` cuts the lines. Reading
-    needs it only where the ink alone leaves a doubt.
+    The line finder runs where the ink alone leaves a doubt, and on the pages whose sources are in
+    `always_found`. Only those tell how `tesseract` cuts the lines into groups of words.
     """
-    tries_ink = not for_training and psm == DEFAULT_PSM and all(map(_writes_from_the_left, models))
+    tries_ink = psm == DEFAULT_PSM and all(map(_writes_from_the_left, models))
     with line_finder(psm, models[0]) as finder, Workers(1) as workers:
         reader, lock = BookReader(models, workers), threading.Lock()
 
@@ -40,8 +40,9 @@ def segmenter(
                 return float(np.mean([reader.read_alone(own).confidence for own in outputs]))
 
         def page_of(scan: Scan, name: object) -> Page:
-            plain = plain_page(scan, legibility) if tries_ink else None
-            return plain or segment(finder, scan, name, legibility)
+            if tries_ink and name not in always_found and (plain := plain_page(scan, legibility)):
+                return plain
+            return segment(finder, scan, name, legibility)
 
         yield page_of
 

@@ -98,7 +98,7 @@ def _draft(
         opener.folder,
         opener.start_models(given, reference.letters_in_words if reference else None),
     )
-    filling = opener.fill(start)
+    filling = opener.fill(start, always_found=opener.scans)
     record = folder.index.inputs() or BookInputs()
     folder.index.write_inputs(
         record := replace(record, start_models=record.start_models or start.for_record())

@@ -166,7 +166,7 @@ class _Reader:
     def _first_pass(self, scans: Sequence[PageRef], work: Path) -> Iterator[Path | FailedPage]:
         """For each page, the file with its outputs."""
         psm = self._options.psm or DEFAULT_PSM
-        with segmenter(psm, self._start.models, for_training=False) as segment:
+        with segmenter(psm, self._start.models) as segment:
             cut = functools.partial(
                 self._cut, LineLocator(self._folder, self._options.psm, segment), work
             )

@@ -49,7 +49,9 @@ def test_the_errors_on_other_pages_fall_by_a_third(tmp_path):
 def test_a_model_that_reads_well_takes_short_steps_unless_it_is_wrong():
     def step(doubt, text, start_cer=None):
         labels = [LineLabel(None, LabelKind.PSEUDO_LABEL, text)]
-        return effort_for(random_model(characters="abc"), doubt, start_cer, labels, 100).step_scale
+        return effort_for(
+            random_model(characters="abc"), doubt, start_cer, labels, 100, 3
+        ).step_scale
 
     assert step(1, "abc") < step(3, "abc") < step(9, "abc") == step(1, "abſ") == step(1, "abc", 20)
 
@@ -60,10 +62,13 @@ def test_a_book_with_little_left_to_learn_takes_less_training():
         return [LineLabel(None, kind, "abc") for kind in kinds]
 
     def samples(doubt, true):
-        return effort_for(random_model(characters="abc"), doubt, None, labels(true, 9), 99).samples
+        return effort_for(
+            random_model(characters="abc"), doubt, None, labels(true, 9), 99, 3
+        ).samples
 
     assert samples(0.2, true=0) < samples(1, true=0) == samples(0.2, true=5)
     assert round_count(labels(0, 300), 300, 0.2) == round_count(labels(250, 0), 300, 5) == 2
+    assert round_count(labels(250, 0), 300, 0.5) == 1
     assert round_count(labels(0, 300), 300, 1) == round_count(labels(50, 0), 300, 0.2) == 3
     assert round_count(labels(250, 0), 900, 0.2) == round_count(labels(30, 0), 30, 0.2) == 3
 
