@@ -46,7 +46,7 @@ from ocrtrain.recognition.book_reader import BookReader, dictionary_of
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.language_decoder import DOUBT_OF_SURE_READER
 from ocrtrain.runtime.progress import Stage, StageReporter
-from ocrtrain.runtime.workers import Workers
+from ocrtrain.runtime.workers import Workers, meanwhile
 from ocrtrain.training import events
 from ocrtrain.training.fit import fit
 from ocrtrain.training.new_characters import with_new_characters
@@ -79,11 +79,17 @@ class Rounds:
         models = [model] if number else self.book.start.models
         stage = f"{_title(state)}: reading" if number else "Reading with the start model"
         read, alignment = self.read(models, self._lines_of_round(number), stage, state)
-        if number == 0:
-            self.book.folder.write_drafts(read.drafts())
-            model, state = _main_model(models, read), _with_first_look(state, read, alignment)
+        if number:
+            return self._after_reading(model, state, read, alignment)
+        with meanwhile(lambda: self.book.folder.write_drafts(read.drafts())):
+            state = _with_first_look(state, read, alignment)
+            return self._after_reading(_main_model(models, read), state, read, alignment)
+
+    def _after_reading(
+        self, model: Model, state: AdaptState, read: ReadBook, alignment: Alignment | None
+    ) -> tuple[Model, AdaptState]:
         labels = self._labels(read, alignment, state)
-        if number == 0:
+        if state.rounds == 0:
             if self._has_nothing_to_learn(read, labels):
                 return model, replace(state, verdict=Verdict.SURE)
             count = round_count(labels, len(read.lines), state.start_doubt or 0)

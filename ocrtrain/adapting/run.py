@@ -32,7 +32,7 @@ from ocrtrain.labelling.e_text import text_layer_of
 from ocrtrain.network.model import Model
 from ocrtrain.runtime.files import PathLike, read_bytes, write_bytes
 from ocrtrain.runtime.progress import Stage, StageReporter, Stopped
-from ocrtrain.runtime.workers import Workers
+from ocrtrain.runtime.workers import Workers, meanwhile
 from ocrtrain.scans.pages import list_pages
 from ocrtrain.tesseract.program import require_program
 from ocrtrain.training.files import RunFiles
@@ -167,8 +167,8 @@ def _finish(
     last, alignment = rounds.read(
         [model] if has_learnt else book.start.models, book.lines, "Reading all lines", state
     )
-    book.folder.write_drafts(last.drafts())
-    state = _with_page_trial(rounds, model if has_learnt else book.start.models[0], state, last)
+    with meanwhile(lambda: book.folder.write_drafts(last.drafts())):
+        state = _with_page_trial(rounds, model if has_learnt else book.start.models[0], state, last)
     alignment = alignment and replace(
         alignment, conventions=tuple(Convention(*c) for c in state.conventions)
     )

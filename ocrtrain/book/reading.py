@@ -1,5 +1,6 @@
 """Reads a book's lines with a model and with the language model of the book itself."""
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,8 @@ from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.legibility import doubt_in
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.text.normalise import normalise
+
+_DECODED_LATER = 200
 
 
 class ReadLine(NamedTuple):
@@ -49,13 +52,15 @@ def read_lines(
 ) -> ReadBook:
     """By default, the language model's weight follows from the doubt of these readings."""
     found = reader.outputs([line.view for line in lines])
-    outputs = list(progress.counting(found, stage, len(lines), "lines"))
-    alone = list(map(reader.read_alone, outputs))
+    kept, to_decode = itertools.tee(progress.counting(found, stage, len(lines), "lines"))
+    # Decoding holds the GIL for the most part, so it is done while other lines are in the network.
+    alone = list(reader.workers.ahead(reader.read_alone, to_decode, depth=_DECODED_LATER))
     texts = [
         CountedLine.certain(line.truth) if line.truth else counted(reading)
         for line, reading in zip(lines, alone, strict=True)
     ]
     language = BookLanguage(texts, other)
     doubt = doubt_in(alone) if weighing_doubt is None else weighing_doubt
-    drafts = map(reader.with_language(language, doubt), range(len(lines)), outputs)
+    decode, outputs = reader.with_language(language, doubt), list(kept)
+    drafts = reader.workers.map(lambda line: decode(line, outputs[line]), range(len(lines)))
     return ReadBook(list(map(ReadLine, lines, outputs, alone, drafts)), reader, language, doubt)

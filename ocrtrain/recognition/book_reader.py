@@ -23,6 +23,7 @@ AllOutputs = tuple[LineOutputs, ...]
 class BookReader:
     def __init__(self, models: Sequence[Model], workers: Workers) -> None:
         """With several `models`, each word is read by the one that is surest of it."""
+        self.workers = workers
         self.alphabets = [model.alphabet for model in models]
         self._recognisers = [
             Recogniser(model.as_float(), workers, rounded=True) for model in models

@@ -6,6 +6,7 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, Self, TypeVar
 
 from ocrtrain.compiled.availability import compiled_or
@@ -164,3 +165,12 @@ class Workers:
             del task.call  # Frees what it holds.
             task.is_done = True
             task.unfinished.release()
+
+
+@contextlib.contextmanager
+def meanwhile(call: Callable[[], object]) -> Iterator[None]:
+    """Runs `call`, which mostly waits for the disk, on a thread of its own until the block ends."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(call)
+        yield
+        running.result()

@@ -5,6 +5,7 @@ sides work towards each other.
 """
 
 import contextlib
+import gc
 import inspect
 import subprocess
 import sys
@@ -81,6 +82,7 @@ def _optimise() -> None:
 
 
 if __name__ == "__main__":
+    gc.disable()  # Nearly all that numba makes stays in use.
     own_number, helper_count = map(int, sys.argv[1:])
     for task in compiling_tasks()[own_number::helper_count]:
         task()

@@ -64,7 +64,12 @@ def _with_noise(line: Line, filters: stem.Filters, arena: Arena) -> stem.Line:
 
 @inlined
 def _run_down(
-    values: Matrix, width: int, columns: Indices, weights: lstm.Packed, arena: Arena
+    values: Matrix,
+    width: int,
+    columns: Indices,
+    weights: lstm.Packed,
+    goes_back: bool,
+    arena: Arena,
 ) -> tuple[Plan, lstm.Trace]:
     """`values` has the cells of a line row by row."""
     height, count = len(values) // width, len(columns)
@@ -78,7 +83,7 @@ def _run_down(
         plan.steps[y + 1] = (y + 1) * count
         for i in range(count):
             plan.sources[y * count + i] = y * width + columns[i]
-    trace = lstm.empty_trace(height * count, weights.states, arena)
+    trace = lstm.empty_trace(height * count, weights, goes_back, arena)
     lstm.forward(values, plan, weights, trace, arena)
     return plan, trace
 
@@ -96,7 +101,9 @@ def forward(line: Line, weights: Weights, summaries: Matrix, arena: Arena) -> No
         columns[x] = x
     for first in range(0, width, GROUP_SIZE):
         group, before = columns[first : first + GROUP_SIZE], arena.used[0]
-        hidden = _run_down(values, width, group, weights.lstm, arena)[1].hidden
+        hidden = _run_down(values, width, group, weights.lstm, goes_back=False, arena=arena)[
+            1
+        ].hidden
         for i in range(len(group)):
             copy_row(summaries, group[i], 0, hidden, len(hidden) - len(group) + i, states)
         arena.used[0] = before
@@ -126,7 +133,7 @@ def backward(
     count = _list_nonzero(d_summaries, columns)
     for first in range(0, count, GROUP_SIZE):
         group, before = columns[first : min(first + GROUP_SIZE, count)], arena.used[0]
-        plan, trace = _run_down(values, width, group, weights.lstm, arena)
+        plan, trace = _run_down(values, width, group, weights.lstm, goes_back=True, arena=arena)
         d_hidden = floats(arena, trace.hidden.shape)
         clear(d_hidden)
         for i in range(len(group)):

@@ -63,7 +63,9 @@ class Packed(NamedTuple):
 class Trace(NamedTuple):
     """What the way forward leaves for the way back."""
 
-    gates: Matrix  # (rows, 4 n): candidate, input, forget, output; going back, their gradients
+    # (rows, 4 n): candidate, input, forget, output; going back, their gradients. It may have only
+    # the rows of one step, if there is no way back.
+    gates: Matrix
     cell: Matrix  # (rows, n)
     hidden: Matrix  # (rows, n): the result
 
@@ -100,8 +102,10 @@ def product(
 
 
 @inlined
-def empty_trace(rows: int, n: int, arena: Arena) -> Trace:
-    return Trace(floats(arena, (rows, 4 * n)), floats(arena, (rows, n)), floats(arena, (rows, n)))
+def empty_trace(rows: int, weights: Packed, goes_back: bool, arena: Arena) -> Trace:
+    """In floats, the gates of all steps are begun at once, and so need their rows in any case."""
+    n, kept = weights.states, rows if goes_back or not weights.rounded_onward else GROUP_SIZE
+    return Trace(floats(arena, (kept, 4 * n)), floats(arena, (rows, n)), floats(arena, (rows, n)))
 
 
 @inlined
@@ -115,17 +119,17 @@ def _open_gates(gates: Floats, row: int, n: int, after: int) -> None:
 
 
 @inlined
-def _update_cell(trace: Trace, row: int, before: int, after: int) -> None:
+def _update_cell(trace: Trace, gate_row: int, row: int, before: int, after: int) -> None:
     gates, cell, hidden = trace
     n = hidden.shape[1]
     for j in range(0, n, LANES):
         prefetch(cell, after, j)
         prefetch(hidden, after, j)
-        c = load(gates, row, j) * load(gates, row, n + j)
+        c = load(gates, gate_row, j) * load(gates, gate_row, n + j)
         if before >= 0:
-            c = clip(c + load(gates, row, 2 * n + j) * load(cell, before, j), CELL_LIMIT)
+            c = clip(c + load(gates, gate_row, 2 * n + j) * load(cell, before, j), CELL_LIMIT)
         store(cell, row, j, c)
-        store(hidden, row, j, load(gates, row, 3 * n + j) * tanh(c))
+        store(hidden, row, j, load(gates, gate_row, 3 * n + j) * tanh(c))
 
 
 @inlined
@@ -158,7 +162,9 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
             _begin_gates(values, plan.sources[top:bottom], panels.input, gates[top:bottom], arena)
         for step in range(first, last):
             start, count = steps[step], steps[step + 1] - steps[step]
-            before, totals = steps[step - 1] if step > first else -1, gates[start : start + count]
+            before = steps[step - 1] if step > first else -1
+            gate_start = start if len(gates) == len(hidden) else 0
+            totals = gates[gate_start : gate_start + count]
             if rounded:
                 for i in range(count):
                     put_bounded(words, i, 1, values, plan.sources[start + i], factor)
@@ -168,10 +174,14 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
                 previous = hidden[before : before + count]
                 multiply(totals, previous, panels.hidden, add=True, last_first=step & 1 == 1)
             for i in range(count):
-                row = start + i
-                _open_gates(gates, row, weights.states, after=row + count)
+                row, gate_row = start + i, gate_start + i
+                _open_gates(gates, gate_row, weights.states, after=gate_row + count)
                 _update_cell(
-                    trace, row, before=before + i if before >= 0 else -1, after=row + count
+                    trace,
+                    gate_row,
+                    row,
+                    before=before + i if before >= 0 else -1,
+                    after=row + count,
                 )
                 if rounded:
                     put_bounded(words, i, 1 + values.shape[1], hidden, row, factor)

@@ -107,14 +107,15 @@ class _Layer(NamedTuple):
 
 
 @inlined
-def _layer(lines: Lines, states: int, arena: Arena) -> _Layer:
+def _layer(lines: Lines, weights: lstm.Packed, goes_back: bool, arena: Arena) -> _Layer:
     steps = len(lines.probabilities)
     plan = Plan(
         sources=integers(arena, (steps,)),
         steps=integers(arena, (steps + 1,)),
         groups=integers(arena, ((len(lines.places) - 1) // GROUP_SIZE + 2,)),
     )
-    return _Layer(plan, lstm.empty_trace(steps, states, arena), floats(arena, (steps, states)))
+    trace = lstm.empty_trace(steps, weights, goes_back, arena)
+    return _Layer(plan, trace, floats(arena, (steps, weights.states)))
 
 
 @inlined
@@ -134,25 +135,25 @@ def run(
     rows, marks = integers(arena, (len(summaries),)), integers(arena, (len(lstms),))
     for step in range(len(rows)):
         rows[step] = step
-    values, d_values, end = summaries, d_summaries, 0
+    values, d_values, end, learning = summaries, d_summaries, 0, len(gradient) > 0
     for index in range(len(lstms)):
         weights, marks[index] = lstms[index].weights, arena.used[0]
-        layer = _layer(lines, weights.states, arena)
+        layer = _layer(lines, weights, learning, arena)
         lay_out(lines.places, rows, lstms[index].leftwards, layer.plan, arena)
         lstm.forward(values, layer.plan, weights, layer.trace, arena)
         end += (1 + values.shape[1] + weights.states) * 4 * weights.states
         values, d_values = layer.trace.hidden, layer.d_hidden
     _output(output, lines, values, rows, d_values, gradient[end:], arena)
     for index in range(len(lstms) - 1, -1, -1):
-        if not (lstms[index].is_trained and len(gradient)):
+        if not (lstms[index].is_trained and learning):
             break
         # Taking the same arrays again finds them as they were left.
         values, d_values, arena.used[0] = summaries, d_summaries, marks[max(index - 1, 0)]
         if index:
-            below = _layer(lines, lstms[index - 1].weights.states, arena)
+            below = _layer(lines, lstms[index - 1].weights, learning, arena)
             values, d_values = below.trace.hidden, below.d_hidden
         weights = lstms[index].weights
-        layer = _layer(lines, weights.states, arena)
+        layer = _layer(lines, weights, learning, arena)
         shape = 1 + values.shape[1] + weights.states, 4 * weights.states
         end -= shape[0] * shape[1]
         d_weights = floats_at(gradient[end:].ctypes.data, shape)
