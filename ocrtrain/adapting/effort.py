@@ -43,7 +43,7 @@ _DOUBT_OF_ERROR = 0.35
 # Samples for each line of the book, and the least and the most in all. More gained nothing.
 _SAMPLES_FOR_A_LINE, _LEAST_SAMPLES, _MOST_SAMPLES = 6, 6000, 24_000
 # A book that needs only one round has little left to teach, and takes this share of those.
-_SHARE_IN_ONE_ROUND = 2 / 3
+_SHARE_IN_ONE_ROUND = 0.6
 
 
 class Effort(NamedTuple):

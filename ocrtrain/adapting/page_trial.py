@@ -8,6 +8,7 @@ not by another. The other keeps it from seeing columns in a book that has none.
 import functools
 import hashlib
 import logging
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -80,9 +81,11 @@ class PageTrial:
     def with_best_settings(self) -> TrialResult:
         best = usual = self._tried({}, _STAGE)
         if best.difference > _WORTH_TRYING:
-            best = _better(best, min(self._other_thresholdings(), key=lambda each: each.difference))
+            best = self._with_best_thresholding(usual)
         if best.difference > _WORTH_TRYING_GUTTERS and not has_columns(self.book.lines):
-            best = _better(best, self._tried(best.settings | _WIDE_GUTTERS, "Trying one column"))
+            limit = best.difference - _CLEAR_GAIN
+            other = self._tried(best.settings | _WIDE_GUTTERS, "Trying one column", limit)
+            best = other if other.difference <= limit else best
         if best.settings:
             log.info(
                 "The model's config gets %s. Then `tesseract` differs from ocrtrain's reading in "
@@ -94,13 +97,14 @@ class PageTrial:
             )
         return best
 
-    def _other_thresholdings(self) -> list[TrialResult]:
+    def _with_best_thresholding(self, usual: TrialResult) -> TrialResult:
         own = parse_config(self.model.components.get("config", b"")).get("thresholding_method", "0")
-        return [
-            self._tried(settings, f"Trying thresholding method {method}")
-            for method, settings in _THRESHOLDINGS.items()
-            if method != own
-        ]
+        best, limit = usual, usual.difference - _CLEAR_GAIN
+        for method in sorted(_THRESHOLDINGS.keys() - {own}):
+            stage = f"Trying thresholding method {method}"
+            if (other := self._tried(_THRESHOLDINGS[method], stage, limit)).difference < limit:
+                best, limit = other, other.difference
+        return best
 
     @functools.cached_property
     def _own_texts(self) -> dict[PageRef, list[str]]:
@@ -110,17 +114,22 @@ class PageTrial:
                 texts[self.scans[read.line.page]].append(read.line.truth or read.draft.text)
         return texts
 
-    def _tried(self, settings: dict[str, str], stage: str) -> TrialResult:
+    def _tried(self, settings: dict[str, str], stage: str, limit: float = math.inf) -> TrialResult:
+        """It gives up as soon as the difference is sure to exceed `limit`."""
         count = min(max(round(_SAMPLE_SHARE * len(self._own_texts)), _LEAST_PAGES), _MOST_PAGES)
         pages, scores = evenly_spread(list(self._own_texts), count), {}
         config = with_settings(self.model.components.get("config", b""), settings)
         like = replace(self.model, components=with_config({}, config))
+        characters = sum(score_page(self._own_texts[page], []).characters for page in pages)
         with line_finder(self.psm, like) as finder:
             cut = functools.partial(_word_groups, finder)
             results = side_by_side(cut, pages, self.workers.count, self.progress.stop)
             for page, groups in self.progress.counting(results, stage, len(pages), "pages"):
                 texts = [] if isinstance(groups, OcrtrainError) else self._read(groups)
                 scores[page.source] = score_page(self._own_texts[page], texts)
+                if 100 * sum(score.edits for score in scores.values()) > limit * characters:
+                    break
+            results.close()  # Pages that are under way need the finder.
         self.progress.require_not_stopped()
         return TrialResult(settings, PageEvaluation(scores).cer)
 
@@ -134,10 +143,6 @@ class PageTrial:
         readings = self._recogniser.read(image.copy for image in new.values())
         self._texts.update(zip(new, (each.text for each in readings), strict=True))
         return [self._texts[digest] for digest in digests]
-
-
-def _better(present: TrialResult, other: TrialResult) -> TrialResult:
-    return other if other.difference <= present.difference - _CLEAR_GAIN else present
 
 
 def _word_groups(finder: LineFinder, ref: PageRef) -> list[Pixels]:

@@ -52,6 +52,10 @@ def _has_strokes(small: Floats) -> bool:
     return bool(coherence > max(_LEAST_COHERENCE, min(0.3, 4 / math.sqrt(steps.size))))
 
 
+def dark_on_light(pixels: Pixels) -> Pixels:
+    return 255 - pixels if is_light_on_dark(pixels) else pixels
+
+
 def is_light_on_dark(pixels: Pixels) -> bool:
     """Paper covers most of a line, and nearly all of its top and bottom edges."""
     green = pixels if pixels.ndim == 2 else pixels[..., 1]

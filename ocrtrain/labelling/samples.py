@@ -14,7 +14,8 @@ import numpy as np
 
 from ocrtrain.arrays import Pixels
 from ocrtrain.images.cutting import PADDING
-from ocrtrain.images.loading import facts_of, to_grey
+from ocrtrain.images.ink import dark_on_light
+from ocrtrain.images.loading import to_grey
 from ocrtrain.images.loose_boxes import loosely_cut, with_second_row
 from ocrtrain.images.ornaments import ornament_from
 from ocrtrain.labelling.labels import LabelKind, LineLabel, count_of
@@ -74,12 +75,12 @@ class BookSamples:
         if label.kind == LabelKind.NO_TEXT:
             return _as_no_text(label.line.image(), random)
         if lot < _ORNAMENT_SHARE:
-            return _as_no_text(ornament_from(_dark_on_light(label.line.view()), random), random)
+            return _as_no_text(ornament_from(dark_on_light(label.line.view()), random), random)
         pieces = self._pieces(number)
         if lot < _ORNAMENT_SHARE + _TWO_ROW_SHARE and len(pieces) >= _LEAST_PIECES:
             return _word_with_second_row(label, pieces, random)
         drawn = _draw(label, pieces, random)
-        return drawn and (_made_harder(_dark_on_light(drawn[0]), random), drawn[1])
+        return drawn and (_made_harder(dark_on_light(drawn[0]), random), drawn[1])
 
 
 def can_be_learnt(label: LineLabel) -> bool:
@@ -209,14 +210,10 @@ def _as_no_text(pixels: Pixels, random: np.random.Generator) -> tuple[Pixels, st
 def _word_with_second_row(
     label: LineLabel, pieces: Sequence[_Piece], random: np.random.Generator
 ) -> tuple[Pixels, str] | None:
-    piece, view = pieces[int(random.integers(len(pieces)))], _dark_on_light(label.line.view())
+    piece, view = pieces[int(random.integers(len(pieces)))], dark_on_light(label.line.view())
     if not piece.is_sure or piece.columns[1] - piece.columns[0] < len(view) / 2:
         return None
     return with_second_row(to_grey(view), piece.columns, random), to_logical(piece.text)
-
-
-def _dark_on_light(pixels: Pixels) -> Pixels:
-    return 255 - pixels if facts_of(pixels).light_on_dark else pixels
 
 
 def _made_harder(pixels: Pixels, random: np.random.Generator) -> Pixels:

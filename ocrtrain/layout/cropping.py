@@ -125,7 +125,9 @@ def _levelled(grey: Pixels, columns: Integers, tops: Integers, height: int, pape
 
 def _paint_out_neighbours(level: Pixels, body: tuple[int, int], ink: int, paper: int) -> None:
     """They are the blobs that come in from above or below, and miss the rows of the `body`."""
-    runs = runs_of(level < round(0.55 * paper + 0.45 * ink))
+    dark = level < round(0.55 * paper + 0.45 * ink)
+    dark[body[0] + 1 : body[1]] = False  # Most of the ink is there, and none of it matters.
+    runs = runs_of(dark)
     blob, height = touching(runs), len(level)
     top, bottom = least(blob, runs.y), greatest(blob, runs.y) + 1
     is_foreign = ((top == 0) & (bottom < body[0])) | ((bottom == height) & (top > body[1]))

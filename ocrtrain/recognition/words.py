@@ -12,7 +12,8 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ocrtrain.arrays import Integers, Pixels
-from ocrtrain.images.loading import facts_of, to_grey
+from ocrtrain.images.ink import dark_on_light
+from ocrtrain.images.loading import to_grey
 from ocrtrain.recognition.decoding import Character
 
 # A gap is worth its width, less this share of its distance from where the space was signalled.
@@ -34,7 +35,7 @@ class InkProfile(NamedTuple):
 
     @staticmethod
     def of(view: Pixels) -> "InkProfile":
-        grey = to_grey(255 - view if facts_of(view).light_on_dark else view)
+        grey = to_grey(dark_on_light(view))
         sample = grey[:, :: 1 + grey.shape[1] // 400]
         darkest, paper = np.percentile(sample, (1, 75))
         ink = grey < (darkest + paper) / 2

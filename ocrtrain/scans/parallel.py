@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -18,7 +18,7 @@ def side_by_side(
     pages: Iterable[PageRef],
     threads: int | None = None,
     stop: threading.Event | None = None,
-) -> Iterator[tuple[PageRef, Result | OcrtrainError]]:
+) -> Generator[tuple[PageRef, Result | OcrtrainError], None, None]:
     """Each page in order, with its result or its error. It ends early once `stop` is set."""
 
     def attempt(page: PageRef) -> tuple[PageRef, Result | OcrtrainError]:

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import ocrtrain
+from ocrtrain.adapting import preparing
+from ocrtrain.book import segmenter
 from ocrtrain.book.columns import lines_beside_others
 from ocrtrain.formats.models import load_model
 from ocrtrain.formats.tesseract.config import parse_config
@@ -84,3 +86,15 @@ def test_lines_that_only_overlap_in_height_are_not_side_by_side():
     tight = [Box(0, 30 * row, 400, 30 * row + 70) for row in range(5)]
     assert lines_beside_others(tight) == 0
     assert lines_beside_others([*tight[:1], Box(420, 10, 500, 40)]) == 2
+
+
+def test_adapt_runs_the_line_finder_on_only_some_plain_pages(tmp_path, monkeypatch):
+    chance, pages = random.Random(0), [tmp_path / f"{number}.png" for number in range(4)]
+    for page in pages:
+        lit_page(chance, page, 1)
+    searched, segment = [], segmenter.segment
+    monkeypatch.setattr(preparing, "_LEAST_FOUND_PAGES", 2)
+    monkeypatch.setattr(segmenter, "segment", lambda *a: searched.append(a[2]) or segment(*a))
+    result = ocrtrain.adapt(pages, "print", tmp_path / "m", threads=2)
+    assert len(searched) == 2
+    assert len(list(result.folder.glob("*.png"))) == 4 * 12

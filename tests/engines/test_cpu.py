@@ -18,6 +18,7 @@ from ocrtrain.engines.cpu.kernels import lstm_layer, scratch
 from ocrtrain.engines.cpu.kernels.chain import lstms_along
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.network import vgsl
+from ocrtrain.network.layers import output_layer
 from tests.support import LAYER_SPECS, ROOT, ragged_batch, random_model
 
 CHAIN_SPECS = [
@@ -173,7 +174,7 @@ def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(learnt, training
         for order in orders
         for part in order
     ]
-    for name in ("1.1", "3.0", "4.0"):
+    for name in ("1.1", "3.0", "4.0", output_layer(model.network)[0]):
         once = distance(sum(part[name] for part in parts[:3]), exact[name])
         mean = sum(part[name] for part in parts) / 16
         assert 0 < once < 0.6

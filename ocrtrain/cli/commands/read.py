@@ -7,6 +7,7 @@ from ocrtrain.cli import flags
 from ocrtrain.cli.flags import PATH
 from ocrtrain.errors import DataError, OcrtrainError
 from ocrtrain.jobs.read_options import ReadOptions
+from ocrtrain.training.compiling import compiling_beside
 
 
 @flags.command("read")
@@ -22,6 +23,7 @@ def command(pages: tuple[Path, ...], **options: Any) -> None:
     Example:
       ocrtrain read book.pdf --model out/book.traineddata --output out/book --format pdf
     """
+    click.get_current_context().with_resource(compiling_beside(options["threads"]))
     from ocrtrain.cli.progress import Interruption
     from ocrtrain.cli.stages import StageDisplay
     from ocrtrain.jobs.read import read

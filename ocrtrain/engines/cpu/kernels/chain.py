@@ -24,6 +24,8 @@ from ocrtrain.engines.interface import LineResult
 from ocrtrain.network.layers import Layer, top_level
 
 _DOWN = "3.0"
+# See `rows.Output`. It is low, and adds little noise, but most steps are sure nulls far below it.
+_OUTPUT_SURE_FROM = 0.25
 _NO_GRADIENT = np.empty(0, np.float32)
 
 
@@ -138,7 +140,11 @@ def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
             for name, turned in leftwards.items()
         ),
         output=rows.Output(
-            dense.rounded if rounded else dense.onward, rounded, dense.back, order.null
+            onward=dense.rounded if rounded else dense.onward,
+            rounded=rounded,
+            back=dense.back,
+            null=order.null,
+            sure_from=_OUTPUT_SURE_FROM if order.sampled else 0.0,
         ),
         channels=layers[0].outputs,
         filters=layers[1].outputs,

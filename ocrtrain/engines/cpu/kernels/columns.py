@@ -13,9 +13,10 @@ from ocrtrain.compiled.functions import tanh
 from ocrtrain.compiled.jit import inlined, shared_kernel
 from ocrtrain.compiled.layouts import Indices, Matrix, Row, Stack
 from ocrtrain.compiled.matmul import clear, copy_row
-from ocrtrain.compiled.simd import LANES, broadcast, load, store, sum_of_lanes
+from ocrtrain.compiled.simd import LANES, load, store
 from ocrtrain.engines import noise
 from ocrtrain.engines.cpu.kernels import lstm, stem
+from ocrtrain.engines.cpu.kernels.sampling import row_size
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
 
 
@@ -114,11 +115,8 @@ def forward(line: Line, weights: Weights, summaries: Matrix, arena: Arena) -> No
 def _list_nonzero(matrix: Matrix, rows: Indices) -> int:
     count = 0
     for row in range(len(matrix)):
-        squares = broadcast(0.0)
-        for j in range(0, matrix.shape[1], LANES):
-            squares = squares + load(matrix, row, j) * load(matrix, row, j)
         rows[count] = row
-        count += sum_of_lanes(squares) != 0
+        count += row_size(matrix, row) != 0
     return count
 
 

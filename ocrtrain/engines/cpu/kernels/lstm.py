@@ -34,8 +34,8 @@ from ocrtrain.compiled.simd import (
     sum_of_lanes,
     where_greater,
 )
+from ocrtrain.engines.cpu.kernels.sampling import first_lot, is_taken, next_lot, row_size
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
-from ocrtrain.engines.noise import MINSTD_FACTOR, MODULUS
 from ocrtrain.network.layers import CELL_LIMIT
 
 # A few rows cost no more than one, so this many neighbours draw the same lot.
@@ -189,14 +189,6 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
 
 
 @inlined
-def _norm(matrix: Floats, row: int) -> float:
-    squares = broadcast(0.0)
-    for j in range(0, matrix.shape[1], LANES):
-        squares = squares + load(matrix, row, j) * load(matrix, row, j)
-    return math.sqrt(sum_of_lanes(squares))
-
-
-@inlined
 def _gate_gradients(
     trace: Trace, d_hidden: Floats, carried: _Carried, row: int, before: int, slot: int, to: int
 ) -> float:
@@ -270,10 +262,9 @@ def backward(
 ) -> None:
     """From the gradient of the hidden states to those of the input and the weights.
 
-    Only some rows of gate gradients go on, to the step before, the input and the weights. The
-    threshold is `sure_from` times the mean size of the given rows. A row whose size is a share p of
-    that is taken once in 1 / p times, and magnified by 1 / p. So the expected gradient stays the
-    same, and large rows are never left out. The gradient of the cells goes back through every step.
+    Only some rows of gate gradients go on, to the step before, the input and the weights: see
+    sampling.py. The threshold is `sure_from` times the mean size of the given rows. The gradient of
+    the cells goes back through every step.
     """
     mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
     carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
@@ -284,30 +275,25 @@ def backward(
         first, last = plan.groups[group], plan.groups[group + 1]
         top, bottom, mean_given = steps[first], steps[last], 0.0
         for row in range(top, bottom):
-            mean_given += _norm(gradients.hidden, row) / (bottom - top)
+            mean_given += row_size(gradients.hidden, row) / (bottom - top)
         clear(carried.cell)
         clear(carried.hidden)
         threshold = weights.sure_from * mean_given
-        # Any number serves as a seed, as long as it differs from call to call.
-        lot = 1 + int(math.log(mean_given + 1e-30) * 1e8) % (MODULUS - 1)
+        lot = first_lot(mean_given)
         # The rows that are taken fill `gates` from the bottom, where it is no longer needed.
         taken = bottom
         for step in range(last - 1, first - 1, -1):
             start, count, end = steps[step], steps[step + 1] - steps[step], taken
             for slot in range(count - 1, -1, -1):
                 if (count - 1 - slot) % _ROWS_TO_A_LOT == 0:
-                    lot = lot * MINSTD_FACTOR % MODULUS
+                    lot = next_lot(lot)
                 row, before = start + slot, steps[step - 1] + slot if step > first else -1
                 size = _gate_gradients(
                     trace, gradients.hidden, carried, row, before, slot=slot, to=taken - 1
                 )
-                if size <= threshold * (lot / MODULUS):
-                    continue
-                taken -= 1
-                rows.origins[taken - top], rows.befores[taken - top] = row, before
-                if size < threshold:
-                    for j in range(0, 4 * n, LANES):
-                        store(gates, taken, j, load(gates, taken, j) * (threshold / size))
+                if is_taken(gates, taken - 1, size, threshold, lot):
+                    taken -= 1
+                    rows.origins[taken - top], rows.befores[taken - top] = row, before
             if step > first and taken < end:
                 d_gates, back = gates[taken:end], weights.back.hidden
                 product(fed_back[: end - taken], d_gates, back, rounded, False, step, arena)

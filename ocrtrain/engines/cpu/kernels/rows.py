@@ -10,6 +10,7 @@ from ocrtrain.compiled.simd import LANES
 from ocrtrain.engines.cpu.kernels import lstm
 from ocrtrain.engines.cpu.kernels.activations import softmax_into
 from ocrtrain.engines.cpu.kernels.ctc import ctc
+from ocrtrain.engines.cpu.kernels.sampling import first_lot, is_taken, next_lot, row_size
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan, lay_out
 
 
@@ -24,6 +25,8 @@ class Output(NamedTuple):
     rounded: bool  # whether those are in 16 bits
     back: Stack  # the weights, transposed and without the bias
     null: int
+    # The threshold for sampling the steps, as a multiple of their gradients' mean size.
+    sure_from: float
 
 
 class Lines(NamedTuple):
@@ -64,6 +67,22 @@ def _score(lines: Lines, null: int, arena: Arena) -> None:
 
 
 @shared_kernel
+def _sample_steps(errors: Matrix, sure_from: float, d_totals: Matrix, steps: Indices) -> int:
+    """Puts the chosen rows of `errors` at the top of `d_totals`, notes their steps, counts them."""
+    mean_size, taken = 0.0, 0
+    for step in range(len(errors)):
+        copy_row(d_totals, step, 0, errors, step, errors.shape[1])
+        mean_size += row_size(d_totals, step) / len(errors)
+    lot = first_lot(mean_size)
+    for step in range(len(errors)):
+        lot = next_lot(lot)
+        if is_taken(d_totals, step, row_size(d_totals, step), sure_from * mean_size, lot):
+            copy_row(d_totals, taken, 0, d_totals, step, d_totals.shape[1])
+            steps[taken], taken = step, taken + 1
+    return taken
+
+
+@shared_kernel
 def _output(
     output: Output,
     lines: Lines,
@@ -84,18 +103,21 @@ def _output(
     if not len(gradient):
         return
     _score(lines, output.null, arena)
-    d_totals, d_weights = totals, floats(arena, (1 + inputs, width))
-    for step in range(count):
-        copy_row(d_totals, step, 0, lines.probabilities, step, classes)
+    steps, d_weights = integers(arena, (count,)), floats(arena, (1 + inputs, width))
+    taken = _sample_steps(lines.probabilities, output.sure_from, totals, steps)
+    d_totals, sources = totals[:taken], sources[:taken]
+    for i in range(taken):
+        copy_row(sources, i, 1, values, rows[steps[i]], inputs)
     clear(d_weights)
     add_outer_products(d_weights, sources, d_totals, floats(arena, STAGING_SHAPE))
     unpadded = floats_at(gradient.ctypes.data, (1 + inputs, classes))
     for row in range(1 + inputs):
         copy_row(unpadded, row, 0, d_weights, row, classes)
     d_inputs = sources[:, 1:]
-    multiply(d_inputs, lines.probabilities, output.back, add=False, last_first=False)
-    for step in range(count):
-        copy_row(d_values, rows[step], 0, d_inputs, step, inputs)
+    multiply(d_inputs, d_totals[:, :classes], output.back, add=False, last_first=False)
+    clear(d_values)
+    for i in range(taken):
+        copy_row(d_values, rows[steps[i]], 0, d_inputs, i, inputs)
 
 
 class _Layer(NamedTuple):
