@@ -18,7 +18,7 @@ from ocrtrain.engines.cpu.kernels import lstm_layer, scratch
 from ocrtrain.engines.cpu.kernels.chain import lstms_along
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.network import vgsl
-from ocrtrain.network.layers import output_layer
+from ocrtrain.tesseract.installed import BUILT_IN_FILE
 from tests.support import LAYER_SPECS, ROOT, ragged_batch, random_model
 
 CHAIN_SPECS = [
@@ -161,8 +161,11 @@ def test_a_batch_over_the_budget_is_split_and_summed(workers, monkeypatch):
         assert distance(gradient, whole[name]) < 1e-5
 
 
-def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(learnt, training_lines, workers):
-    model = ocrtrain.load_model(learnt.traineddata)
+@pytest.mark.parametrize("is_chain", [False, True])
+def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(
+    is_chain, learnt, training_lines, workers
+):
+    model = ocrtrain.load_model(BUILT_IN_FILE if is_chain else learnt.traineddata).as_float()
     stream = Stream(model.network, model.alphabet, 0, load_corpus(training_lines, workers))
     lines = [stream.example(number).sample for number in range(24)]
     engine = cpu_engine(model, workers)
@@ -174,13 +177,15 @@ def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(learnt, training
         for order in orders
         for part in order
     ]
-    for name in ("1.1", "3.0", "4.0", output_layer(model.network)[0]):
+    for name in ("1.1", "3.0", "6" if is_chain else "4.0"):
         once = distance(sum(part[name] for part in parts[:3]), exact[name])
         mean = sum(part[name] for part in parts) / 16
         assert 0 < once < 0.6
         assert distance(mean, exact[name]) < 0.45 * once
         along = np.vdot(mean, exact[name]) / np.vdot(exact[name], exact[name])
         assert along == pytest.approx(1, abs=0.05)
+    if is_chain:
+        assert distance(sum(part["7"] for part in parts[:3]), exact["7"]) < 0.01
 
 
 @pytest.mark.parametrize("labels", [[0], [0, 0], [1, 0, 1]])
