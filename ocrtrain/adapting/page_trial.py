@@ -23,6 +23,7 @@ from ocrtrain.layout.cropping import line_image, tesseract_box
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.legibility import is_speck
 from ocrtrain.recognition.recogniser import Recogniser
+from ocrtrain.runtime.memory import return_freed_memory
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.runtime.workers import Workers
 from ocrtrain.scans.pages import PageRef, evenly_spread
@@ -121,6 +122,7 @@ class PageTrial:
         config = with_settings(self.model.components.get("config", b""), settings)
         like = replace(self.model, components=with_config({}, config))
         characters = sum(score_page(self._own_texts[page], []).characters for page in pages)
+        return_freed_memory()
         with line_finder(self.psm, like) as finder:
             cut = functools.partial(_word_groups, finder)
             results = side_by_side(cut, pages, self.workers.count, self.progress.stop)

@@ -45,6 +45,7 @@ from ocrtrain.network.model import Model
 from ocrtrain.recognition.book_reader import BookReader, dictionary_of
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.language_decoder import DOUBT_OF_SURE_READER
+from ocrtrain.runtime.memory import return_freed_memory
 from ocrtrain.runtime.progress import Stage, StageReporter
 from ocrtrain.runtime.workers import Workers, meanwhile
 from ocrtrain.training import events
@@ -264,6 +265,7 @@ class Rounds:
                 self.progress(Stage(stage, event.lines, samples, "lines"))
 
         drawn = Samples(generator=BookSamples(labels, effort.true_share), generator_renders=False)
+        return_freed_memory()
         ended = fit(model, drawn, recipe, self.workers, listener=listen)
         typed = {label.line.name for label in labels if label.line.is_typed}
         if wrong := [each for each in ended.mismatches if each.source in typed]:

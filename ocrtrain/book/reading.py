@@ -10,6 +10,7 @@ from ocrtrain.language.book_language import BookLanguage, CountedLine, OtherText
 from ocrtrain.recognition.book_reader import AllOutputs, BookReader, counted
 from ocrtrain.recognition.decoding import Reading
 from ocrtrain.recognition.legibility import doubt_in
+from ocrtrain.runtime.memory import return_freed_memory
 from ocrtrain.runtime.progress import StageReporter
 from ocrtrain.text.normalise import normalise
 
@@ -51,6 +52,7 @@ def read_lines(
     weighing_doubt: float | None = None,
 ) -> ReadBook:
     """By default, the language model's weight follows from the doubt of these readings."""
+    return_freed_memory()
     found = reader.outputs([line.view for line in lines])
     kept, to_decode = itertools.tee(progress.counting(found, stage, len(lines), "lines"))
     # Decoding holds the GIL for the most part, so it is done while other lines are in the network.

@@ -1,4 +1,4 @@
-"""How much memory this process may use."""
+"""How much memory this process may use, and giving some back."""
 
 import ctypes
 import os
@@ -18,6 +18,12 @@ def memory_quotas(root: Path = Path("/")) -> Iterator[int]:
     """Every memory limit on this process's control group and its ancestors, in bytes."""
     for group in control_groups("memory", root):
         yield from read_numbers(group / "memory.max", group / "memory.limit_in_bytes")
+
+
+def return_freed_memory() -> None:
+    """Call it between stages of work. glibc keeps what one thread has freed from all the others."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 class _WindowsMemoryStatus(ctypes.Structure):

@@ -54,9 +54,14 @@ def test_every_due_evaluation_is_reported(lines, tmp_path):
 
 
 def test_without_a_limit_it_stops_when_no_better(lines, tmp_path):
-    result = ocrtrain.train(lines, tmp_path / "m", net_spec=TINY_SPEC, batch_size=32)
+    events = []
+    result = ocrtrain.train(
+        lines, tmp_path / "m", net_spec=TINY_SPEC, batch_size=32, on_event=events.append
+    )
+    best = min((e for e in events if isinstance(e, ocrtrain.Evaluated)), key=lambda e: e.cer)
     assert result.finished
-    assert 3000 < result.lines < 60_000
+    # It waits for 30 % of the run, or for 3,000 lines, and then cools down for 30 % more.
+    assert 3000 < result.lines < 2 * best.lines + 6000
 
 
 def test_the_target_error_rate_is_compared_with_eval(training_lines, tmp_path):
