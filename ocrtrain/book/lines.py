@@ -102,7 +102,7 @@ def _loaded(
     folder: LineFolder, cache: ImageCache, character_map: CharacterMap | None, line: FolderLine
 ) -> BookLine | Rejection:
     stored = LineRef(functools.partial(read_bytes, line.image), "", str(line.image))
-    image = functools.partial(cache.pixels, line.name, stored)
+    image = functools.partial(cache.pixels, line.name, stored.pixels)
     try:
         pixels = image()
     except OcrtrainError as error:

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 from numba import types
 from numba.core import cgutils
-from numba.np.arrayobj import populate_array
 
+from ocrtrain.compiled.indexing import NUMBER, Array, field, new_array
 from ocrtrain.compiled.layouts import Indices, Row
 from ocrtrain.compiled.simd import intrinsic
 
@@ -25,13 +25,9 @@ class ArenaFullError(Exception):
     """`used` is left at what would have been needed."""
 
 
-def _emit_array(context: Any, builder: Any, kind: Any, address: Any, shape: Any) -> Any:
-    array, sizes = context.make_array(kind)(context, builder), cgutils.unpack_tuple(builder, shape)
-    strides = [cgutils.intp_t(kind.dtype.bitwidth // 8)]
-    for size in reversed(sizes[1:]):
-        strides.insert(0, builder.mul(strides[0], size))
-    data = builder.inttoptr(address, array.data.type)
-    return populate_array(array, data, sizes, strides, itemsize=strides[-1], meminfo=None)
+def _emit_array(context: Any, builder: Any, kind: Any, data: Any, shape: Any) -> Any:
+    sizes = [field(builder, shape, axis) for axis in range(kind.ndim)]
+    return new_array(context, builder, kind, data, sizes)
 
 
 @intrinsic
@@ -40,7 +36,8 @@ def floats_at(_: Any, address: Any, shape: Any) -> Any:
     kind = types.Array(types.float32, len(shape), "C")
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return _emit_array(context, builder, kind, *values)._getvalue()
+        data = builder.inttoptr(values[0], cgutils.voidptr_t)
+        return _emit_array(context, builder, kind, data, values[1])
 
     return kind(types.intp, types.UniTuple(types.intp, len(shape))), generate
 
@@ -48,20 +45,24 @@ def floats_at(_: Any, address: Any, shape: Any) -> Any:
 def _taker(item: Any) -> Any:
     def take(_: Any, arena: Any, shape: Any) -> Any:
         """Like `np.empty(shape)`, for a tuple."""
-        kind, number = types.Array(item, len(shape), "C"), cgutils.intp_t
+        kind = types.Array(item, len(shape), "C")
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            fields = zip(arena, cgutils.unpack_tuple(builder, values[0]), strict=True)
-            memory, used = (context.make_array(of)(context, builder, field) for of, field in fields)
-            start = builder.load(used.data)
-            address = builder.ptrtoint(builder.gep(memory.data, [start]), number)
-            array = _emit_array(context, builder, kind, address, values[1])
-            lines = builder.udiv(builder.mul(array.nitems, array.itemsize), number(4 * CACHE_LINE))
-            end = builder.add(start, builder.mul(builder.add(lines, number(2)), number(CACHE_LINE)))
-            builder.store(end, used.data)
-            with cgutils.if_unlikely(builder, builder.icmp_unsigned(">", end, memory.nitems)):
+            memory, used = (
+                Array(context, builder, of, field(builder, values[0], place))
+                for place, of in enumerate(arena)
+            )
+            start = builder.load(mark := used.field("data"))
+            data = builder.gep(memory.field("data"), [start])
+            array = _emit_array(context, builder, kind, data, values[1])
+            count = Array(context, builder, kind, array).field("nitems")
+            lines = builder.udiv(count, NUMBER(32 * CACHE_LINE // item.bitwidth))
+            end = builder.add(start, builder.mul(builder.add(lines, NUMBER(2)), NUMBER(CACHE_LINE)))
+            builder.store(end, mark)
+            is_full = builder.icmp_unsigned(">", end, memory.field("nitems"))
+            with cgutils.if_unlikely(builder, is_full):
                 context.call_conv.return_user_exc(builder, ArenaFullError, ())
-            return array._getvalue()
+            return array
 
         return kind(arena, types.UniTuple(types.intp, len(shape))), generate
 

@@ -20,7 +20,7 @@ from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 
 from ocrtrain.checksums import checked, with_checksum
-from ocrtrain.compiled.fingerprint import fingerprint
+from ocrtrain.compiled.fingerprint import contents_of
 from ocrtrain.compiled.folder import cache_folder
 
 log = logging.getLogger(__name__)
@@ -52,8 +52,8 @@ class KernelCache(caching.NullCache):  # type: ignore[misc]
         if self._folder is None:
             return None
         versions = sys.version, numba.__version__, llvmlite.__version__, np.__version__
-        processor = codegen.magic_tuple()
-        key = repr((fingerprint(self._function), self._options, signature, versions, processor))
+        fingerprint, processor = contents_of(self._function).fingerprint, codegen.magic_tuple()
+        key = repr((fingerprint, self._options, signature, versions, processor))
         digest = hashlib.sha256(key.encode()).hexdigest()[:24]
         return self._folder / f"{self._function.__name__.lstrip('_')}-{digest}.kernel"
 

@@ -6,11 +6,12 @@ described and not its file, which may have changed since it was imported.
 """
 
 import abc
+import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, get_args, get_origin
+from typing import Any, NamedTuple, get_args, get_origin
 
 import numpy as np
 
@@ -32,14 +33,20 @@ class Linked(abc.ABC):
         """Makes it ready to be called."""
 
 
-def fingerprint(function: object) -> str:
-    return "\n".join(part for part in _describe(function, seen=set()) if isinstance(part, str))
+class Contents(NamedTuple):
+    fingerprint: str
+    # Those that it or its helpers may call. The list goes by names, so it may have too many.
+    callees: list[Linked]
 
 
-def callees(function: object) -> list[Linked]:
-    """Those that it or its helpers may call. The list goes by names, so it may have too many."""
-    parts = _describe(function, seen=set())
-    return list(dict.fromkeys(part for part in parts if isinstance(part, Linked)))
+@functools.cache
+def contents_of(function: Callable[..., Any]) -> Contents:
+    """As they are when a kernel is first needed, which is when numba freezes them too."""
+    parts = list(_describe(function, seen=set()))
+    return Contents(
+        fingerprint="\n".join(part for part in parts if isinstance(part, str)),
+        callees=list(dict.fromkeys(part for part in parts if isinstance(part, Linked))),
+    )
 
 
 def _describe(value: object, seen: set[object]) -> Iterator[str | Linked]:

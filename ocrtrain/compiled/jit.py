@@ -13,7 +13,7 @@ from numba import extending, types
 from numba.core import cgutils, sigutils
 
 from ocrtrain.compiled.cache import KernelCache
-from ocrtrain.compiled.fingerprint import Linked, callees
+from ocrtrain.compiled.fingerprint import Linked, contents_of
 from ocrtrain.compiled.layouts import PLAIN_TYPES
 from ocrtrain.compiled.pipeline import Pipeline
 
@@ -46,12 +46,16 @@ def _runnable(function: Callable[..., Any], **options: Any) -> Any:
     add_overload = dispatcher.add_overload
 
     def link_and_add(compiled: Any) -> None:
-        for callee in callees(function):
-            callee.link()
+        _link_callees(function)
         add_overload(compiled)
 
     dispatcher.add_overload = link_and_add
     return dispatcher
+
+
+def _link_callees(function: Callable[..., Any]) -> None:
+    for callee in contents_of(function).callees:
+        callee.link()
 
 
 class TypedKernel(Linked):
@@ -89,8 +93,7 @@ class TypedKernel(Linked):
             name = compiled.fndesc.mangled_name
             self._slot.value = compiled.library.get_pointer_to_function(name)
             try:
-                for callee in callees(self.__wrapped__):
-                    callee.link()
+                _link_callees(self.__wrapped__)
             except BaseException:  # Such as Ctrl-C. A later call must not find it half linked.
                 self._slot.value = None
                 raise

@@ -1,13 +1,22 @@
-"""A shorter way through LLVM than numba's own, for the sake of the first run.
+"""A shorter way through numba and LLVM than numba's own, for the sake of the first run.
 
 numba optimises each function three times, and makes machine code even of a helper that only ever
 runs inside other functions. Here a kernel is optimised once, together with its helpers.
+
+The passes for what kernels do without are left out. So a kernel has no closures, comprehensions or
+`with`, and each of its variables has one type, the widest that is assigned to it.
 """
 
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba.core import codegen, compiler
+from numba.core import codegen, compiler, compiler_machinery, typed_passes, untyped_passes
+
+from ocrtrain.compiled.lowering import ShortLowering
+from ocrtrain.compiled.stand_ins import put_stand_ins
+
+# The code that unpacks Python's arguments is long, and nearly all calls. It is not optimised.
+_WRAPPER = "_ZN7cpython"
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -22,6 +31,10 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return llvm.create_pass_builder(self.codegen._tm, tuning)
 
     def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.name.startswith(_WRAPPER) and not function.is_declaration:
+                function.add_function_attribute("noinline")
+                function.add_function_attribute("optnone")
         builder = self._pass_builder()
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()  # numba's own, which removes needless counting of references
@@ -44,8 +57,43 @@ class _HelperLibrary(_KernelLibrary):
         passes.run(self._final_module, self._pass_builder())
 
 
+@compiler_machinery.register_pass(mutates_CFG=False, analysis_only=False)
+class _StandIns(compiler_machinery.FunctionPass):  # type: ignore[misc]
+    _name = "ocrtrain_stand_ins"
+
+    def __init__(self) -> None:  # It is abstract in numba.
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        put_stand_ins(state.func_ir)
+        return True
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
+    _name, lowering_class = "ocrtrain_lowering", ShortLowering
+
+
 class Pipeline(compiler.Compiler):  # type: ignore[misc]
     """For numba's option `pipeline_class`."""
+
+    def define_pipelines(self) -> list[Any]:
+        manager = compiler_machinery.PassManager("ocrtrain")
+        for step in (
+            untyped_passes.TranslateByteCode,
+            untyped_passes.FixupArgs,
+            untyped_passes.IRProcessing,
+            _StandIns,
+            untyped_passes.GenericRewrites,
+            typed_passes.NopythonTypeInference,
+            # It marks where references are dropped.
+            *([typed_passes.IRLegalization] if self.state.flags.nrt else []),
+            _Lowering,
+            typed_passes.NoPythonBackend,
+        ):
+            manager.add_pass(step)
+        manager.finalize()
+        return [manager]
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state

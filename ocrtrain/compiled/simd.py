@@ -14,6 +14,7 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from ocrtrain.compiled.indexing import Array, Position
 from ocrtrain.compiled.jit import brief_kernel
 
 Vector = Any
@@ -118,8 +119,8 @@ _define_operator(operator.truediv, "fdiv")
 
 
 def emit_address(context: Any, builder: Any, kind: Any, values: Any) -> Any:
-    array = context.make_array(kind)(context, builder, values[0])
-    item = cgutils.get_item_pointer(context, builder, kind, array, values[1:3])
+    positions = [Position(index, may_be_negative=False) for index in values[1:3]]
+    item = Array(context, builder, kind, values[0]).address(positions)
     return builder.bitcast(item, FLOAT_VECTOR.as_pointer())
 
 
@@ -243,7 +244,7 @@ def interpolate(_: Any, table: Any, positions: Any) -> Any:
     """Row i of the contiguous `table` has the value at position i, and the slope from there."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = context.make_array(table)(context, builder, values[0]).data
+        data = Array(context, builder, table, values[0]).field("data")
         rows = builder.bitcast(data, _INT64.as_pointer())
         whole = builder.fptosi(values[1], INT_VECTOR)
         # A value and its slope come in one load. Gather instructions are slower on many processors.

@@ -1,9 +1,9 @@
 """Decoded images, up to a budget."""
 
 import threading
+from collections.abc import Callable
 
 from ocrtrain.arrays import Pixels
-from ocrtrain.data.line import LineRef
 
 DEFAULT_MEGABYTES = 250
 _OVERHEAD_BYTES = 400
@@ -17,9 +17,9 @@ class ImageCache:
         self._images: dict[object, Pixels] = {}
         self._lock = threading.Lock()
 
-    def pixels(self, key: object, line: LineRef) -> Pixels:
+    def pixels(self, key: object, decode: Callable[[], Pixels]) -> Pixels:
         if (pixels := self._images.get(key)) is None:
-            pixels = line.pixels()
+            pixels = decode()
             with self._lock:
                 if key not in self._images and pixels.nbytes + _OVERHEAD_BYTES <= self._room:
                     self._room -= pixels.nbytes + _OVERHEAD_BYTES

@@ -78,7 +78,7 @@ class Corpus:
 
     def pixels(self, index: int) -> Pixels:
         number = self.table.item(index)[0]
-        return self.cache.pixels((self.intake, number), self.intake[number])
+        return self.cache.pixels((self.intake, number), lambda: self.intake[number].pixels())
 
     def without(self, unwanted: NDArray[np.bool_]) -> "Corpus":
         """The corpus without the `unwanted` lines. The cost grows with their number."""
@@ -172,7 +172,7 @@ def _inspected(
     def inspect(item: tuple[int, LineRef]) -> ImageFacts | Rejection:
         number, line = item
         try:
-            pixels = cache.pixels((intake, number), line)
+            pixels = cache.pixels((intake, number), line.pixels)
         except OcrtrainError as error:
             return Rejection.because(error, line.source, "unreadable image")
         # If the text has several rows too, that is what the user is told.

@@ -4,11 +4,13 @@ Sample n depends only on the seed and on n, so a resumed run continues the same 
 """
 
 import functools
+import importlib
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
+from types import ModuleType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -63,11 +65,14 @@ class _Truth(NamedTuple):
     source: str
     labels: Integers
     steps_needed: int
-    light_on_dark: bool
+    # Of a line of the corpus. For the last two, see `Example`.
+    light_on_dark: bool = False
+    key: str | None = None
+    number: int | None = None
 
     @staticmethod
-    def of(text: str, source: str, labels: list[int], light_on_dark: bool = False) -> "_Truth":
-        return _Truth(text, source, np.array(labels, np.int64), steps_needed(labels), light_on_dark)
+    def of(text: str, source: str, labels: list[int]) -> "_Truth":
+        return _Truth(text, source, np.array(labels, np.int64), steps_needed(labels))
 
 
 @dataclass(frozen=True)
@@ -135,9 +140,7 @@ class Stream:
         sample = sample or self._sample(pixels, truth, number, augmented=False)
         if not sample:
             raise ValueError(f"{truth.source} passed the audit but has no room for its text")
-        row = self._real.table[index]
-        key = f"{row['digest']:x}-{row['text_hash']:x}"
-        return Example(sample, truth.text, truth.source, key, int(row["number"]))
+        return Example(sample, truth.text, truth.source, truth.key, truth.number)
 
     @functools.cached_property
     def _real(self) -> Corpus:
@@ -179,13 +182,15 @@ class Stream:
         # Python's generator is far quicker to seed than numpy's.
         chance = Random(self.seed << 64 | number)
         if augmented:
-            from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
-
+            augmentation = _augmentation()
             if self.photos and chance.random() < _PHOTOGRAPHED_SHARE:
-                pixels = augment_as_photo(to_grey(pixels), self._random(_SAMPLE, number))
+                random = self._random(_SAMPLE, number)
+                pixels = augmentation.augment_as_photo(to_grey(pixels), random)
             elif chance.random() < _AUGMENTED_SHARE:
                 height, seed = form.scaled_height(len(pixels)), chance.getrandbits(32)
-                pixels = augment(pixels if form.colour else to_grey(pixels), height, seed)
+                pixels = augmentation.augment(
+                    pixels if form.colour else to_grey(pixels), height, seed
+                )
         if self.rotate and chance.random() < 0.5:
             pixels = pixels[::-1, ::-1]
         image = prepare(pixels, form)
@@ -199,9 +204,19 @@ class Stream:
         return np.random.default_rng([self.seed, purpose, number])
 
 
+@functools.cache
+def _augmentation() -> ModuleType:
+    """It needs numba."""
+    return importlib.import_module("ocrtrain.images.augmentation")
+
+
 def _real_truth(corpus: Corpus, alphabet: Alphabet, index: int) -> _Truth:
-    line, light_on_dark = corpus.line(index), bool(corpus.table["light_on_dark"][index])
-    return _Truth.of(line.text, line.source, alphabet.encode(line.visual()) or [], light_on_dark)
+    line, row = corpus.line(index), corpus.table[index]
+    return _Truth.of(line.text, line.source, alphabet.encode(line.visual()) or [])._replace(
+        light_on_dark=bool(row["light_on_dark"]),
+        key=f"{row['digest']:x}-{row['text_hash']:x}",
+        number=int(row["number"]),
+    )
 
 
 @functools.lru_cache(maxsize=4)

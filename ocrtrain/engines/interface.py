@@ -11,6 +11,10 @@ from ocrtrain.data.batch import Batch
 # .T, .shape, .reshape(), .sum() and .mean(), which numpy and PyTorch share.
 Array = Any
 
+# Is told a line's place in the batch and its probabilities, on the thread that has worked them out.
+# The Python that it runs then overlaps the other threads' kernels.
+OnLine = Callable[[int, Floats], None]
+
 
 class LineResult(NamedTuple):
     loss: float
@@ -45,6 +49,10 @@ class Gradients:
         )
 
 
+def ignore_line(index: int, probabilities: Floats) -> None:
+    pass
+
+
 class Engine(Protocol):
     def array(self, values: Floats) -> Array:
         """A copy of `values` as this engine's kind of array."""
@@ -64,7 +72,9 @@ class Engine(Protocol):
     def settle(self) -> None:
         """Wait until all changes have been made."""
 
-    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
+    def probabilities(
+        self, batch: Batch, rounded: bool = False, on_line: OnLine = ignore_line
+    ) -> list[Floats]:
         """Per line, (steps, classes). With `rounded`, an engine may save time by using 16 bits."""
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:

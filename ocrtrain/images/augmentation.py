@@ -5,28 +5,24 @@ A line is redrawn on a canvas somewhat finer than the network's input, then prep
 
 import functools
 import math
-import random as chance  # In a kernel this is numba's generator, which each thread has to itself.
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.jit import inlined, typed_kernel
-from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys, Row, Stack
+from ocrtrain.compiled.layouts import Greys, Indices, Matrix, NewGreys, Row, Stack
 from ocrtrain.images import distortion
 from ocrtrain.images.photo import photograph
 
 # Height of the canvas over that of the network's input. It is in Leptonica's area-mean range.
 _OVERSAMPLING = 1.5
+_FACTOR, _TERM = 6364136223846793005, 1442695040888963407
 
 
 def augment(pixels: Pixels, input_height: int, seed: int) -> Pixels:
-    """Of `seed`, 32 bits count."""
-
-    def vary(grey: Pixels) -> Pixels:
-        return _vary(np.ascontiguousarray(grey), input_height, seed, _textures())
-
-    # Every channel gets the same draws.
-    return vary(pixels) if pixels.ndim == 2 else np.dstack([vary(pixels[..., c]) for c in range(3)])
+    if pixels.ndim == 3:  # Every channel gets the same draws.
+        return np.dstack([augment(pixels[..., c], input_height, seed) for c in range(3)])
+    return _vary(np.ascontiguousarray(pixels), input_height, seed, _textures())
 
 
 def augment_as_photo(grey: Pixels, random: np.random.Generator) -> Pixels:
@@ -37,21 +33,37 @@ def augment_as_photo(grey: Pixels, random: np.random.Generator) -> Pixels:
 
 
 @inlined
-def _uniform(low: float, high: float) -> float:
-    return low + (high - low) * chance.random()
+def _random(chance: Indices) -> float:
+    """From 0 to just under 1, by Knuth's linear generator. `chance` holds its state."""
+    chance[0] = state = chance[0] * _FACTOR + _TERM
+    return float(0.5 + (state >> 11) / 2.0**53)
 
 
 @inlined
-def _sometimes(share: float, value: float) -> float:
-    return value if chance.random() < share else 0.0
+def _gauss(chance: Indices, deviation: float) -> float:
+    """By Box and Muller's transform."""
+    radius = math.sqrt(-2 * math.log(1 - _random(chance)))
+    return deviation * radius * math.cos(2 * math.pi * _random(chance))
+
+
+@inlined
+def _uniform(chance: Indices, low: float, high: float) -> float:
+    return low + (high - low) * _random(chance)
+
+
+@inlined
+def _sometimes(chance: Indices, share: float, value: float) -> float:
+    return value if _random(chance) < share else 0.0
 
 
 @typed_kernel
-def _wobble(curve: Row, start: float, end: float, spans: float, size: float) -> None:
+def _wobble(
+    chance: Indices, curve: Row, start: float, end: float, spans: float, size: float
+) -> None:
     """A straight line from `start` to `end`, plus a random one that turns about `spans` times."""
     knots = np.empty(int(spans) + 2, np.float32)
     for k in range(len(knots)):
-        knots[k] = chance.gauss(0.0, size)
+        knots[k] = _gauss(chance, size)
     for j in range(len(curve)):
         along = j / (len(curve) - 1)
         place = along * (len(knots) - 1)
@@ -61,61 +73,67 @@ def _wobble(curve: Row, start: float, end: float, spans: float, size: float) -> 
 
 
 @typed_kernel
-def _reframe(pixels: Greys, input_height: int, paper: float) -> Matrix:
+def _reframe(chance: Indices, pixels: Greys, input_height: int, paper: float) -> Matrix:
     """Other margins, width, slant, skew and waviness, and slivers of neighbouring lines."""
     height, width = pixels.shape
-    if chance.random() < 0.4:
-        margin = _uniform(0.0, 0.25)
-        top, bottom = margin + _uniform(-0.04, 0.04), margin + _uniform(-0.04, 0.04)
-        left, right = margin * _uniform(0.3, 2.0), margin * _uniform(0.3, 2.0)
+    if _random(chance) < 0.4:
+        margin = _uniform(chance, 0.0, 0.25)
+        top, bottom = margin + _uniform(chance, -0.04, 0.04), margin + _uniform(chance, -0.04, 0.04)
+        left, right = margin * _uniform(chance, 0.3, 2.0), margin * _uniform(chance, 0.3, 2.0)
     else:
-        top, bottom = _uniform(-0.05, 0.06), _uniform(-0.05, 0.06)
-        left, right = _sometimes(0.5, _uniform(0.0, 0.12)), _sometimes(0.5, _uniform(0.0, 0.12))
+        top, bottom = _uniform(chance, -0.05, 0.06), _uniform(chance, -0.05, 0.06)
+        left, right = (
+            _sometimes(chance, 0.5, _uniform(chance, 0.0, 0.12)),
+            _sometimes(chance, 0.5, _uniform(chance, 0.0, 0.12)),
+        )
     frame_height = height * (1 + top + bottom)
-    rows = max(1, round(min(frame_height, _OVERSAMPLING * input_height * _uniform(0.97, 1.05))))
-    step, stretch = frame_height / rows, math.exp(_uniform(-0.15, 0.15))
+    rows = max(
+        1, round(min(frame_height, _OVERSAMPLING * input_height * _uniform(chance, 0.97, 1.05)))
+    )
+    step, stretch = frame_height / rows, math.exp(_uniform(chance, -0.15, 0.15))
     columns = max(2, round((width + (left + right) * height) * stretch / step))
-    skew = _uniform(-1.0, 1.0) * min(0.1 * height, 0.02 * width)
+    skew = _uniform(chance, -1.0, 1.0) * min(0.1 * height, 0.02 * width)
     first_row, ems = -top * height + (step - 1) / 2, width / height
     curves = np.empty((3, columns), np.float32)
-    _wobble(curves[0], -left * height, width - 1 + right * height, 2 * ems, 0.02 * height)
-    _wobble(curves[1], first_row - skew / 2, first_row + skew / 2, ems / 2, 0.012 * height)
-    _wobble(curves[2], step, step, ems / 2, 0.012 * height / rows)
+    _wobble(chance, curves[0], -left * height, width - 1 + right * height, 2 * ems, 0.02 * height)
+    _wobble(chance, curves[1], first_row - skew / 2, first_row + skew / 2, ems / 2, 0.012 * height)
+    _wobble(chance, curves[2], step, step, ems / 2, 0.012 * height / rows)
     return distortion.warp(
         pixels,
         rows,
         curves,
-        slant=np.float32(chance.gauss(0.0, 0.06) * step),
-        fill=np.float32(paper if chance.random() < 0.5 else 255),
+        slant=np.float32(_gauss(chance, 0.06) * step),
+        fill=np.float32(paper if _random(chance) < 0.5 else 255),
         # A neighbour is this line again, shifted along and one line pitch away.
-        pitch_above=np.float32(_sometimes(0.2, _uniform(0.95, 1.2) * height)),
-        pitch_below=np.float32(_sometimes(0.2, _uniform(0.95, 1.2) * height)),
-        neighbour_shift=np.float32(chance.random() * width),
+        pitch_above=np.float32(_sometimes(chance, 0.2, _uniform(chance, 0.95, 1.2) * height)),
+        pitch_below=np.float32(_sometimes(chance, 0.2, _uniform(chance, 0.95, 1.2) * height)),
+        neighbour_shift=np.float32(_random(chance) * width),
     )
 
 
 @typed_kernel
-def _reink(canvas: Matrix, ink: float, paper: float, tiles: Stack) -> NewGreys:
+def _reink(chance: Indices, canvas: Matrix, ink: float, paper: float, tiles: Stack) -> NewGreys:
     """Blur, thicker or thinner strokes, blotches, grain, and anything from grey to binarised."""
-    if chance.random() < 0.4:
-        distortion.blur(canvas, np.float32(_uniform(0.1, 0.33)))
-    middle = (ink + paper) / 2 + (paper - ink) * _uniform(-0.2, 0.2)
-    hardness = 12.0 if chance.random() < 0.15 else math.exp(_uniform(-0.2, 0.8))
+    if _random(chance) < 0.4:
+        distortion.blur(canvas, np.float32(_uniform(chance, 0.1, 0.33)))
+    middle = (ink + paper) / 2 + (paper - ink) * _uniform(chance, -0.2, 0.2)
+    hardness = 12.0 if _random(chance) < 0.15 else math.exp(_uniform(chance, -0.2, 0.8))
     texture = distortion.Texture(
         tiles,
-        down=int(chance.random() * distortion.TEXTURE_SIZE),
-        across=int(chance.random() * distortion.TEXTURE_SIZE),
-        blotches=(paper - ink) * _uniform(0.0, 0.12),
-        grain=(paper - ink) * _uniform(0.0, 0.06),
+        down=int(_random(chance) * distortion.TEXTURE_SIZE),
+        across=int(_random(chance) * distortion.TEXTURE_SIZE),
+        blotches=(paper - ink) * _uniform(chance, 0.0, 0.12),
+        grain=(paper - ink) * _uniform(chance, 0.0, 0.06),
     )
     return distortion.shade(canvas, texture, middle, 255 * hardness / (paper - ink))
 
 
 @typed_kernel
 def _vary(pixels: Greys, input_height: int, seed: int, tiles: Stack) -> NewGreys:
-    chance.seed(seed)
+    chance = np.empty(1, np.int64)
+    chance[0] = seed
     ink, paper = distortion.ink_and_paper(pixels)
-    return _reink(_reframe(pixels, input_height, paper), ink, paper, tiles)
+    return _reink(chance, _reframe(chance, pixels, input_height, paper), ink, paper, tiles)
 
 
 @functools.cache

@@ -97,7 +97,9 @@ def blur(canvas: Matrix, side: np.float32) -> None:
     """In place, with weights (side, 1 - 2 side, side) in both directions."""
     height, width = canvas.shape
     centre = np.float32(1 - 2 * side)
-    above, mixed = canvas[0].copy(), np.empty(width + 2, np.float32)
+    above, mixed = np.empty(width, np.float32), np.empty(width + 2, np.float32)
+    for x in range(width):
+        above[x] = canvas[0, x]
     for y in range(height):
         row, below = canvas[y], canvas[min(y + 1, height - 1)]
         for x in range(width):

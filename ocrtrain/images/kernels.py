@@ -8,7 +8,7 @@ import numpy as np
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
 from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys
-from ocrtrain.images.levels import black_and_contrast, boxes
+from ocrtrain.images.levels import Scaling, black_and_contrast, boxes
 
 
 @typed_kernel
@@ -20,7 +20,8 @@ def area_mean(source: Greys, new_height: int, new_width: int) -> NewGreys:
     columns, running = np.empty(width, np.int32), np.zeros(width + 1, np.int64)
     for i in range(len(tops)):
         top, bottom = tops[i], bottoms[i]
-        columns[:] = 0
+        for x in range(width):
+            columns[x] = 0
         for y in range(top >> 4, min((bottom >> 4) + 1, height)):
             weight, row = np.int32(min(bottom, 16 * y + 16) - max(top, 16 * y)), source[y]
             for x in range(width):
@@ -67,14 +68,17 @@ def bilinear(source: Greys, new_height: int, new_width: int, rounding: int) -> N
 def sharpen(source: Greys, half: int, amount: float) -> NewGreys:
     """Unsharp masking with a square of 2 `half` + 1 pixels. The border stays as it is."""
     height, width = source.shape
-    result, side = source.copy(), 2 * half + 1
-    count = width - 2 * half
+    result, side, count = np.empty(source.shape, np.uint8), 2 * half + 1, width - 2 * half
+    for y in range(height):
+        for x in range(width):
+            result[y, x] = source[y, x]
     columns, windows = np.empty(width, np.float32), np.empty(width, np.float32)
     for y in range(half, height - half):
-        columns[:], windows[:] = 0, 0
-        for row in source[y - half : y + half + 1]:
+        for x in range(width):
+            columns[x] = windows[x] = 0
+        for near in range(y - half, y + half + 1):
             for x in range(width):
-                columns[x] += row[x]
+                columns[x] += source[near, x]
         for shift in range(side):
             shifted = columns[shift:]
             for x in range(count):
@@ -88,11 +92,19 @@ def sharpen(source: Greys, half: int, amount: float) -> NewGreys:
 
 
 @typed_kernel
-def stretch(greys: Greys, middle: Greys) -> Matrix:
-    """The black of the one row `middle` becomes -1, and its white 1."""
-    black, contrast = black_and_contrast(middle[0])
+def scale_and_stretch(source: Greys, how: Scaling) -> tuple[Greys, Matrix]:
+    """The scaled image; and that again, with its middle row's black at -1 and white at 1."""
+    greys = source
+    if how.height != source.shape[0] or how.width != source.shape[1]:
+        if how.by_area:
+            greys = area_mean(source, how.height, how.width)
+        else:
+            greys = bilinear(source, how.height, how.width, how.rounding)
+    if how.sharp_half:
+        greys = sharpen(greys, how.sharp_half, how.sharp_amount)
+    black, contrast = black_and_contrast(greys[len(greys) >> 1])
     result = np.empty(greys.shape, np.float32)
     for y in range(greys.shape[0]):
         for x in range(greys.shape[1]):
             result[y, x] = (np.float32(greys[y, x]) - black) / contrast - np.float32(1)
-    return result
+    return greys, result

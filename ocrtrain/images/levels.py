@@ -1,9 +1,24 @@
 """Where Leptonica samples an image, and which greys Tesseract takes for ink and paper."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ocrtrain.arrays import Integers, Pixels
 from ocrtrain.compiled.availability import inlined_if_possible, kernel_if_possible
+
+
+class Scaling(NamedTuple):
+    """Leptonica's steps for one factor."""
+
+    height: int
+    width: int
+    # Or else bilinear, with `rounding` in 256ths of a grey.
+    by_area: bool
+    rounding: int = 0
+    # Unsharp masking, with a square of 2 `sharp_half` + 1 pixels, unless that is 0.
+    sharp_half: int = 0
+    sharp_amount: float = 0.0
 
 
 @kernel_if_possible
@@ -19,8 +34,7 @@ def boxes(old: int, new: int) -> tuple[Integers, Integers]:
 @kernel_if_possible
 def black_and_contrast(row: Pixels) -> tuple[np.float32, np.float32]:
     """By the local minima and maxima of one row. The contrast is half the way to white."""
-    counts = np.empty((2, 256), np.int64)
-    counts[:] = 0
+    counts = np.zeros((2, 256), np.int64)
     for x in range(1, len(row) - 1):
         lower, higher = min(row[x - 1], row[x + 1]), max(row[x - 1], row[x + 1])
         if row[x] <= lower and row[x] < higher:

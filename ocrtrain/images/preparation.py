@@ -7,6 +7,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.availability import compiled_or
 from ocrtrain.images import reference
+from ocrtrain.images.levels import Scaling
 from ocrtrain.images.loading import to_grey
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ else:
 
 # A network of variable height gets images as they are, up to this height.
 MAX_VARIABLE_HEIGHT = 48
+_SHARPENED_FROM, _SHARPENED_UP_TO = float(np.float32(0.2)), float(np.float32(1.4))
 
 
 class InputForm(NamedTuple):
@@ -29,8 +31,10 @@ class InputForm(NamedTuple):
         return fixed or min(image_height, MAX_VARIABLE_HEIGHT)
 
     def scaled_width(self, width: int, height: int) -> int:
-        factor = np.float32(self.scaled_height(height)) / np.float32(height)
-        return _scaled_size(width, factor)
+        return _scaled_size(width, self.factor(height))
+
+    def factor(self, image_height: int) -> np.float32:
+        return np.float32(self.scaled_height(image_height) / image_height)
 
     @property
     def colour(self) -> bool:
@@ -38,6 +42,8 @@ class InputForm(NamedTuple):
 
 
 def prepare(pixels: Pixels, form: InputForm) -> Floats:
+    if pixels.ndim == 2 and form.depth != 3:  # The usual case takes one call of a kernel.
+        return _as_cells(_scale_and_stretch(pixels, form.factor(len(pixels)))[1], form)
     return normalise_contrast(scale_for(pixels, form), form)
 
 
@@ -49,7 +55,7 @@ def as_greys(prepared: Floats, form: InputForm) -> Pixels:
 
 
 def scale_for(pixels: Pixels, form: InputForm) -> Pixels:
-    factor = np.float32(form.scaled_height(len(pixels))) / np.float32(len(pixels))
+    factor = form.factor(len(pixels))
     if pixels.ndim == 2:
         grey = scale(pixels, factor)
         return np.dstack([grey] * 3) if form.colour else grey
@@ -59,22 +65,24 @@ def scale_for(pixels: Pixels, form: InputForm) -> Pixels:
 
 def scale(grey: Pixels, factor: np.float32) -> Pixels:
     """Leptonica's pixScale."""
-    if factor == 1:
-        return grey
-    grey = np.ascontiguousarray(grey)
-    height, width = (max(1, _scaled_size(old, factor)) for old in grey.shape)
-    if float(factor) >= 0.7:
-        result = resampling.bilinear(grey, height, width, 0 if factor in (2, 4) else 128)
-        return resampling.sharpen(result, 2, 0.4) if factor <= np.float32(1.4) else result
-    if _halves(grey.shape[1], factor):
-        result = grey
-        for _ in range(round(-np.log2(factor))):
-            even = result[: len(result) & ~1, : result.shape[1] & ~1].astype(np.uint16)
-            rows = even[::2] + even[1::2]
-            result = ((rows[:, ::2] + rows[:, 1::2]) // 4).astype(np.uint8)
+    return _scale_and_stretch(grey, factor)[0]
+
+
+def _scale_and_stretch(grey: Pixels, factor: np.float32) -> tuple[Pixels, Floats]:
+    rows, columns = grey.shape
+    height, width = max(1, _scaled_size(rows, factor)), max(1, _scaled_size(columns, factor))
+    if (exact := float(factor)) >= 0.7:
+        half = 2 if exact != 1 and exact <= _SHARPENED_UP_TO else 0
+        how = Scaling(height, width, False, 0 if exact in (2, 4) else 128, half, 0.4)
     else:
-        result = resampling.area_mean(grey, height, width)
-    return resampling.sharpen(result, 1, 0.2) if factor >= np.float32(0.2) else result
+        if _halves(columns, factor):
+            for _ in range(round(-np.log2(factor))):
+                even = grey[: len(grey) & ~1, : grey.shape[1] & ~1].astype(np.uint16)
+                pairs = even[::2] + even[1::2]
+                grey = ((pairs[:, ::2] + pairs[:, 1::2]) // 4).astype(np.uint8)
+            height, width = grey.shape
+        how = Scaling(height, width, True, 0, int(exact >= _SHARPENED_FROM), 0.2)
+    return resampling.scale_and_stretch(np.ascontiguousarray(grey), how)
 
 
 def _halves(size: int, factor: np.float32) -> bool:
@@ -88,13 +96,17 @@ def _scaled_size(size: int, factor: np.float32) -> int:
 def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
     """(height, width, depth), with the ink of the middle row near -1 and its paper near 1.
 
-    Colour is not stretched: black is -1, and white is 1.
+    Colour is not stretched: black is -1, and white is 1. Tesseract takes any depth of 3 for colour
+    here, even that of columns of three greys.
     """
     if form.depth == 3:
         return _as_cells(scaled / np.float32(127.5) - 1, form)
-    middle = np.ascontiguousarray(scaled[len(scaled) // 2 :][:1])
-    return _as_cells(resampling.stretch(np.ascontiguousarray(scaled), middle), form)
+    return _as_cells(_scale_and_stretch(scaled, np.float32(1))[1], form)
 
 
 def _as_cells(values: Floats, form: InputForm) -> Floats:
-    return np.ascontiguousarray(values.T)[None] if form.height == 1 else np.atleast_3d(values)
+    return (
+        np.ascontiguousarray(values.T)[None]
+        if form.height == 1
+        else values.reshape(*values.shape[:2], -1)
+    )

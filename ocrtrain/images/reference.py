@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ocrtrain.arrays import Floats, Integers, Pixels
-from ocrtrain.images.levels import black_and_contrast, boxes
+from ocrtrain.images.levels import Scaling, black_and_contrast, boxes
 
 
 def area_mean(source: Pixels, height: int, width: int) -> Pixels:
@@ -50,7 +50,11 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
     return result
 
 
-def stretch(greys: Pixels, middle: Pixels) -> Floats:
-    black, contrast = black_and_contrast(middle[0])
-    result: Floats = (greys.astype(np.float32) - black) / contrast - 1
-    return result
+def scale_and_stretch(source: Pixels, how: Scaling) -> tuple[Pixels, Floats]:
+    greys, size = source, (how.height, how.width)
+    if size != source.shape:
+        greys = area_mean(source, *size) if how.by_area else bilinear(source, *size, how.rounding)
+    if how.sharp_half:
+        greys = sharpen(greys, how.sharp_half, how.sharp_amount)
+    black, contrast = black_and_contrast(greys[len(greys) // 2])
+    return greys, (greys.astype(np.float32) - black) / contrast - 1

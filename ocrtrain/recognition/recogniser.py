@@ -1,8 +1,8 @@
 """Runs a network on line images as `tesseract --psm 13` does, but in batches."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
 from ocrtrain.recognition.outputs import LineOutputs
 from ocrtrain.recognition.tesseract_decoder import TesseractDecoder as ChosenDecoder
 from ocrtrain.runtime.files import PathLike
-from ocrtrain.runtime.workers import Workers
+from ocrtrain.runtime.workers import Result, Workers
 from ocrtrain.tesseract.installed import find_model
 
 # Below this mean confidence Tesseract tries the line again, inverted.
@@ -32,6 +32,11 @@ class _Scaled(NamedTuple):
     pixels: Pixels
     original_width: int
     sample: Sample | None  # None if it is too small to give one step
+
+
+class _Attempt(NamedTuple, Generic[Result]):
+    result: Result
+    confidence: float
 
 
 def runnable_model(model: Model | PathLike, traineddata: PathLike | None = None) -> Model:
@@ -64,26 +69,29 @@ class Recogniser:
 
     def read(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[Reading]:
         """As `tesseract` reads them, but with no dictionary."""
-        for outputs in self._chunks(images):
-            yield from self._workers.map(lambda line: reading_of(line, self.decoder), outputs)
+        return self._finished(images, lambda outputs: reading_of(outputs, self.decoder))
 
     def outputs(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[LineOutputs]:
-        return itertools.chain.from_iterable(self._chunks(images))
+        return self._finished(images, lambda outputs: outputs)
 
-    def _chunks(self, images: Iterable[Callable[[], Pixels]]) -> Iterator[list[LineOutputs]]:
+    def _finished(
+        self, images: Iterable[Callable[[], Pixels]], finish: Callable[[LineOutputs], Result]
+    ) -> Iterator[Result]:
         """Images are loaded by the workers, a little ahead of their turn."""
         size = max(
             1, min(48 * self._workers.count, _CHUNK_VALUES // (400 * self._model.alphabet.classes))
         )
         scaled = self._workers.ahead(self._load, images, depth=size)
         while chunk := list(itertools.islice(scaled, size)):
-            outputs = self._run(chunk, [line.sample for line in chunk])
-            doubtful = [i for i, line in enumerate(outputs) if _confidence(line) < _INVERT_BELOW]
-            again = [chunk[i] for i in doubtful]
-            inverted = self._run(again, [self._sample(255 - line.pixels) for line in again])
-            for i, other in zip(doubtful, inverted, strict=True):
-                outputs[i] = max(outputs[i], other, key=_confidence)
-            yield outputs
+            tried = self._run(dict(enumerate(chunk)), finish)
+            inverted = {
+                i: line._replace(sample=self._sample(255 - line.pixels))
+                for i, line in enumerate(chunk)
+                if tried[i].confidence < _INVERT_BELOW
+            }
+            for i, other in self._run(inverted, finish).items():
+                tried[i] = max(tried[i], other, key=lambda attempt: attempt.confidence)
+            yield from (tried[i].result for i in range(len(chunk)))
 
     def _load(self, image: Callable[[], Pixels]) -> _Scaled:
         pixels = image()
@@ -98,16 +106,23 @@ class Recogniser:
             quantise_pixels(image) if self._model.is_int else image, self._model.noise_seed
         )
 
-    def _run(self, lines: Sequence[_Scaled], samples: Sequence[Sample | None]) -> list[LineOutputs]:
-        found = iter(self._engine.probabilities(list(filter(None, samples)), self._rounded))
-        nothing = np.zeros((0, self._model.alphabet.classes), np.float32)
-        probabilities = [next(found) if sample else nothing for sample in samples]
-        return self._workers.map(self._kept, zip(lines, probabilities, strict=True))
+    def _run(
+        self, lines: dict[int, _Scaled], finish: Callable[[LineOutputs], Result]
+    ) -> dict[int, _Attempt[Result]]:
+        samples = {key: line.sample for key, line in lines.items() if line.sample}
+        keys, attempts = list(samples), {}
 
-    def _kept(self, pair: tuple[_Scaled, Floats]) -> LineOutputs:
-        line, probabilities = pair
-        step_width = self._strides[1] * line.original_width / line.pixels.shape[1]
-        return LineOutputs.of(probabilities, self._model.alphabet.null, step_width)
+        def keep(key: int, probabilities: Floats) -> None:
+            step_width = self._strides[1] * lines[key].original_width / lines[key].pixels.shape[1]
+            outputs = LineOutputs.of(probabilities, self._model.alphabet.null, step_width)
+            attempts[key] = _Attempt(finish(outputs), _confidence(outputs))
+
+        for key in lines.keys() - samples:
+            keep(key, np.zeros((0, self._model.alphabet.classes), np.float32))
+        self._engine.probabilities(
+            list(samples.values()), self._rounded, lambda index, found: keep(keys[index], found)
+        )
+        return attempts
 
 
 def _confidence(outputs: LineOutputs) -> float:

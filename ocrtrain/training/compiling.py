@@ -1,7 +1,6 @@
 """Shortens the first run: other processes compile the kernels that it will need last.
 
-They only fill the cache of kernels. The run compiles whatever it does not find there, so the two
-sides work towards each other.
+They only fill the cache of kernels. The run compiles whatever it does not find there.
 """
 
 import contextlib
@@ -41,20 +40,21 @@ def _marker() -> Path | None:
 
 
 def compiling_tasks() -> list[Callable[[], object]]:
-    """Those for the kernels that training needs last come first."""
-    from ocrtrain.compiled.fingerprint import Linked, callees
+    """The largest kernels come early, so that little is lost where both sides compile the same."""
+    from ocrtrain.compiled.fingerprint import Linked, contents_of
     from ocrtrain.engines.cpu.kernels import chain
 
-    in_order_of_linking: list[Linked] = []
+    sizes: dict[Linked, int] = {}
 
     def add_callees(kernel: Callable[..., object]) -> None:
-        for callee in callees(kernel):
-            if callee not in in_order_of_linking:
-                in_order_of_linking.append(callee)
+        for callee in contents_of(kernel).callees:
+            if callee not in sizes:
+                sizes[callee] = len(contents_of(callee.__wrapped__).fingerprint)
                 add_callees(callee.__wrapped__)
 
     add_callees(inspect.unwrap(chain.run_pass))
-    return [_decode, _optimise, *(kernel.compile for kernel in reversed(in_order_of_linking))]
+    largest_first = sorted(sizes, key=sizes.__getitem__, reverse=True)
+    return [_decode, _optimise, *(kernel.compile for kernel in largest_first)]
 
 
 def _decode() -> None:

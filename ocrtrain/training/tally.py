@@ -34,17 +34,15 @@ def collapse(best_codes: Integers, null: int) -> list[int]:
 def measure(
     labels: Sequence[int], read: Sequence[int], *, rms: float, delta: float, loss: float
 ) -> Measures:
-    return Measures(
-        rms=100 * rms,
-        delta=100 * delta,
-        bcer=100 * bag_error(labels, read),
-        bwer=100 * bag_word_error(_words(labels), _words(read)),
-        loss=loss,
-    )
+    bcer = bwer = 0.0
+    if read != labels:
+        truth, reading = ("".join(map(chr, codes)) for codes in (labels, read))
+        bcer, bwer = bag_error(labels, read), bag_word_error(_words(truth), _words(reading))
+    return Measures(100 * rms, 100 * delta, 100 * bcer, 100 * bwer, loss)
 
 
-def _words(codes: Sequence[int]) -> list[str]:
-    return [word for word in "".join(map(chr, codes)).split(chr(_SPACE)) if word]
+def _words(codes: str) -> list[str]:
+    return list(filter(None, codes.split(chr(_SPACE))))
 
 
 class Tally:

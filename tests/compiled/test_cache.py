@@ -5,7 +5,7 @@ from typing import Annotated
 
 import pytest
 
-from ocrtrain.compiled.fingerprint import fingerprint
+from ocrtrain.compiled.fingerprint import contents_of
 from tests.support import ROOT
 
 MODULES = {
@@ -103,7 +103,7 @@ def test_the_layout_of_an_argument_is_a_part_of_a_kernel():
         def first(values: Annotated[object, layout]):
             return values[0]
 
-        return fingerprint(first)
+        return contents_of(first).fingerprint
 
     assert taking("f4[::1]") == taking("f4[::1]") != taking("f8[::1]")
 

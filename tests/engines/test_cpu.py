@@ -178,8 +178,9 @@ def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(
         for part in order
     ]
     for name in ("1.1", "3.0", "6" if is_chain else "4.0"):
-        once = distance(sum(part[name] for part in parts[:3]), exact[name])
-        mean = sum(part[name] for part in parts) / 16
+        totals = np.reshape([part[name] for part in parts], (16, 3, *exact[name].shape)).sum(axis=1)
+        once = np.mean([distance(total, exact[name]) for total in totals])
+        mean = totals.mean(axis=0)
         assert 0 < once < 0.6
         assert distance(mean, exact[name]) < 0.45 * once
         along = np.vdot(mean, exact[name]) / np.vdot(exact[name], exact[name])

@@ -11,7 +11,7 @@ from ocrtrain.arrays import Floats, Weights
 from ocrtrain.data.batch import Batch
 from ocrtrain.engines.cpu.layers import STEM, LayersJob, matrices_in, stem_layers
 from ocrtrain.engines.cpu.operations import Job, Operations, Order, Prepared, Result
-from ocrtrain.engines.interface import Gradients
+from ocrtrain.engines.interface import Gradients, OnLine, ignore_line
 from ocrtrain.network.layers import (
     LSTMS,
     Layer,
@@ -26,7 +26,7 @@ from ocrtrain.runtime.workers import Task, Workers
 
 # The activations that one thread may hold, as counted by `activation_count`.
 VALUE_BUDGET = 40_000_000
-_SUMMED_IN_ONE_TASK = 400_000
+_SUMMED_IN_ONE_TASK = 1_000_000
 
 
 def lines_read_at_once(threads: int) -> int:
@@ -95,14 +95,23 @@ class CpuEngine:
             fused = operations.stem(name, weights, stem.window, stem.pool)
         return Prepared(operations.dense(name, weights), fused)
 
-    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
+    def probabilities(
+        self, batch: Batch, rounded: bool = False, on_line: OnLine = ignore_line
+    ) -> list[Floats]:
         if not batch:
             return []
         order = _widest_first(batch)
         lines = [batch[index] for index in order]
         portions = self._portions(lines, range(len(lines)), lines_read_at_once(self._workers.count))
-        outputs = self._workers.map(self._job(lines, sampled=rounded).read, portions)
-        return _unsorted(itertools.chain.from_iterable(outputs), order)
+        job = self._job(lines, sampled=rounded)
+
+        def read(portion: range) -> list[Floats]:
+            outputs = job.read(portion)
+            for number, output in zip(portion, outputs, strict=True):
+                on_line(order[number], output)
+            return outputs
+
+        return _unsorted(itertools.chain.from_iterable(self._workers.map(read, portions)), order)
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
         shares = _shares(batch, self._workers.count)
@@ -166,12 +175,8 @@ def _unsorted(values: Iterable[Result], order: list[int]) -> list[Result]:
     return [by_index[index] for index in range(len(order))]
 
 
-def _pixels(batch: Batch, index: int) -> int:
-    return int(batch[index].image.size)
-
-
 def _widest_first(batch: Batch) -> list[int]:
-    return sorted(range(len(batch)), key=lambda index: -_pixels(batch, index))
+    return sorted(range(len(batch)), key=lambda index: -batch[index].image.size)
 
 
 def _shares(batch: Batch, threads: int) -> list[list[int]]:
@@ -181,7 +186,7 @@ def _shares(batch: Batch, threads: int) -> list[list[int]]:
     for index in _widest_first(batch):
         lightest = loads.index(min(loads))
         shares[lightest].append(index)
-        loads[lightest] += _pixels(batch, index)
+        loads[lightest] += batch[index].image.size
     return shares
 
 

@@ -10,7 +10,7 @@ import torch
 
 from ocrtrain.arrays import Floats
 from ocrtrain.data.batch import Batch
-from ocrtrain.engines.interface import Gradients, LineResult
+from ocrtrain.engines.interface import Gradients, LineResult, OnLine, ignore_line
 from ocrtrain.engines.noise import EdgeNoise
 from ocrtrain.engines.torch.layers import Network, Padded, Tensor, on_device
 from ocrtrain.network.layers import Shape, activation_count, top_level
@@ -65,7 +65,9 @@ class TorchEngine:
     def settle(self) -> None:
         """A device does its work in order."""
 
-    def probabilities(self, batch: Batch, rounded: bool = False) -> list[Floats]:
+    def probabilities(
+        self, batch: Batch, rounded: bool = False, on_line: OnLine = ignore_line
+    ) -> list[Floats]:
         results = {}
         for lines in self._portions(batch):
             with torch.no_grad():  # Always in float32, as Tesseract will run it.
@@ -73,6 +75,7 @@ class TorchEngine:
             outputs = logits.values[:, 0].softmax(-1).cpu().numpy()
             for index, output, steps in zip(lines, outputs, logits.sizes[:, 1], strict=True):
                 results[index] = output[:steps].copy()
+                on_line(index, results[index])
         return [results[index] for index in range(len(batch))]
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:

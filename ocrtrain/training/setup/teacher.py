@@ -83,7 +83,7 @@ def is_taught(corpus: Corpus) -> NDArray[np.bool_]:
 def _pixels(intake: Intake, number: int, cache: ImageCache) -> Pixels:
     """An image that cannot be read gives no text. Loading the corpus then names its fault."""
     with contextlib.suppress(OcrtrainError):
-        pixels = cache.pixels((intake, number), intake[number])
+        pixels = cache.pixels((intake, number), intake[number].pixels)
         if not too_wide(pixels.shape[1], len(pixels)):
             return pixels
     return np.full((64, 1), 255, np.uint8)

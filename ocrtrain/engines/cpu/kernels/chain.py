@@ -140,7 +140,7 @@ def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
             for name, turned in leftwards.items()
         ),
         output=rows.Output(
-            onward=dense.rounded if rounded else dense.onward,
+            onward=dense.rounded() if rounded else dense.onward,
             rounded=rounded,
             back=dense.back,
             null=order.null,

@@ -5,6 +5,7 @@ its best state is near 0, which keeps float32 precise on long lines. Rows have a
 impossible states on either side, so that neighbours need no bounds checks.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -90,7 +91,8 @@ def _go_forward(lattice: _Lattice, last: int) -> float:
             skipping = load(forward, t - 1, s - 2) + load(skips, 0, s)
             paths = _log_sum(load(forward, t - 1, s), load(forward, t - 1, s - 1), skipping)
             store(forward, t, s, paths - shift + load(emitted, t, s))
-    return likelihood + float(np.logaddexp(forward[steps - 1, last], forward[steps - 1, last - 1]))
+    ending, before = forward[steps - 1, last], forward[steps - 1, last - 1]
+    return float(likelihood + max(ending, before) + math.log1p(math.exp(-abs(ending - before))))
 
 
 @inlined

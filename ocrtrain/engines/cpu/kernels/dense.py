@@ -4,8 +4,6 @@ The weights are (1 + inputs, outputs), bias first. A column of ones before the v
 makes the bias part of the one product, and its gradient part of the weights'.
 """
 
-import functools
-
 import numpy as np
 
 from ocrtrain.arrays import Floats
@@ -17,18 +15,24 @@ from ocrtrain.engines.cpu.operations import Backward
 
 
 class CompiledDense:
-    def __init__(self, weights: Floats, scratch: Scratch) -> None:
+    def __init__(self, weights: Floats, scratch: Scratch, before: "CompiledDense | None") -> None:
+        """`before` is the same layer with its last weights."""
         self._inputs, self._outputs = weights.shape[0] - 1, weights.shape[1]
         self.onward, self.back = pack(weights), pack(weights[1:].T)
         self._weights, self._scratch = weights, scratch
+        self._rounded: Floats | None = None
+        # The layers are loaded side by side, so this is the best time to round for the next pass.
+        if before and before._rounded is not None:
+            self.rounded()
 
-    @functools.cached_property
     def rounded(self) -> Floats:
         """`onward` in 16 bits."""
-        panels = empty_word_panels(*self._weights.shape)
-        extra = padded(self._outputs) - self._outputs
-        round_columns(panels, np.ascontiguousarray(np.pad(self._weights, ((0, 0), (0, extra)))))
-        return panels
+        if self._rounded is None:
+            in_vectors = np.zeros((len(self._weights), padded(self._outputs)), np.float32)
+            in_vectors[:, : self._outputs] = self._weights
+            self._rounded = empty_word_panels(*self._weights.shape)
+            round_columns(self._rounded, in_vectors)
+        return self._rounded
 
     def __call__(self, values: Floats) -> tuple[Floats, Backward]:
         inputs, outputs, scratch = self._inputs, self._outputs, self._scratch

@@ -43,7 +43,7 @@ class CompiledLstm:
         if extra := padded(self._states) - self._states:
             by_gate = np.pad(weights.reshape(-1, 4, self._states), ((0, extra), (0, 0), (0, extra)))
             weights = by_gate.reshape(len(by_gate), -1)
-        self._weights = np.require(weights, requirements=["C", "W"])
+        self._weights = weights if weights.flags.carray else weights.copy()
         self._filled.clear()
         # The layers are loaded side by side, so this is the best time to pack for the next pass.
         if self._last_kind:
@@ -91,8 +91,7 @@ def _recurrent_gain(weights: Floats) -> float:
     It is under 3 in models that ocrtrain has made, and up to 15 in the official ones.
     """
     recurrent = weights[-weights.shape[1] // 4 :].ravel()
-    with np.errstate(all="ignore"):  # The training loop deals with divergence.
-        return max(1.0, float(recurrent @ recurrent / weights.shape[1]) ** 0.5)
+    return max(1.0, float(np.vdot(recurrent, recurrent) / weights.shape[1]) ** 0.5)
 
 
 def _empty(inputs: int, n: int, sampled: bool, in_chain: bool) -> Packed:

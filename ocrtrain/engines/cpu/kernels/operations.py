@@ -19,9 +19,11 @@ class CompiledOperations:
     def __init__(self) -> None:
         self._scratch = Scratch()
         self._lstms: dict[str, CompiledLstm] = {}
+        self._denses: dict[str, CompiledDense] = {}
 
     def dense(self, name: str, weights: Floats) -> Dense:
-        return CompiledDense(weights, self._scratch)
+        self._denses[name] = CompiledDense(weights, self._scratch, self._denses.get(name))
+        return self._denses[name]
 
     def lstm(self, name: str, weights: Floats) -> Lstm:
         if name not in self._lstms:
