@@ -1,5 +1,6 @@
 """Finds a line on its page, by its outline, its words and its baseline, which may disagree."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -47,7 +48,7 @@ def place_of(
     line: TextLine, frame: Frame, all_baselines: Sequence[Floats]
 ) -> LinePlace | Misplaced:
     """The coordinates of `line` and `all_baselines` are the frame's pixels."""
-    if len(line.outline) and np.ptp(line.outline, axis=0).min() < 1:
+    if len(line.outline) and any(max(axis) - min(axis) < 1 for axis in line.outline.T.tolist()):
         line = replace(line, outline=NO_POINTS)
     if (words := _words_beyond_outline(line)) is None:
         return _STRAY_WORD
@@ -109,18 +110,18 @@ def _axis_across(line: TextLine, lows: Floats, highs: Floats) -> int:
 
 def _reading_baseline(line: TextLine, patch: Patch, frame: Frame) -> Floats:
     angle = _angle(line, patch, frame)
-    direction = baselines.direction_of(angle)
     if has_direction(baseline := line.baseline):
         chord = baseline[-1] - baseline[0]
-        if abs(angle) > 45 and abs(chord @ direction) > 0.5 * np.hypot(*chord):
-            backwards = chord @ direction < 0
+        onward = chord @ baselines.direction_of(angle) if abs(angle) > 45 else 0
+        if abs(onward) > 0.5 * math.hypot(*chord):
+            backwards = onward < 0
         else:
             backwards = chord[0] < -abs(chord[1]) and _is_upright(line, patch)
         return baseline[::-1] if backwards else baseline
     if abs(angle) <= _SLIGHT_DEGREES:
         return baseline[:0]
     centre = np.round(patch.corners.mean(axis=0))
-    return np.array([centre, centre + direction])
+    return np.array([centre, centre + baselines.direction_of(angle)])
 
 
 def _angle(line: TextLine, patch: Patch, frame: Frame) -> float:

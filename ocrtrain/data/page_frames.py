@@ -60,7 +60,7 @@ class Frame(NamedTuple):
 
     def place(self, points: Floats) -> Floats:
         """The pixels that these coordinates mean."""
-        scaled: Floats = points * self.scale
+        scaled: Floats = points if self.scale == (1, 1) else points * self.scale
         return scaled * (1, -1) + (0, len(self.pixels)) if self.counts_upwards else scaled
 
     def place_line(self, line: TextLine) -> TextLine:
@@ -221,10 +221,10 @@ def _other_way_up(frame: Frame, lines: Sequence[TextLine], place: str) -> Frame:
     """The frame with y counted from the other edge, as is likely if lines are stored bottom up."""
     upwards = downwards = 0
     placed = (_placed(line, frame) for line in lines)
-    outlines = [outline for outline, text in placed if text and len(outline)]
-    for before, after in itertools.pairwise(outlines):
-        if before[:, 0].min() < after[:, 0].max() and after[:, 0].min() < before[:, 0].max():
-            rise = before[:, 1].mean() - after[:, 1].mean()
+    outlines = [outline.T.tolist() for outline, text in placed if text and len(outline)]
+    for (x_before, y_before), (x, y) in itertools.pairwise(outlines):
+        if min(x_before) < max(x) and min(x) < max(x_before):
+            rise = sum(y_before) / len(y_before) - sum(y) / len(y)
             upwards, downwards = upwards + (rise > 0), downwards + (rise < 0)
     handicap = frame.handicap + (0 if upwards > 3 * downwards else _OVERWHELMING)
     other = frame._replace(counts_upwards=not frame.counts_upwards, handicap=handicap)

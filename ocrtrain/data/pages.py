@@ -29,6 +29,8 @@ _REGION_TEXT = (
     "its text has no lines, or does not pair off with them; give each line its text in your "
     "editor, or let `ocrtrain draft --text` find the lines"
 )
+# Each step is taken for several lines at once, which Python does faster than all steps for each.
+_LINES_AT_ONCE = 16
 _LEVELS = {Flow.RIGHTWARDS: 0, Flow.LEFTWARDS: 1}
 
 
@@ -51,53 +53,53 @@ def layout_lines(
         yield frame
         return
     yield from frame.notices
-    lines = [
-        frame.place_line(line) for line in layout.stored_lines if line.text or not line.is_region
-    ]
+    stored = (line for line in layout.stored_lines if line.text or not line.is_region)
+    lines = [frame.place_line(line) for line in stored]
     lines = [replace(line, baseline=single_pass(line.baseline)) for line in lines]
     all_baselines = [line.baseline for line in lines if has_direction(line.baseline)]
-    for line in lines:
-        source = f"{file}#{layout.number + 1}.{line.name}" if several else f"{file}#{line.name}"
-        if fault := _fault_of_text(line, layout):
-            yield Rejection(source, *fault)
-            continue
-        if isinstance(place := place_of(line, frame, all_baselines), Misplaced):
-            yield Rejection(source, *place)
-            continue
-        if not len(line.outline) and not any(len(word.outline) for word in line.words):
-            yield Notice(str(file), _NO_OUTLINE, logging.INFO)
-        pixels, facts = _cut(frame.pixels, place)
-        if rejection := rejection_for_rows(pixels, line.text, source):
-            yield rejection
-            continue
-        yield LineRef(
-            picture=spool.keep(as_png(pixels, source)),
-            text=line.text,
-            source=source,
-            group=file.stem,
-            page=f"{file.stem}#{layout.number}" if several else file.stem,
-            facts=facts,
-            level=_LEVELS.get(line.flow) if line.flow else None,
-        )
+    for first in range(0, len(lines), _LINES_AT_ONCE):
+        some = lines[first : first + _LINES_AT_ONCE]
+        places = [
+            _fault_of_text(line, layout) or place_of(line, frame, all_baselines) for line in some
+        ]
+        cuts = iter(_cut(frame.pixels, [each for each in places if isinstance(each, LinePlace)]))
+        for line, place in zip(some, places, strict=True):
+            source = f"{file}#{layout.number + 1}.{line.name}" if several else f"{file}#{line.name}"
+            if isinstance(place, Misplaced):
+                yield Rejection(source, *place)
+                continue
+            if not len(line.outline) and not any(len(word.outline) for word in line.words):
+                yield Notice(str(file), _NO_OUTLINE, logging.INFO)
+            pixels, facts = next(cuts)
+            yield rejection_for_rows(pixels, line.text, source) or LineRef(
+                picture=spool.keep(as_png(pixels, source)),
+                text=line.text,
+                source=source,
+                group=file.stem,
+                page=f"{file.stem}#{layout.number}" if several else file.stem,
+                facts=facts,
+                level=_LEVELS.get(line.flow) if line.flow else None,
+            )
 
 
-def _fault_of_text(line: TextLine, layout: PageDescription) -> tuple[str, str] | None:
+def _fault_of_text(line: TextLine, layout: PageDescription) -> Misplaced | None:
     if line.is_draft and line.text:
         advice = f"it is an engine's reading: {layout.engine_sign}. {engine_output.ADVICE}"
-        return "uncorrected draft", advice
-    return ("text on a region only", _REGION_TEXT) if line.is_region else None
+        return Misplaced("uncorrected draft", advice)
+    return Misplaced("text on a region only", _REGION_TEXT) if line.is_region else None
 
 
-def _cut(page: Pixels, place: LinePlace) -> tuple[Pixels, ImageFacts]:
-    patch, baseline = place
-    pixels = cut_line(patch, baseline, patch.median)
-    facts = facts_of(pixels)
-    if (paper := paper_around_heavy_type(page, patch)) is not None:
-        # The line is cut again on lighter paper. It keeps the digest of the first cut, by which the
-        # checkpoints of earlier releases know it.
-        pixels = cut_line(patch, baseline, paper)
-        facts = facts_of(pixels)._replace(digest=facts.digest)
-    return pixels, facts
+def _cut(page: Pixels, places: list[LinePlace]) -> list[tuple[Pixels, ImageFacts]]:
+    images = [cut_line(patch, baseline, patch.median) for patch, baseline in places]
+    cuts = [(pixels, facts_of(pixels)) for pixels in images]
+    papers = [paper_around_heavy_type(page, patch) for patch, _ in places]
+    for number, ((patch, baseline), paper) in enumerate(zip(places, papers, strict=True)):
+        if paper is not None:
+            # The line is cut again on lighter paper. It keeps the digest of the first cut, by which
+            # the checkpoints of earlier releases know it.
+            pixels, (_, first) = cut_line(patch, baseline, paper), cuts[number]
+            cuts[number] = pixels, facts_of(pixels)._replace(digest=first.digest)
+    return cuts
 
 
 def box_lines(

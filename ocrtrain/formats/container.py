@@ -5,9 +5,10 @@ The sections lie back to back. The directory is JSON: {name: [offset, length, CR
 
 import json
 import os
-import zlib
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, NamedTuple, NoReturn
+
+from isal.isal_zlib import crc32
 
 from ocrtrain.errors import FormatError, NewerFormatError
 from ocrtrain.formats.binary import COPY_AGAIN, UInt32, UInt64, pack_fields, packing, unpack_fields
@@ -27,7 +28,7 @@ class _Header(NamedTuple):
     checksum: UInt32 = 0
 
     def right_checksum(self, order: str) -> int:
-        return zlib.crc32(pack_fields(self, order)[:-4])
+        return crc32(pack_fields(self, order)[:-4])
 
 
 class _Footer(NamedTuple):
@@ -76,7 +77,7 @@ class ContainerWriter:
         """Write data that the directory does not list."""
         offset = self._file.tell()
         self._file.write(data)
-        return Extent(offset, len(data), zlib.crc32(data))
+        return Extent(offset, len(data), crc32(data))
 
     def section(self, name: str, data: bytes) -> None:
         self._directory[name] = self.append(data)
@@ -141,7 +142,7 @@ class Container:
         with reading(self.path) as file:
             file.seek(offset)
             data = file.read(length)
-        if (found := zlib.crc32(data)) != checksum:
+        if (found := crc32(data)) != checksum:
             self.fail(f"{what} is damaged: expected checksum {checksum:08x}, found {found:08x}")
         return data
 

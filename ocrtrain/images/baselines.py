@@ -59,11 +59,11 @@ def single_pass(baseline: Floats) -> Floats:
 def misses_outline(page: Pixels, patch: Patch, baseline: Floats) -> bool:
     """Whether letters stand on the baseline, along more than a word, outside the outline."""
     ruler = Ruler(baseline)
-    positions, depths = patch.corners @ ruler.along, ruler.depths(patch.corners)
-    height, (start, end) = float(np.ptp(depths)), ruler.positions[[0, -1]]
+    reach, depth = ruler.extent(patch.corners)
+    height, start, end = depth.most - depth.least, ruler.positions.item(0), ruler.positions.item(-1)
     enough = min(1.5 * height, 0.7 * (end - start))
-    overhang = max(0, positions.min() - start) + max(0, end - positions.max())
-    if depths.min() < -0.3 * height and depths.max() > -0.2 * height and overhang < enough:
+    overhang = max(0, reach.least - start) + max(0, end - reach.most)
+    if depth.least < -0.3 * height and depth.most > -0.2 * height and overhang < enough:
         return False
     # The lower part of the letters, in columns along the baseline.
     along = np.linspace(start, end, _CHECKED_COLUMNS)

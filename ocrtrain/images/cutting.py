@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from ocrtrain.arrays import Floats, Integers, Pixels
+from ocrtrain.images.counting import bounds_beyond, count_greys
 from ocrtrain.images.loading import MAX_LINE_PIXELS, to_grey
 from ocrtrain.images.straightening import resample_along
 
@@ -47,16 +48,18 @@ def patch_of(page: Pixels, *outlines: Floats) -> Patch | None:
     if not polygons:
         return None
     corners = np.concatenate(polygons)
-    low = np.maximum(np.floor(corners.min(axis=0)), 0).astype(int)
-    high = np.minimum(np.ceil(corners.max(axis=0)) + 1, page.shape[1::-1]).astype(int)
-    if (high - low).min() < 2 or (high - low).prod() > MAX_LINE_PIXELS:
+    x, y = corners.T.tolist()
+    left, top = max(math.floor(min(x)), 0), max(math.floor(min(y)), 0)
+    right, bottom = max(math.ceil(max(x)) + 1, 0), max(math.ceil(max(y)) + 1, 0)
+    pixels, origin = page[top:bottom, left:right], np.array([left, top])
+    height, width = pixels.shape[:2]
+    if min(height, width) < 2 or height * width > MAX_LINE_PIXELS:
         return None
-    pixels = page[low[1] : high[1], low[0] : high[0]]
-    inside = mask_of([polygon - low for polygon in polygons], pixels.shape)
+    inside = mask_of([polygon - origin for polygon in polygons], pixels.shape)
     if not inside.any():
         return None
-    median = median_colour(pixels[inside])
-    return Patch(pixels=pixels, inside=inside, origin=low, corners=corners, median=median)
+    median = _median_inside(pixels, inside)
+    return Patch(pixels=pixels, inside=inside, origin=origin, corners=corners, median=median)
 
 
 def as_polygon(outline: Floats) -> Floats:
@@ -81,22 +84,35 @@ def median_colour(colours: Pixels) -> Pixels:
     """Of a row of greys or colours, rounded down."""
     if colours.ndim == 2:
         return np.array([median_colour(channel) for channel in colours.T], np.uint8)
-    lower, upper = (len(colours) - 1) // 2, len(colours) // 2
-    # Most of a line is paper, so the median of a sample is often that of all. Checking is quick.
-    sample = np.sort(colours[::61], kind="stable")
-    guess = sample[len(sample) // 2]
-    if np.count_nonzero(colours < guess) <= lower and np.count_nonzero(colours <= guess) > upper:
-        return np.array(guess)
-    middles = np.searchsorted(np.bincount(colours).cumsum(), [lower, upper], side="right")
-    return np.array(middles.sum() // 2, np.uint8)
+    return _median_of(np.bincount(colours))
+
+
+def _median_inside(pixels: Pixels, inside: Mask) -> Pixels:
+    if pixels.ndim == 3:
+        return np.array([_median_inside(pixels[..., c], inside) for c in range(3)], np.uint8)
+    return _median_of(count_greys(np.array(pixels, order="C"), inside))
+
+
+def _median_of(counts: Integers) -> Pixels:
+    """From how often each grey occurs."""
+    running = counts.cumsum()
+    total = running.item(-1)
+    lower, upper = running.searchsorted([(total - 1) // 2, total // 2], side="right").tolist()
+    return np.array((lower + upper) // 2, np.uint8)
 
 
 def ink_of(pixels: Pixels, paper: Pixels) -> Mask:
-    """What differs from the paper by nearly half as much as anything does."""
-    grey, level = to_grey(pixels), _grey_level(paper)
-    reach = int(0.45 * max(level - int(grey.min()), int(grey.max()) - level))
-    result: Mask = (grey < max(0, level - reach)) | (grey > min(255, level + reach))
+    grey = to_grey(pixels)
+    low, high = _greys_of_paper(grey, paper)
+    result: Mask = (grey < low) | (grey > high)
     return result
+
+
+def _greys_of_paper(grey: Pixels, paper: Pixels) -> tuple[int, int]:
+    """Ink lies beyond these: it differs from the paper by nearly half as much as anything does."""
+    level = _grey_level(paper)
+    reach = int(0.45 * max(level - int(grey.min()), int(grey.max()) - level))
+    return max(0, level - reach), min(255, level + reach)
 
 
 def _grey_level(colour: Pixels) -> int:
@@ -105,7 +121,7 @@ def _grey_level(colour: Pixels) -> int:
 
 def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
     """The paper's colour, where ink covers so much of the outline that its median is not that."""
-    left, top = patch.origin
+    left, top = patch.origin.tolist()
     height, width = patch.inside.shape
     surroundings = cut_box(page, left, top, left + width, top + height)
     edges = surroundings[0], surroundings[-1], surroundings[:, 0], surroundings[:, -1]
@@ -139,7 +155,7 @@ def cut_line(patch: Patch, baseline: Floats, paper: Pixels) -> Pixels:
     line = np.full_like(patch.pixels, paper, order="C")
     np.copyto(line, patch.pixels, where=inside)
     if has_direction(baseline):
-        corners = np.clip(patch.corners - patch.origin, 0, line.shape[1::-1])
+        corners = np.minimum(np.maximum(patch.corners - patch.origin, 0), line.shape[1::-1])
         line = _straighten(line, Ruler(baseline - patch.origin), corners, paper)
     return _frame(line, paper)
 
@@ -148,16 +164,27 @@ def has_direction(baseline: Floats) -> bool:
     return len(baseline) > 1 and math.dist(baseline[0].tolist(), baseline[-1].tolist()) > 1e-3
 
 
+class Interval(NamedTuple):
+    least: float
+    most: float
+
+
 class Ruler:
     """Measures along a baseline's chord, and down from the baseline itself."""
 
     def __init__(self, baseline: Floats) -> None:
         chord = baseline[-1] - baseline[0]
-        self.along = chord / np.hypot(*chord)
+        self.along = chord / np.hypot(chord[0], chord[1])
         self.down = np.array([-self.along[1], self.along[0]])
-        order = np.argsort(baseline @ self.along)
-        self.positions = (baseline @ self.along)[order]
-        self._levels = (baseline @ self.down)[order]
+        positions = baseline @ self.along
+        order = positions.argsort()
+        self.positions, self._levels = positions[order], (baseline @ self.down)[order]
+
+    def extent(self, points: Floats) -> tuple[Interval, Interval]:
+        """How far the points reach along the chord, and down from the baseline."""
+        positions = points @ self.along
+        along, down = positions.tolist(), (points @ self.down - self.level(positions)).tolist()
+        return Interval(min(along), max(along)), Interval(min(down), max(down))
 
     def depths(self, points: Floats) -> Floats:
         result: Floats = points @ self.down - self.level(points @ self.along)
@@ -179,14 +206,12 @@ class Ruler:
 
 def _straighten(line: Pixels, ruler: Ruler, corners: Floats, paper: Pixels) -> Pixels:
     """Turn the baseline's chord level, then shift each column by the baseline's height there."""
-    positions, depths = corners @ ruler.along, ruler.depths(corners)
+    along, down = ruler.extent(corners)
     # A baseline that strays far from its outline must not ask for a huge image.
-    deepest = min(depths.max(), depths.min() + sum(line.shape[:2]))
-    positions = np.arange(np.floor(positions.min()), positions.max() + 1)
-    depths = np.arange(np.floor(depths.min()), deepest + 1)
-    framed = np.empty((line.shape[0] + 3, line.shape[1] + 3, *line.shape[2:]), np.uint8)
-    framed[:], framed[1:-2, 1:-2] = paper, line
-    levels = ruler.level(positions)
+    deepest = min(down.most, down.least + sum(line.shape[:2]))
+    positions = np.arange(math.floor(along.least), along.most + 1)
+    depths = np.arange(math.floor(down.least), deepest + 1)
+    framed, levels = _with_border(line, paper, 1, 2), ruler.level(positions)
 
     def resampled(channel: Pixels) -> Pixels:
         return resample_along(np.ascontiguousarray(channel), ruler.along, positions, levels, depths)
@@ -198,10 +223,17 @@ def _straighten(line: Pixels, ruler: Ruler, corners: Floats, paper: Pixels) -> P
 
 def _frame(line: Pixels, paper: Pixels) -> Pixels:
     """Crop to the ink, and pad. Outlines are often loose, and a margin shrinks the letters."""
-    ink = ink_of(line, paper)
-    if not ink.any():
+    grey = to_grey(line)
+    left, top, right, bottom = bounds_beyond(grey, *_greys_of_paper(grey, paper))
+    if not right:
         return line
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
-    framed = np.empty((*np.add(line.shape[:2], 2 * PADDING), *line.shape[2:]), np.uint8)
-    framed[:], framed[PADDING:-PADDING, PADDING:-PADDING] = paper, line
-    return framed[rows[0] : rows[-1] + 1 + 2 * PADDING, columns[0] : columns[-1] + 1 + 2 * PADDING]
+    framed = _with_border(line, paper, PADDING, PADDING)
+    return framed[top : bottom + 2 * PADDING, left : right + 2 * PADDING]
+
+
+def _with_border(line: Pixels, paper: Pixels, before: int, after: int) -> Pixels:
+    """`before` is its width at the top and left, and `after` at the bottom and right."""
+    height, width, *depth = line.shape
+    framed = np.empty((before + height + after, before + width + after, *depth), np.uint8)
+    framed[:], framed[before:-after, before:-after] = paper, line
+    return framed

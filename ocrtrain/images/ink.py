@@ -26,7 +26,8 @@ def is_blank(pixels: Pixels) -> bool:
 
 def _has_ink(grey: Pixels) -> bool:
     # Nearly every line is settled here, at little cost.
-    steps = np.abs(np.diff(grey[::2, ::4].astype(np.int16)))
+    sparse = grey[::2, ::4].astype(np.int16)
+    steps = np.abs(sparse[:, 1:] - sparse[:, :-1])
     if np.count_nonzero(steps > _PLAIN_STEP) > len(grey):
         return True
     size = min(max(1, min(grey.shape) // _ROWS), _LARGEST_CELL)
@@ -59,8 +60,8 @@ def dark_on_light(pixels: Pixels) -> Pixels:
 def is_light_on_dark(pixels: Pixels) -> bool:
     """Paper covers most of a line, and nearly all of its top and bottom edges."""
     green = pixels if pixels.ndim == 2 else pixels[..., 1]
-    sparse = green[:, ::4]
-    middle = (int(sparse.min()) + int(sparse.max())) / 2
+    sparse = green[:, ::4].copy()
+    middle = math.ceil((int(sparse.min()) + int(sparse.max())) / 2)
     dark = sparse < middle
     if np.count_nonzero(dark) / dark.size <= 0.6 or dark[[0, -1]].mean() <= 0.7:
         return False

@@ -5,11 +5,11 @@ import hashlib
 import io
 import struct
 import warnings
-import zlib
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
+from isal import isal_zlib
 from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from ocrtrain.arrays import Floats, Pixels
@@ -228,25 +228,32 @@ def as_png(picture: Picture, name: object) -> bytes:
     """A PNG that Tesseract reads as we do. A plain 8-bit one is kept byte for byte."""
     if isinstance(picture, bytes) and picture.startswith(_PNG):
         plain = picture[24:26] in (b"\x08\x00", b"\x08\x02")
-        if plain and b"tRNS" not in picture and b"eXIf" not in picture:
+        if plain and {b"tRNS", b"eXIf"}.isdisjoint(_chunk_kinds(picture)):
             return picture
     return _encode_png(decode(picture, name))
 
 
+def _chunk_kinds(png: bytes) -> Iterator[bytes]:
+    start = len(_PNG)
+    while start < len(png):
+        yield png[start + 4 : start + 8]
+        start += 12 + int.from_bytes(png[start : start + 4])
+
+
 def _encode_png(pixels: Pixels) -> bytes:
-    """With one fixed filter. Pillow tries every filter on every row, which is much slower."""
+    """Pillow would try every filter on every row, and zlib takes four times as long as ISA-L."""
     height, width = pixels.shape[:2]
     flat = pixels.reshape(height, -1)
-    rows = np.full((height, 1 + flat.shape[1]), _DIFFERENCE_FROM_ABOVE, np.uint8)
-    rows[0, 1:], rows[1:, 1:] = flat[0], flat[1:] - flat[:-1]
-    compressor = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    rows = np.empty((height, 1 + flat.shape[1]), np.uint8)
+    rows[:, 0], rows[0, 1:] = _DIFFERENCE_FROM_ABOVE, flat[0]
+    np.subtract(flat[1:], flat[:-1], out=rows[1:, 1:])
     chunks = (
         b"IHDR" + struct.pack(">IIBB3x", width, height, 8, 0 if pixels.ndim == 2 else 2),
-        b"IDAT" + compressor.compress(rows.data) + compressor.flush(),
+        b"IDAT" + isal_zlib.compress(rows.data, 1),
         b"IEND",
     )
     return _PNG + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", isal_zlib.crc32(chunk))
         for chunk in chunks
     )
 

@@ -1,10 +1,10 @@
 """Tells whether an image that should be one line holds several rows of writing."""
 
-import itertools
-
 import numpy as np
 
-from ocrtrain.arrays import Pixels
+from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.compiled.availability import inlined_if_possible, kernel_if_possible
+from ocrtrain.images.counting import count_edges
 
 # Rows are counted in upright strips, so that a slanting row does not run into the next.
 _STRIP_WIDTH_IN_HEIGHTS, _MOST_STRIPS = 2, 6
@@ -21,41 +21,57 @@ def has_several_rows(pixels: Pixels) -> bool:
     height, width = grey.shape
     if height < 3 * _LEAST_ROW_HEIGHT or width < 2 * _LEAST_STROKES:
         return False
-    dark = grey < (int(grey.min()) + int(grey.max())) // 2
-    edges = (dark[:, 1:] != dark[:, :-1]).view(np.uint8)
     count = min(max(1, width // (_STRIP_WIDTH_IN_HEIGHTS * height)), _MOST_STRIPS)
     strip = (width - 1) // count
-    strips = edges[:, : count * strip].reshape(height, count, strip)
-    strokes = strips.sum(axis=2, dtype=np.uint32).T / 2
-    # Ascenders and descenders reach into the gap between two rows, but they are few.
-    busy = np.zeros((count, height + 2), bool)
-    busy[:, 1:-1] = strokes > 0.3 * strokes.max(axis=1, keepdims=True)
-    borders = busy[:, 1:] != busy[:, :-1]
-    votes = 0
-    for number in np.flatnonzero(borders.sum(axis=1) > 2).tolist():
-        ends = np.flatnonzero(borders[number]).tolist()
-        bands = list(zip(ends[::2], ends[1::2], strict=True))
-        votes += _count_rows(bands, strokes[number].tolist(), strip) > 1
-    return votes >= min(2, count / 2)
+    edges = count_edges(np.array(grey, order="C"), count, strip)
+    return _strips_with_rows(edges, strip) >= min(2, count / 2)
 
 
-def _count_rows(bands: list[tuple[int, int]], strokes: list[float], width: int) -> int:
-    """Each row of pixels crosses so many `strokes`. In the `bands`, that number is high."""
-    most = max(strokes)
-    if most < _LEAST_STROKES:
-        return 0
-    highest = max(bottom - top for top, bottom in bands)
+@kernel_if_possible
+def _strips_with_rows(edges: Integers, width: int) -> int:
+    """How many have several. `edges` is (strips, rows of pixels), with two to a stroke."""
+    bands, votes = np.empty((edges.shape[1], 3), np.int64), 0
+    for strip in range(len(edges)):
+        most = 0
+        for y in range(edges.shape[1]):
+            most = max(most, edges[strip, y])
+        if most >= 2 * _LEAST_STROKES:
+            count = _find_bands(edges[strip], most, bands)
+            votes += _are_rows(bands[:count], edges[strip], most, width)
+    return votes
 
-    def is_row(band: tuple[int, int]) -> bool:
-        top, bottom = band
+
+@inlined_if_possible
+def _find_bands(edges: Integers, most: int, bands: Integers) -> int:
+    """Where many strokes are crossed: top, bottom and the most edges of each. Returns how many."""
+    count = 0
+    for y in range(len(edges)):
+        # Ascenders and descenders reach into the gap between two rows, but they are few.
+        if edges[y] > 0.3 * most:
+            if not count or bands[count - 1, 1] < y:
+                bands[count, 0], bands[count, 2] = y, 0
+                count += 1
+            bands[count - 1, 1], bands[count - 1, 2] = y + 1, max(bands[count - 1, 2], edges[y])
+    return count
+
+
+@inlined_if_possible
+def _are_rows(bands: Integers, edges: Integers, most: int, width: int) -> bool:
+    """Whether two of them are rows of writing, with a clear gap in between."""
+    highest, gap_from = 0, len(edges)
+    for band in range(len(bands)):
+        highest = max(highest, bands[band, 1] - bands[band, 0])
+    for band in range(len(bands)):
+        top, bottom, peak = bands[band, 0], bands[band, 1], bands[band, 2]
         # A lower band that the image's edge cuts through is a scrap of a neighbouring line.
-        at_edge = max(strokes[0] * (top == 0), strokes[-1] * (bottom == len(strokes)))
-        return (
+        at_edge = max(edges[0] * (top == 0), edges[-1] * (bottom == len(edges)))
+        if (
             bottom - top >= max(_LEAST_ROW_HEIGHT, 0.7 * highest)
-            and max(strokes[top:bottom]) * (bottom - top) >= _LEAST_STROKES_PER_HEIGHT * width
+            and peak / 2 * (bottom - top) >= _LEAST_STROKES_PER_HEIGHT * width
             and (at_edge < 0.6 * most or bottom - top >= 0.9 * highest)
-        )
-
-    rows = filter(is_row, bands)
-    gaps = (strokes[above[1] : below[0]] for above, below in itertools.pairwise(rows))
-    return 1 + sum(len(gap) >= 0.2 * highest and min(gap) < 0.2 * most for gap in gaps)
+        ):
+            for y in range(gap_from, top):
+                if top - gap_from >= 0.2 * highest and edges[y] < 0.2 * most:
+                    return True
+            gap_from = bottom
+    return False

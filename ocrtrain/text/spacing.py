@@ -11,7 +11,7 @@ import regex
 _WIDE = r"\p{Han}\p{Hiragana}\p{Katakana}\u3000-\u303f\u30fb\u30fc\uff01-\uff60"
 _is_wide = regex.compile(f"[{_WIDE}]").match
 _is_unspaced = regex.compile(rf"[{_WIDE}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]").match
-_is_written_in_columns = regex.compile(rf"[{_WIDE}\p{{Hangul}}\p{{Mongolian}}]").match
+_written_in_columns = regex.compile(rf"[{_WIDE}\p{{Hangul}}\p{{Mongolian}}]").findall
 _CLOSING_MARKS = ".,;:!?%…،؛؟।"
 
 
@@ -32,7 +32,7 @@ class _Span(NamedTuple):
 def may_be_vertical(text: str) -> bool:
     """Whether it is mostly in a script that is also written in columns."""
     letters = "".join(text.split())
-    return 2 * sum(1 for letter in letters if _is_written_in_columns(letter)) > len(letters)
+    return 2 * len(_written_in_columns(letters)) > len(letters)
 
 
 def join_words(words: Sequence[Piece]) -> str:
