@@ -215,7 +215,8 @@ class Benchmark:
     def row_int(self) -> None:
         """All on the new side."""
         side, photos = self._new, Path(f"{next(self._names)}.records")
-        side.run("render", *CODES, "--lines", 1000, "--seed", 1000, "--output", photos)
+        # On 1,000 photos, two models of equal worth differ by a point or two.
+        side.run("render", *CODES, "--lines", 10_000, "--seed", 1000, "--output", photos)
         floats, converted, trained = [], [], []
         for seed in self._seeds:
             flags = *CODES, "--net_spec", "tiny", "--seed", seed
@@ -245,7 +246,7 @@ def main() -> None:
         parser.add_argument(folder, type=Path)
     parser.add_argument("--rows", nargs="+", choices=[*usual, "cores"], default=usual)
     parser.add_argument("--seeds", type=int, default=1, help="Or repeats, where no seed matters.")
-    parser.add_argument("--tune_lines", type=int, nargs="+", default=[2000, 1400, 1000])
+    parser.add_argument("--tune_lines", type=int, nargs="+", default=[2000, 1400, 1000, 800])
     parser.add_argument("--code_lines", type=int, default=10_000)
     given = parser.parse_args()
     if not (given.old / "ocrtrain").is_dir():

@@ -23,12 +23,12 @@ from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.layout.page import Box
 from ocrtrain.recognition.words import InkProfile, shared_spaces, word_spans
 from ocrtrain.text.order import to_logical, to_visual
-from ocrtrain.training.new_characters import repeats
+from ocrtrain.training.new_characters import repeat_factors
 
 # The largest share of the draws that specks get.
 _SPECK_SHARE = 0.04
-# A line with a rare character is drawn up to so many times as often.
-_MOST_REPEATS = 3
+# A line with a character that under this share of lines have is drawn up to so many times as often.
+_RARE_SHARE, _MOST_REPEATS = 0.2, 3
 # A line is cut where `tesseract` cuts it in this share of the draws. Otherwise it is cut at random,
 # at this share of its gaps, and this share of those pieces is straightened as `read` does it.
 _TESSERACTS_CUT_SHARE, _GAP_SHARE, _STRAIGHTENED_SHARE = 0.45, 0.2, 0.4
@@ -101,7 +101,8 @@ def _weights(labels: Sequence[LineLabel], true_share: float) -> list[float]:
     for kind in (kind for kind in LabelKind if counts[kind]):
         own = [number for number, label in enumerate(labels) if label.kind == kind]
         texts = [labels[number].text for number in own]
-        weights[own] = np.minimum(repeats(texts, set("".join(texts))), _MOST_REPEATS)
+        factors = repeat_factors(texts, set("".join(texts)), _RARE_SHARE)
+        weights[own] = np.minimum(factors, _MOST_REPEATS)
         weights[own] *= totals[kind] / weights[own].sum()
     return list(weights)
 

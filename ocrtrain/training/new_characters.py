@@ -20,8 +20,9 @@ from ocrtrain.runtime.workers import Workers
 from ocrtrain.text.recoding import extended
 
 _EXAMPLES, _MOST_LINES_READ = 5, 400
-# A character in fewer than this share of the lines has its lines drawn more often.
-_RARE_SHARE, _MOST_REPEATS = 0.2, 6
+# A line is drawn up to so many times in a pass. The first limit is taken that makes a pass no more
+# than half as long again, or else the last: many rare characters would crowd out the common ones.
+_MOST_REPEATS, _LONGEST_PASS = (6, 5, 4, 3), 1.5
 
 
 def with_new_characters(
@@ -78,14 +79,24 @@ def look_alikes(lines: Iterable[tuple[str, str]], new: Collection[str]) -> dict[
 
 
 def repeats(texts: Iterable[str], new: Collection[str]) -> Integers:
-    """How often to draw each line in a pass: by the root of its rarest new character's rarity.
+    """How often to draw each line in a pass, so that new characters are learnt early."""
+    factors = repeat_factors(texts, new, rare_below=1.0)
+    fitting = (n for n in _MOST_REPEATS if np.minimum(factors, n).mean() <= _LONGEST_PASS)
+    return np.minimum(factors, next(fitting, _MOST_REPEATS[-1]))
 
-    This is the repeat-factor sampling of Gupta, Dollár and Girshick, "LVIS" (2019).
+
+def repeat_factors(
+    texts: Iterable[str], characters: Collection[str], rare_below: float
+) -> Integers:
+    """For each line, the root of the rarity of the rarest of these characters in it.
+
+    One that is in the share `rare_below` of the lines gives 1. This is the repeat-factor sampling
+    of Gupta, Dollár and Girshick, "LVIS" (2019).
     """
-    wanted = frozenset(new)
+    wanted = frozenset(characters)
     present = [wanted.intersection(text) or () for text in texts]
-    lines_with = Counter(character for characters in present for character in characters)
+    lines_with = Counter(character for some in present for character in some)
     rarest = [min(map(lines_with.__getitem__, some), default=len(present)) for some in present]
-    factors = np.sqrt(_RARE_SHARE * len(present) / np.array(rarest))
-    rounded: Integers = np.clip(np.rint(factors), 1, _MOST_REPEATS).astype(np.int64)
+    factors = np.sqrt(rare_below * len(present) / np.array(rarest))
+    rounded: Integers = np.maximum(np.rint(factors), 1).astype(np.int64)
     return rounded

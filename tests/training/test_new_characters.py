@@ -27,9 +27,12 @@ def test_a_new_output_starts_as_a_less_likely_copy():
 
 
 def test_lines_with_rare_new_characters_are_drawn_more_often(eval_lines, workers):
-    texts = ["x"] * 5 + ["xy"] + ["z"] * 100 + ["a"] * 394
+    texts = ["x"] * 29 + ["xy"] + ["z"] * 100 + ["a"] * 370
     counts = repeats(texts, "xyz")
-    assert [counts[n] for n in (0, 5, 6, 499)] == [4, 6, 1, 1]
+    assert [counts[n] for n in (0, 29, 30, 499)] == [4, 6, 2, 1]
+    many = [chr(0x3B1 + number) for number in range(100)]
+    counts = repeats([*texts, *many], ["x", "y", "z", *many])
+    assert [counts[n] for n in (0, 29, 30, 499, 500)] == [3, 3, 2, 1, 3]
     corpus, model = load_corpus(eval_lines, workers), random_model(characters="abdehko0123")
     stream = Stream(model.network, model.alphabet, 0, corpus, repeats=np.array([3] + [1] * 23))
     drawn = Counter(stream.example(number).source for number in range(26))
