@@ -86,7 +86,7 @@ class PageTrial:
         if best.difference > _WORTH_TRYING_GUTTERS and not has_columns(self.book.lines):
             limit = best.difference - _CLEAR_GAIN
             other = self._tried(best.settings | _WIDE_GUTTERS, "Trying one column", limit)
-            best = other if other.difference <= limit else best
+            best = other if other.difference < limit else best
         if best.settings:
             log.info(
                 "The model's config gets %s. Then `tesseract` differs from ocrtrain's reading in "

@@ -3,8 +3,7 @@
 numba optimises each function three times, and makes machine code even of a helper that only ever
 runs inside other functions. Here a kernel is optimised once, together with its helpers.
 
-The passes for what kernels do without are left out. So a kernel has no closures, comprehensions or
-`with`, and each of its variables has one type, the widest that is assigned to it.
+The passes for what kernels do without are left out: closures, comprehensions and `with`.
 """
 
 from typing import Any
@@ -20,6 +19,13 @@ _WRAPPER = "_ZN7cpython"
 
 
 class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    def add_ir_module(self, module: Any) -> None:
+        for function in module.functions:
+            if function.name.startswith(_WRAPPER) and not function.is_declaration:
+                function.attributes.add("noinline")
+                function.attributes.add("optnone")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self.codegen._data_layout
 
@@ -31,10 +37,6 @@ class _KernelLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         return llvm.create_pass_builder(self.codegen._tm, tuning)
 
     def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.name.startswith(_WRAPPER) and not function.is_declaration:
-                function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")
         builder = self._pass_builder()
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()  # numba's own, which removes needless counting of references
@@ -85,7 +87,9 @@ class Pipeline(compiler.Compiler):  # type: ignore[misc]
             untyped_passes.IRProcessing,
             _StandIns,
             untyped_passes.GenericRewrites,
+            untyped_passes.ReconstructSSA,
             typed_passes.NopythonTypeInference,
+            typed_passes.PreLowerStripPhis,
             # It marks where references are dropped.
             *([typed_passes.IRLegalization] if self.state.flags.nrt else []),
             _Lowering,

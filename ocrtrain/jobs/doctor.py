@@ -21,6 +21,7 @@ _LIBRARIES = {
     name: name
     for name in (
         "numpy",
+        "isal",
         "uharfbuzz",
         "regex",
         "rapidfuzz",

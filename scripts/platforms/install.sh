@@ -64,6 +64,9 @@ s390x)
         click filelock fonttools platformdirs rapidfuzz regex threadpoolctl tqdm
     # Nor is there a uharfbuzz. Training imports it, and only rendering calls it.
     : >"$folder/usr/lib/python3/dist-packages/uharfbuzz.py"
+    # Nor an isal, whose functions are zlib's.
+    echo 'import sys, zlib as isal_zlib; sys.modules["isal.isal_zlib"] = isal_zlib' \
+        >"$folder/usr/lib/python3/dist-packages/isal.py"
     ;;
 lowest)
     python3.11 -m venv "$folder"

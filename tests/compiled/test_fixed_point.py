@@ -72,5 +72,5 @@ def test_the_tile_of_other_processors_is_right_too(tmp_path):
         "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma",
         "NUMBA_CACHE_DIR": str(tmp_path),
     }
-    command = [sys.executable, "-m", "pytest", "-n0", __file__, "-k", "not other_processors"]
+    command = [sys.executable, "-m", "pytest", __file__, "-k", "not other_processors"]
     subprocess.run(command, env=os.environ | settings, cwd=ROOT, check=True, timeout=120)

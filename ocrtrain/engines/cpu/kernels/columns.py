@@ -102,11 +102,10 @@ def forward(line: Line, weights: Weights, summaries: Matrix, arena: Arena) -> No
         columns[x] = x
     for first in range(0, width, GROUP_SIZE):
         group, before = columns[first : first + GROUP_SIZE], arena.used[0]
-        hidden = _run_down(values, width, group, weights.lstm, goes_back=False, arena=arena)[
-            1
-        ].hidden
+        _, trace = _run_down(values, width, group, weights.lstm, goes_back=False, arena=arena)
+        last_step = len(trace.hidden) - len(group)
         for i in range(len(group)):
-            copy_row(summaries, group[i], 0, hidden, len(hidden) - len(group) + i, states)
+            copy_row(summaries, group[i], 0, trace.hidden, last_step + i, states)
         arena.used[0] = before
     arena.used[0] = mark
 
