@@ -6,9 +6,12 @@ runs inside other functions. Here a kernel is optimised once, together with its 
 The passes for what kernels do without are left out: closures, comprehensions and `with`.
 """
 
+import copy
+import functools
 from typing import Any
 
 import llvmlite.binding as llvm
+from numba import types
 from numba.core import codegen, compiler, compiler_machinery, typed_passes, untyped_passes
 
 from ocrtrain.compiled.lowering import ShortLowering
@@ -76,6 +79,22 @@ class _Lowering(typed_passes.BaseNativeLowering):  # type: ignore[misc]
     _name, lowering_class = "ocrtrain_lowering", ShortLowering
 
 
+@functools.cache
+def _remembering(typing_context: Any) -> Any:
+    """A copy that works out each operator's type only once. numba tries every rule every time."""
+    copied, known = copy.copy(typing_context), {}
+
+    def resolve(function: Any, arguments: Any, named: Any) -> Any:
+        if named or not isinstance(function, types.Function):
+            return typing_context.resolve_function_type(function, arguments, named)
+        if (key := (function, *arguments)) not in known:
+            known[key] = typing_context.resolve_function_type(function, arguments, named)
+        return known[key]
+
+    copied.resolve_function_type = resolve
+    return copied
+
+
 class Pipeline(compiler.Compiler):  # type: ignore[misc]
     """For numba's option `pipeline_class`."""
 
@@ -101,6 +120,7 @@ class Pipeline(compiler.Compiler):  # type: ignore[misc]
 
     def compile_extra(self, function: Any) -> Any:
         state = self.state
+        state.typingctx = _remembering(state.typingctx)
         kind = _HelperLibrary if state.flags.forceinline else _KernelLibrary
         state.library = kind(state.targetctx.codegen(), function.__qualname__)
         state.library.enable_object_caching()
