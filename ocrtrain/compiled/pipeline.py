@@ -3,7 +3,7 @@
 numba optimises each function three times, and makes machine code even of a helper that only ever
 runs inside other functions. Here a kernel is optimised once, together with its helpers.
 
-The passes for what kernels do without are left out: closures, comprehensions and `with`.
+Kernels have no closures, comprehensions or `with`, so the passes for those are left out.
 """
 
 import copy
@@ -17,7 +17,7 @@ from numba.core import codegen, compiler, compiler_machinery, typed_passes, unty
 from ocrtrain.compiled.lowering import ShortLowering
 from ocrtrain.compiled.stand_ins import put_stand_ins
 
-# The code that unpacks Python's arguments is long, and nearly all calls. It is not optimised.
+# How the names of numba's code to unpack Python's arguments begin. It is not worth optimising.
 _WRAPPER = "_ZN7cpython"
 
 

@@ -30,7 +30,7 @@ class LinePlace(NamedTuple):
 
 
 class Misplaced(NamedTuple):
-    """Why a line cannot be cut, as a `Rejection` gives it."""
+    """Why a line is not cut, as a `Rejection` gives it."""
 
     reason: str
     detail: str

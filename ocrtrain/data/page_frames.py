@@ -60,10 +60,18 @@ class Frame(NamedTuple):
 
     def place(self, points: Floats) -> Floats:
         """The pixels that these coordinates mean."""
-        scaled: Floats = points if self.scale == (1, 1) else points * self.scale
+        if self._is_plain:
+            return points
+        scaled: Floats = points * self.scale
         return scaled * (1, -1) + (0, len(self.pixels)) if self.counts_upwards else scaled
 
+    @property
+    def _is_plain(self) -> bool:
+        return self.scale == (1, 1) and not self.counts_upwards
+
     def place_line(self, line: TextLine) -> TextLine:
+        if self._is_plain and len(line.outline) != 2:
+            return line
         words = (Word.outlined(word.text, self.place(word.outline)) for word in line.words)
         return replace(
             line,

@@ -30,7 +30,8 @@ _REGION_TEXT = (
     "editor, or let `ocrtrain draft --text` find the lines"
 )
 # Each step is taken for several lines at once, which Python does faster than all steps for each.
-_LINES_AT_ONCE = 16
+# A large page takes fewer, since each line of a faulty file may cover all of it.
+_LINES_AT_ONCE, _BYTES_AT_ONCE = 16, 120_000_000
 _LEVELS = {Flow.RIGHTWARDS: 0, Flow.LEFTWARDS: 1}
 
 
@@ -57,8 +58,9 @@ def layout_lines(
     lines = [frame.place_line(line) for line in stored]
     lines = [replace(line, baseline=single_pass(line.baseline)) for line in lines]
     all_baselines = [line.baseline for line in lines if has_direction(line.baseline)]
-    for first in range(0, len(lines), _LINES_AT_ONCE):
-        some = lines[first : first + _LINES_AT_ONCE]
+    count = min(1 + _BYTES_AT_ONCE // frame.pixels.nbytes, _LINES_AT_ONCE)
+    for first in range(0, len(lines), count):
+        some = lines[first : first + count]
         places = [
             _fault_of_text(line, layout) or place_of(line, frame, all_baselines) for line in some
         ]

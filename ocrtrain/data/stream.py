@@ -4,13 +4,11 @@ Sample n depends only on the seed and on n, so a resumed run continues the same 
 """
 
 import functools
-import importlib
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
-from types import ModuleType
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -182,15 +180,13 @@ class Stream:
         # Python's generator is far quicker to seed than numpy's.
         chance = Random(self.seed << 64 | number)
         if augmented:
-            augmentation = _augmentation()
+            from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
+
             if self.photos and chance.random() < _PHOTOGRAPHED_SHARE:
-                random = self._random(_SAMPLE, number)
-                pixels = augmentation.augment_as_photo(to_grey(pixels), random)
+                pixels = augment_as_photo(to_grey(pixels), self._random(_SAMPLE, number))
             elif chance.random() < _AUGMENTED_SHARE:
                 height, seed = form.scaled_height(len(pixels)), chance.getrandbits(32)
-                pixels = augmentation.augment(
-                    pixels if form.colour else to_grey(pixels), height, seed
-                )
+                pixels = augment(pixels if form.colour else to_grey(pixels), height, seed)
         if self.rotate and chance.random() < 0.5:
             pixels = pixels[::-1, ::-1]
         image = prepare(pixels, form)
@@ -202,12 +198,6 @@ class Stream:
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose, number])
-
-
-@functools.cache
-def _augmentation() -> ModuleType:
-    """It needs numba."""
-    return importlib.import_module("ocrtrain.images.augmentation")
 
 
 def _real_truth(corpus: Corpus, alphabet: Alphabet, index: int) -> _Truth:

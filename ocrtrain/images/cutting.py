@@ -72,12 +72,15 @@ def as_polygon(outline: Floats) -> Floats:
 
 def mask_of(polygons: Sequence[Floats], shape: Sequence[int]) -> Mask:
     """Which pixels of an image of this shape lie in any of the polygons."""
-    stencil = Image.new("L", (shape[1], shape[0]))
+    mask = np.zeros(shape[:2], np.uint8)
+    # Pillow draws straight into the array. Copying its own image out would take longer than that.
+    stencil = Image.frombuffer("L", (shape[1], shape[0]), mask, "raw", "L", 0, 1)
+    stencil.readonly = 0
     drawing = ImageDraw.Draw(stencil)
     for polygon in polygons:
         if len(polygon) > 2:
             drawing.polygon(polygon.ravel().tolist(), fill=1, outline=1)
-    return np.asarray(stencil).view(bool)
+    return mask.view(bool)
 
 
 def median_colour(colours: Pixels) -> Pixels:
@@ -116,7 +119,7 @@ def _greys_of_paper(grey: Pixels, paper: Pixels) -> tuple[int, int]:
 
 
 def _grey_level(colour: Pixels) -> int:
-    return int(to_grey(np.asarray(colour)[None, None])[0, 0])
+    return int(to_grey(colour[None, None])[0, 0] if np.ndim(colour) else colour)
 
 
 def paper_around_heavy_type(page: Pixels, patch: Patch) -> Pixels | None:
@@ -152,16 +155,18 @@ def _is_slab(dark: Mask) -> bool:
 def cut_line(patch: Patch, baseline: Floats, paper: Pixels) -> Pixels:
     """What lies inside the outline, on plain paper, turned so that `baseline` runs rightwards."""
     inside = patch.inside if patch.pixels.ndim == 2 else patch.inside[..., None]
-    line = np.full_like(patch.pixels, paper, order="C")
-    np.copyto(line, patch.pixels, where=inside)
-    if has_direction(baseline):
-        corners = np.minimum(np.maximum(patch.corners - patch.origin, 0), line.shape[1::-1])
-        line = _straighten(line, Ruler(baseline - patch.origin), corners, paper)
-    return _frame(line, paper)
+    height, width, *depth = patch.pixels.shape
+    # With the border that `resample_along` needs.
+    framed = np.full((height + 3, width + 3, *depth), paper, np.uint8)
+    np.copyto(line := framed[1:-2, 1:-2], patch.pixels, where=inside)
+    if not has_direction(baseline):
+        return _frame(np.ascontiguousarray(line), paper)
+    corners = np.minimum(np.maximum(patch.corners - patch.origin, 0), (width, height))
+    return _frame(_straighten(framed, Ruler(baseline - patch.origin), corners), paper)
 
 
 def has_direction(baseline: Floats) -> bool:
-    return len(baseline) > 1 and math.dist(baseline[0].tolist(), baseline[-1].tolist()) > 1e-3
+    return len(points := baseline.tolist()) > 1 and math.dist(points[0], points[-1]) > 1e-3
 
 
 class Interval(NamedTuple):
@@ -204,19 +209,19 @@ class Ruler:
         return result
 
 
-def _straighten(line: Pixels, ruler: Ruler, corners: Floats, paper: Pixels) -> Pixels:
+def _straighten(framed: Pixels, ruler: Ruler, corners: Floats) -> Pixels:
     """Turn the baseline's chord level, then shift each column by the baseline's height there."""
     along, down = ruler.extent(corners)
     # A baseline that strays far from its outline must not ask for a huge image.
-    deepest = min(down.most, down.least + sum(line.shape[:2]))
+    deepest = min(down.most, down.least + sum(side - 3 for side in framed.shape[:2]))
     positions = np.arange(math.floor(along.least), along.most + 1)
     depths = np.arange(math.floor(down.least), deepest + 1)
-    framed, levels = _with_border(line, paper, 1, 2), ruler.level(positions)
+    levels = ruler.level(positions)
 
     def resampled(channel: Pixels) -> Pixels:
         return resample_along(np.ascontiguousarray(channel), ruler.along, positions, levels, depths)
 
-    if line.ndim == 2:
+    if framed.ndim == 2:
         return resampled(framed)
     return np.dstack([resampled(framed[..., channel]) for channel in range(3)])
 
@@ -227,13 +232,7 @@ def _frame(line: Pixels, paper: Pixels) -> Pixels:
     left, top, right, bottom = bounds_beyond(grey, *_greys_of_paper(grey, paper))
     if not right:
         return line
-    framed = _with_border(line, paper, PADDING, PADDING)
-    return framed[top : bottom + 2 * PADDING, left : right + 2 * PADDING]
-
-
-def _with_border(line: Pixels, paper: Pixels, before: int, after: int) -> Pixels:
-    """`before` is its width at the top and left, and `after` at the bottom and right."""
     height, width, *depth = line.shape
-    framed = np.empty((before + height + after, before + width + after, *depth), np.uint8)
-    framed[:], framed[before:-after, before:-after] = paper, line
-    return framed
+    framed = np.full((height + 2 * PADDING, width + 2 * PADDING, *depth), paper, np.uint8)
+    framed[PADDING:-PADDING, PADDING:-PADDING] = line
+    return framed[top : bottom + 2 * PADDING, left : right + 2 * PADDING].copy()

@@ -23,7 +23,7 @@ def has_several_rows(pixels: Pixels) -> bool:
         return False
     count = min(max(1, width // (_STRIP_WIDTH_IN_HEIGHTS * height)), _MOST_STRIPS)
     strip = (width - 1) // count
-    edges = count_edges(np.array(grey, order="C"), count, strip)
+    edges = count_edges(grey if grey.flags.carray else grey.copy(), count, strip)
     return _strips_with_rows(edges, strip) >= min(2, count / 2)
 
 

@@ -28,13 +28,16 @@ def resample_with_numpy(
     return result
 
 
+def resample_with_loops(framed: Pixels, *course: Floats) -> Pixels:
+    return _resample(framed.ravel(), framed.shape[1], *course)
+
+
 @kernel_if_possible
-def resample_with_loops(
-    framed: Pixels, along: Floats, positions: Floats, levels: Floats, depths: Floats
+def _resample(
+    flat: Pixels, width: int, along: Floats, positions: Floats, levels: Floats, depths: Floats
 ) -> Pixels:
     """Each row takes three passes, so that the first and the last can use vector instructions."""
-    width, flat, count = framed.shape[1], framed.ravel(), len(positions)
-    last_x, last_y = width - 2.0, framed.shape[0] - 2.0
+    count, last_x, last_y = len(positions), width - 2.0, len(flat) // width - 2.0
     along_x, along_y = along[0], along[1]
     result = np.empty((len(depths), count), np.uint8)
     across, below = np.empty(count), np.empty(count)

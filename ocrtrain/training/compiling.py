@@ -1,4 +1,4 @@
-"""Shortens the first run: other processes compile the kernels that it will need last.
+"""Shortens the first run: other processes compile kernels that it will need later.
 
 They only fill the cache of kernels. The run compiles whatever it does not find there.
 """

@@ -7,7 +7,7 @@ from PIL import Image
 
 from fuzz_targets import Target
 from ocrtrain.errors import OcrtrainError
-from ocrtrain.images.loading import decode, facts_of, read_header
+from ocrtrain.images.loading import as_png, decode, facts_of, read_header
 from ocrtrain.layout.cropping import tesseract_box
 from ocrtrain.scans.pages import list_pages
 from ocrtrain.scans.ranges import parse_page_range
@@ -47,6 +47,7 @@ def two_pages(kind: str) -> list[bytes]:
 
 
 def use_line_image(path: Path) -> None:
+    as_png(path.read_bytes(), path)
     facts_of(decode(path.read_bytes(), path))
     read_header(path.read_bytes(), path, 0)
 

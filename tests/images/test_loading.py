@@ -1,3 +1,4 @@
+import io
 import struct
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from PIL import Image
 
 from ocrtrain.errors import DataError
-from ocrtrain.images.loading import decode
+from ocrtrain.images.loading import as_png, decode
 from tests.data.sheets import load, save, sheet, write
 from tests.support import pixels_of
 
@@ -82,3 +83,13 @@ def test_a_deep_tiff_in_which_white_is_zero(kind, white, darkest, tmp_path):
     data = (tmp_path / "a.tif").read_bytes()
     data = data.replace(photometric.pack(262, 3, 1, 1), photometric.pack(262, 3, 1, 0))
     assert np.array_equal(decode(data, "a.tif"), grey)
+
+
+@pytest.mark.parametrize("extra", [None, "transparency", "exif"])
+def test_only_a_plain_png_is_kept_byte_for_byte(extra):
+    file, image = io.BytesIO(), turned_with_tag(np.arange(12, dtype=np.uint8).reshape(3, 4))
+    settings = {"transparency": 7, "exif": image.getexif()}
+    image.save(file, "PNG", **{extra: settings[extra]} if extra else {})
+    png = as_png(file.getvalue(), "line")
+    assert (png == file.getvalue()) == (not extra)
+    assert np.array_equal(Image.open(io.BytesIO(png)), decode(file.getvalue(), "line"))
