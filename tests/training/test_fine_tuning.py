@@ -152,8 +152,9 @@ def test_the_start_model_may_be_an_installed_language(lines, tmp_path):
 
 
 def test_rehearsal_mixes_in_lines_of_the_start_models_alphabet(learnt, lines, tmp_path):
-    flags = "--rehearse", "--font", SANS, "--debug_interval", -1, "--max_iterations", 32
+    # A whole window of the stream, within which lines are sorted by width.
+    flags = "--rehearse", "--font", SANS, "--debug_interval", -1, "--max_iterations", 64
     model, said = tuned(lines, tmp_path / "m", learnt.traineddata, *flags)
-    assert said.count("File DejaVu Sans") == 8
+    assert said.count("File DejaVu Sans") == 16
     assert model.alphabet == learnt.model.alphabet
     assert json.loads((tmp_path / "m.metrics.jsonl").read_text().splitlines()[-1])["cer"] < 2
