@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from numba import types
 from numba.core import cgutils
 
-from ocrtrain.compiled.indexing import NUMBER, Array, field, new_array
+from ocrtrain.compiled.indexing import NUMBER, Array, field, fields, new_array
 from ocrtrain.compiled.layouts import Indices, Row
 from ocrtrain.compiled.simd import intrinsic
 
@@ -25,11 +25,6 @@ class ArenaFullError(Exception):
     """`used` is left at what would have been needed."""
 
 
-def _emit_array(context: Any, builder: Any, kind: Any, data: Any, shape: Any) -> Any:
-    sizes = [field(builder, shape, axis) for axis in range(kind.ndim)]
-    return new_array(context, builder, kind, data, sizes)
-
-
 @intrinsic
 def floats_at(_: Any, address: Any, shape: Any) -> Any:
     """The contiguous float32 array of this shape, a tuple, that starts at an address."""
@@ -37,7 +32,7 @@ def floats_at(_: Any, address: Any, shape: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         data = builder.inttoptr(values[0], cgutils.voidptr_t)
-        return _emit_array(context, builder, kind, data, values[1])
+        return new_array(context, builder, kind, data, fields(builder, values[1]))
 
     return kind(types.intp, types.UniTuple(types.intp, len(shape))), generate
 
@@ -54,7 +49,7 @@ def _taker(item: Any) -> Any:
             )
             start = builder.load(mark := used.field("data"))
             data = builder.gep(memory.field("data"), [start])
-            array = _emit_array(context, builder, kind, data, values[1])
+            array = new_array(context, builder, kind, data, fields(builder, values[1]))
             count = Array(context, builder, kind, array).field("nitems")
             lines = builder.udiv(count, NUMBER(32 * CACHE_LINE // item.bitwidth))
             end = builder.add(start, builder.mul(builder.add(lines, NUMBER(2)), NUMBER(CACHE_LINE)))

@@ -37,9 +37,14 @@ def field(builder: Any, aggregate: Any, place: int) -> Any:
     return builder.extract_value(aggregate, place)
 
 
-def aggregate_of(builder: Any, kind: Any, fields: Sequence[Any]) -> Any:
+def fields(builder: Any, numbers: Any) -> list[Any]:
+    """All of a tuple."""
+    return [field(builder, numbers, place) for place in range(len(numbers.type))]
+
+
+def aggregate_of(builder: Any, kind: Any, values: Sequence[Any]) -> Any:
     result = kind(ir.Undefined)
-    for place, value in enumerate(fields):
+    for place, value in enumerate(values):
         result = builder.insert_value(result, value, place)
     return result
 
@@ -137,7 +142,7 @@ def new_array(
     model, size = context.data_model_manager[kind], item_size(context, kind)
     strides = strides or [product(builder, [size, *shape[1 + axis :]]) for axis in range(kind.ndim)]
     numbers = ir.ArrayType(NUMBER, kind.ndim)
-    fields = {
+    values = {
         "meminfo": owners[0],
         "parent": owners[1],
         "nitems": product(builder, shape),
@@ -147,7 +152,7 @@ def new_array(
         "strides": aggregate_of(builder, numbers, strides),
     }
     result = model.get_value_type()(None)
-    for name, value in fields.items():
+    for name, value in values.items():
         if value is not None:
             result = builder.insert_value(result, value, model.get_field_position(name))
     return result

@@ -1,7 +1,8 @@
 """Turns a kernel's loops and indexing into less LLVM code than numba would.
 
 The time to compile goes with the number of instructions, and these two are most of a kernel. They
-mean what they mean in numba. Whatever is not known here is left to numba.
+mean what they mean in numba, except that a `range` must not have a step of 0, which is not checked.
+Whatever is not known here is left to numba.
 """
 
 from typing import Any

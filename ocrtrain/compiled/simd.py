@@ -19,7 +19,7 @@ from ocrtrain.compiled.jit import brief_kernel
 
 Vector = Any
 
-_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 
 
 def _features() -> list[str]:
@@ -38,7 +38,7 @@ def _lanes_and_registers() -> tuple[int, int]:
         return 16, 32
     if "+avx" in FEATURES:
         return 8, 16
-    return 4, 16 if _IS_X86 else 32
+    return 4, 16 if IS_X86 else 32
 
 
 LANES, REGISTERS = _lanes_and_registers()
@@ -225,6 +225,31 @@ def absolute(_: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def larger_magnitude(_: Any, magnitude: Any, other: Any) -> Any:
+    """max(magnitude, abs(other)), and NaN if either is: as an integer, NaN is the largest."""
+
+    def emit(builder: Any, magnitude: Any, other: Any) -> Any:
+        both = magnitude, emit_call(builder, "fabs", other)
+        a, b = (builder.bitcast(floats, INT_VECTOR) for floats in both)
+        return builder.bitcast(builder.select(builder.icmp_signed(">", a, b), a, b), FLOAT_VECTOR)
+
+    return lanewise(emit, magnitude, other)
+
+
+@intrinsic
+def largest_magnitude(_: Any, magnitudes: Any) -> Any:
+    """Of the lanes of a result of `larger_magnitude`."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        kind, name = ir.FunctionType(INT32, [INT_VECTOR]), f"llvm.vector.reduce.smax.v{LANES}i32"
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        largest = builder.call(function, [builder.bitcast(values[0], INT_VECTOR)])
+        return builder.bitcast(largest, ir.FloatType())
+
+    return types.float32(VECTOR), generate
+
+
+@intrinsic
 def round_half_away(_: Any, vector: Any) -> Any:
     def emit(builder: Any, value: Any) -> Any:
         half = emit_call(builder, "copysign", FLOAT_VECTOR([0.5] * LANES), value)
@@ -281,7 +306,7 @@ def load_first(_: Any, matrix: Any, row: Any, column: Any, count: Any) -> Any:
 @intrinsic
 def _set_flush_to_zero(_: Any, flush: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        if not _IS_X86:
+        if not IS_X86:
             return cgutils.false_bit
         slot = cgutils.alloca_once(builder, INT32)
         address = builder.bitcast(slot, cgutils.voidptr_t)

@@ -10,7 +10,7 @@ import numpy as np
 from numba import extending, types
 from numba.core import cgutils, ir, ir_utils
 
-from ocrtrain.compiled.indexing import NUMBER, field, item_size, new_array, product
+from ocrtrain.compiled.indexing import NUMBER, fields, item_size, new_array, product
 
 _ALIGNMENT = 64
 
@@ -47,7 +47,7 @@ def _allocator(clears: bool) -> Any:
         kind = types.Array(dtype.dtype if is_given else types.float64, axes, "C")
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            sizes = [field(builder, values[0], i) for i in range(axes)] if is_tuple else values[:1]
+            sizes = fields(builder, values[0]) if is_tuple else values[:1]
             for size in sizes:
                 with cgutils.if_unlikely(builder, builder.icmp_signed("<", size, NUMBER(0))):
                     context.call_conv.return_user_exc(builder, ValueError, ("a negative size",))

@@ -20,6 +20,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from ocrtrain.compiled.indexing import Array
 from ocrtrain.compiled.simd import (
     FLOAT_VECTOR,
     INT_VECTOR,
@@ -29,14 +30,20 @@ from ocrtrain.compiled.simd import (
     emit_call,
     intrinsic,
 )
-from ocrtrain.compiled.words import HALVES_MULTIPLICATIONS, emit_pair_products, emit_word_sum
+from ocrtrain.compiled.words import (
+    HALVES_MULTIPLICATIONS,
+    ITEMS_ARE_BYTES,
+    LEFT_OFFSET,
+    emit_word_products,
+    emit_word_sum,
+)
 
 # The totals, one row of b and one item of a must fit the registers together.
 TILE_ROWS, TILE_VECTORS = (6, 4) if REGISTERS >= 32 else (4, 3)
-# Words take more registers on their way to the total.
-WORD_TILE_ROWS, WORD_TILE_VECTORS = (
-    (6, 4) if REGISTERS >= 32 else (2, 4) if HALVES_MULTIPLICATIONS else (6, 2)
-)
+# Words of 16 bits take more registers on their way to the total.
+WORD_TILE_ROWS, WORD_TILE_VECTORS = TILE_ROWS, TILE_VECTORS
+if REGISTERS < 32 and not ITEMS_ARE_BYTES:
+    WORD_TILE_ROWS, WORD_TILE_VECTORS = (2, 4) if HALVES_MULTIPLICATIONS else (6, 2)
 
 # For each total of a tile, a function that emits the addition of its next term.
 Terms = Iterator[Callable[[Any], Any]]
@@ -49,7 +56,7 @@ class _Tile:
         self.builder, (self.c, self.a, self.b) = builder, arrays
         # The limit is never reached. It hides from LLVM that the rows are evenly spaced, or it
         # would find each row's address from the one before, in a chain that stalls the loop.
-        limit = builder.extract_value(self.a.shape, 0)
+        limit = self.a.along("shape", 0)
         rows = [builder.add(first, cgutils.intp_t(i)) for i in range(m)]
         self.rows = [builder.select(builder.icmp_signed("<", r, limit), r, limit) for r in rows]
         # LLVM cannot tell that these are zero, so it does not merge loads that differ by them.
@@ -58,9 +65,9 @@ class _Tile:
 
     def _address(self, array: Any, row: Any, column: Any, kind: Any) -> Any:
         builder = self.builder
-        down, across = cgutils.unpack_tuple(builder, array.strides, 2)
+        down, across = array.along("strides", 0), array.along("strides", 1)
         offset = builder.add(builder.mul(row, down), builder.mul(column, across))
-        address = builder.gep(builder.bitcast(array.data, cgutils.voidptr_t), [offset])
+        address = builder.gep(builder.bitcast(array.field("data"), cgutils.voidptr_t), [offset])
         return builder.bitcast(address, kind.as_pointer())
 
     def _vectors_in(self, array: Any, row: Any) -> list[Any]:
@@ -114,15 +121,19 @@ def _float_results(tile: _Tile, depth: Any) -> list[list[Any]]:
 
 def _plain_sums(tile: _Tile, words: Any) -> list[list[Any]]:
     def terms_at(k: Any) -> Terms:
-        return (partial(emit_pair_products, tile.builder, *pair) for pair in tile.pairs_at(k))
+        return (partial(emit_word_products, tile.builder, *pair) for pair in tile.pairs_at(k))
 
-    return tile.sums(words, INT_VECTOR, terms_at)
+    sums, builder = tile.sums(words, INT_VECTOR, terms_at), tile.builder
+    if not LEFT_OFFSET:
+        return sums
+    excess = [builder.bitcast(term, INT_VECTOR) for term in tile.row_of_b(words)]
+    return [list(map(builder.sub, own, excess)) for own in sums]
 
 
 def _sums_by_halves(tile: _Tile, words: Any) -> list[list[Any]]:
     """Winograd's inner product of 1968: a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1.
 
-    The last two terms are the cross terms that each row of a and column of b brings with it.
+    The last two terms are the excess that each row of a and column of b brings with it.
     """
     builder, one = tile.builder, words.type(1)
 
@@ -135,13 +146,13 @@ def _sums_by_halves(tile: _Tile, words: Any) -> list[list[Any]]:
             of_b = (tile.row_of_b(builder.add(at, zero)) for at in both)
             for b0, b1 in zip(*of_b, strict=True):
                 factors = emit_word_sum(builder, a0, b1), emit_word_sum(builder, a1, b0)
-                yield partial(emit_pair_products, builder, *factors)
+                yield partial(emit_word_products, builder, *factors)
 
     sums = tile.sums(builder.lshr(words, one), INT_VECTOR, terms_at)
-    cross_terms = tile.pairs_at(words)
+    excess = tile.pairs_at(words)
 
     def corrected(total: Any) -> Any:
-        for term in next(cross_terms):
+        for term in next(excess):
             total = builder.sub(total, builder.bitcast(term, INT_VECTOR))
         return total
 
@@ -167,11 +178,11 @@ def _tiles(most_rows: int, most_vectors: int, results: Callable[[_Tile, Any], An
 
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
             arrays = [
-                context.make_array(kind)(context, builder, value)
+                Array(context, builder, kind, value)
                 for kind, value in zip((c, a, b), values, strict=False)
             ]
             start, height, adding = values[3:]
-            width, depth = (builder.extract_value(array.shape, 1) for array in arrays[:2])
+            width, depth = (array.along("shape", 1) for array in arrays[:2])
             done = builder.append_basic_block("done")
             switch = builder.switch(builder.add(builder.mul(width, width.type(8)), height), done)
             for m, n in itertools.product(range(1, most_rows + 1), range(1, most_vectors + 1)):

@@ -75,7 +75,7 @@ class Engine(Protocol):
     def probabilities(
         self, batch: Batch, rounded: bool = False, on_line: OnLine = ignore_line
     ) -> list[Floats]:
-        """Per line, (steps, classes). With `rounded`, an engine may save time by using 16 bits."""
+        """Per line, (steps, classes). With `rounded`, an engine may use 8 or 16 bits."""
 
     def gradients(self, batch: Batch, sampled: bool = False) -> Gradients:
         """With `sampled`, an engine may save work by giving an estimate.

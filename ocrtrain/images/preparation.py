@@ -42,9 +42,21 @@ class InputForm(NamedTuple):
 
 
 def prepare(pixels: Pixels, form: InputForm) -> Floats:
-    if pixels.ndim == 2 and form.depth != 3:  # The usual case takes one call of a kernel.
-        return _as_cells(_scale_and_stretch(pixels, form.factor(len(pixels)))[1], form)
-    return normalise_contrast(scale_for(pixels, form), form)
+    return scale_and_prepare(pixels, form)[1]
+
+
+def scale_and_prepare(pixels: Pixels, form: InputForm) -> tuple[Pixels, Floats]:
+    """The image at the network's height, and `normalise_contrast` of that."""
+    factor = form.factor(len(pixels))
+    if pixels.ndim == 2:
+        scaled, stretched = _scale_and_stretch(pixels, factor)
+        if form.depth != 3:
+            return scaled, _as_cells(stretched, form)
+        scaled = np.dstack([scaled] * 3) if form.colour else scaled
+    else:
+        scaled = np.dstack([scale(pixels[..., channel], factor) for channel in range(3)])
+        scaled = scaled if form.colour else to_grey(scaled)
+    return scaled, normalise_contrast(scaled, form)
 
 
 def as_greys(prepared: Floats, form: InputForm) -> Pixels:
@@ -52,15 +64,6 @@ def as_greys(prepared: Floats, form: InputForm) -> Pixels:
     values = prepared[0].T if form.height == 1 else prepared.mean(axis=2)
     greys: Pixels = (128 + 100 * values).clip(0, 255).astype(np.uint8)
     return greys
-
-
-def scale_for(pixels: Pixels, form: InputForm) -> Pixels:
-    factor = form.factor(len(pixels))
-    if pixels.ndim == 2:
-        grey = scale(pixels, factor)
-        return np.dstack([grey] * 3) if form.colour else grey
-    colour = np.dstack([scale(pixels[..., channel], factor) for channel in range(3)])
-    return colour if form.colour else to_grey(colour)
 
 
 def scale(grey: Pixels, factor: np.float32) -> Pixels:
@@ -73,7 +76,10 @@ def _scale_and_stretch(grey: Pixels, factor: np.float32) -> tuple[Pixels, Floats
     height, width = max(1, _scaled_size(rows, factor)), max(1, _scaled_size(columns, factor))
     if (exact := float(factor)) >= 0.7:
         half = 2 if exact != 1 and exact <= _SHARPENED_UP_TO else 0
-        how = Scaling(height, width, False, 0 if exact in (2, 4) else 128, half, 0.4)
+        rounding = 0 if exact in (2, 4) else 128
+        how = Scaling(
+            height, width, by_area=False, rounding=rounding, sharp_half=half, sharp_amount=0.4
+        )
     else:
         if _halves(columns, factor):
             for _ in range(round(-np.log2(factor))):
@@ -81,7 +87,8 @@ def _scale_and_stretch(grey: Pixels, factor: np.float32) -> tuple[Pixels, Floats
                 pairs = even[::2] + even[1::2]
                 grey = ((pairs[:, ::2] + pairs[:, 1::2]) // 4).astype(np.uint8)
             height, width = grey.shape
-        how = Scaling(height, width, True, 0, int(exact >= _SHARPENED_FROM), 0.2)
+        half = int(exact >= _SHARPENED_FROM)
+        how = Scaling(height, width, by_area=True, sharp_half=half, sharp_amount=0.2)
     return resampling.scale_and_stretch(np.ascontiguousarray(grey), how)
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Generic, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ocrtrain.data.batch import Sample
 from ocrtrain.engines.choose import cpu_engine
 from ocrtrain.engines.interface import Engine
 from ocrtrain.formats.models import load_model
-from ocrtrain.images.preparation import normalise_contrast, scale_for
+from ocrtrain.images.preparation import normalise_contrast, scale_and_prepare
 from ocrtrain.network.layers import require_runnable, strides
 from ocrtrain.network.model import Model, quantise_pixels
 from ocrtrain.recognition.decoding import Decoder, Reading, reading_of
@@ -34,8 +34,8 @@ class _Scaled(NamedTuple):
     sample: Sample | None  # None if it is too small to give one step
 
 
-class _Attempt(NamedTuple, Generic[Result]):
-    result: Result
+class _Attempt(NamedTuple):
+    outputs: LineOutputs
     confidence: float
 
 
@@ -83,46 +83,58 @@ class Recogniser:
         )
         scaled = self._workers.ahead(self._load, images, depth=size)
         while chunk := list(itertools.islice(scaled, size)):
-            tried = self._run(dict(enumerate(chunk)), finish)
-            inverted = {
-                i: line._replace(sample=self._sample(255 - line.pixels))
-                for i, line in enumerate(chunk)
-                if tried[i].confidence < _INVERT_BELOW
-            }
-            for i, other in self._run(inverted, finish).items():
-                tried[i] = max(tried[i], other, key=lambda attempt: attempt.confidence)
-            yield from (tried[i].result for i in range(len(chunk)))
+            yield from self._chunk_finished(chunk, finish)
+
+    def _chunk_finished(
+        self, lines: list[_Scaled], finish: Callable[[LineOutputs], Result]
+    ) -> list[Result]:
+        results: dict[int, Result] = {}
+        doubtful: dict[int, _Attempt] = {}
+
+        def after_first(number: int, attempt: _Attempt) -> None:
+            if attempt.confidence < _INVERT_BELOW:
+                doubtful[number] = attempt
+            else:
+                results[number] = finish(attempt.outputs)
+
+        def after_second(number: int, attempt: _Attempt) -> None:
+            better = max(doubtful[number], attempt, key=lambda each: each.confidence)
+            results[number] = finish(better.outputs)
+
+        self._run(dict(enumerate(lines)), after_first)
+        self._run({n: self._inverted(lines[n]) for n in sorted(doubtful)}, after_second)
+        return [results[number] for number in range(len(lines))]
 
     def _load(self, image: Callable[[], Pixels]) -> _Scaled:
         pixels = image()
-        scaled = scale_for(pixels, self._form)
-        return _Scaled(scaled, pixels.shape[1], self._sample(scaled))
+        scaled, prepared = scale_and_prepare(pixels, self._form)
+        return _Scaled(scaled, pixels.shape[1], self._sample(prepared))
 
-    def _sample(self, scaled: Pixels) -> Sample | None:
-        image = normalise_contrast(scaled, self._form)
+    def _inverted(self, line: _Scaled) -> _Scaled:
+        return line._replace(sample=self._sample(normalise_contrast(255 - line.pixels, self._form)))
+
+    def _sample(self, image: Floats) -> Sample | None:
         if image.shape[0] < self._strides[0] or image.shape[1] < self._strides[1]:
             return None
         return Sample(
             quantise_pixels(image) if self._model.is_int else image, self._model.noise_seed
         )
 
-    def _run(
-        self, lines: dict[int, _Scaled], finish: Callable[[LineOutputs], Result]
-    ) -> dict[int, _Attempt[Result]]:
+    def _run(self, lines: dict[int, _Scaled], then: Callable[[int, _Attempt], None]) -> None:
+        """`then` is called for each line, on the thread that has read it."""
         samples = {key: line.sample for key, line in lines.items() if line.sample}
-        keys, attempts = list(samples), {}
+        keys = list(samples)
 
-        def keep(key: int, probabilities: Floats) -> None:
+        def hand_on(key: int, probabilities: Floats) -> None:
             step_width = self._strides[1] * lines[key].original_width / lines[key].pixels.shape[1]
             outputs = LineOutputs.of(probabilities, self._model.alphabet.null, step_width)
-            attempts[key] = _Attempt(finish(outputs), _confidence(outputs))
+            then(key, _Attempt(outputs, _confidence(outputs)))
 
         for key in lines.keys() - samples:
-            keep(key, np.zeros((0, self._model.alphabet.classes), np.float32))
+            hand_on(key, np.zeros((0, self._model.alphabet.classes), np.float32))
         self._engine.probabilities(
-            list(samples.values()), self._rounded, lambda index, found: keep(keys[index], found)
+            list(samples.values()), self._rounded, lambda index, found: hand_on(keys[index], found)
         )
-        return attempts
 
 
 def _confidence(outputs: LineOutputs) -> float:

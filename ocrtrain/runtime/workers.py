@@ -169,7 +169,10 @@ class Workers:
 
 @contextlib.contextmanager
 def meanwhile(call: Callable[[], object]) -> Iterator[None]:
-    """Runs `call`, which mostly waits for the disk, on a thread of its own until the block ends."""
+    """Runs `call`, which mostly waits for the disk, on a thread of its own.
+
+    The block ends only when `call` has, even after Ctrl-C, so that nothing is left half written.
+    """
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(call)
         yield

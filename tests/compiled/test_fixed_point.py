@@ -29,7 +29,7 @@ def rounded_product(a, b):
     scratch.arena.memory[:100_000] = np.nan
     left, c = scratch.empty(*a.shape), scratch.empty(len(a), padded(b.shape[1]))
     left[:] = a
-    round_columns(panels := empty_word_panels(*b.shape), in_vectors(b))
+    round_columns(panels := empty_word_panels(*b.shape), in_vectors(b), is_left=False)
     multiply_rounded(c, left, panels, False, False, scratch.arena)
     multiply_rounded(c, left, panels, True, True, scratch.arena)
     return c[:, : b.shape[1]] / 2

@@ -14,7 +14,7 @@ from ocrtrain.network import surgery
 from ocrtrain.network.layers import Layer, group, matrix_shapes
 from ocrtrain.network.model import Model
 from ocrtrain.text.alphabet import Alphabet
-from ocrtrain.training.setup.photo_network import as_photo_model
+from ocrtrain.training.setup.photo_network import as_photo_model, is_photo_form
 
 
 def shared_layers(network: Layer) -> list[str]:
@@ -32,18 +32,21 @@ def head_start(network: Layer, alphabet: Alphabet) -> Weights:
 
 def knows_many_typefaces(network: Layer) -> bool:
     """Whether `network` takes over all of the default head start, which has seen many fonts."""
-    return _shares_all(network, _models()["default"])
+    return _shares_all(network, _model("default"))
 
 
 @functools.cache
-def _models() -> dict[str, Model]:
-    paths = sorted(Path(__file__).with_name("head_starts").glob("*.traineddata"))
-    models = {path.stem: load_model(path).as_float() for path in paths}
-    return models | {f"{name} for photos": as_photo_model(model) for name, model in models.items()}
+def _model(name: str) -> Model:
+    """Only `tiny` has been trained in its form for photos."""
+    if name == "default_for_photos":
+        return as_photo_model(_model("default"))
+    return load_model(Path(__file__).with_name("head_starts") / f"{name}.traineddata").as_float()
 
 
 def _nearest(network: Layer) -> Model:
-    return max(_models().values(), key=lambda model: len(_shared(network, model)))
+    names = ("default", "tiny")
+    models = (_model(f"{name}_for_photos" if is_photo_form(network) else name) for name in names)
+    return max(models, key=lambda model: len(_shared(network, model)))
 
 
 def _shares_all(network: Layer, model: Model) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ocrtrain.network import vgsl
+from ocrtrain.network.layers import Layer
 from ocrtrain.network.model import Model
 
 # Beyond the edges Tesseract puts noise, which would drown faint letters. The pooling drops the two
@@ -24,6 +25,10 @@ _CONVOLUTION, _DOWN = "1.1", "3.0"
 def photo_spec(spec: str) -> str:
     """For the VGSL of a named network."""
     return spec.replace(_USUAL_START, _PHOTO_START)
+
+
+def is_photo_form(network: Layer) -> bool:
+    return vgsl.describe(network).startswith(_PHOTO_START.rstrip())
 
 
 def as_photo_model(model: Model) -> Model:

@@ -26,12 +26,12 @@ class CompiledDense:
             self.rounded()
 
     def rounded(self) -> Floats:
-        """`onward` in 16 bits."""
+        """`onward` in the words of `fixed_point`."""
         if self._rounded is None:
             in_vectors = np.zeros((len(self._weights), padded(self._outputs)), np.float32)
             in_vectors[:, : self._outputs] = self._weights
             self._rounded = empty_word_panels(*self._weights.shape)
-            round_columns(self._rounded, in_vectors)
+            round_columns(self._rounded, in_vectors, is_left=False)
         return self._rounded
 
     def __call__(self, values: Floats) -> tuple[Floats, Backward]:

@@ -11,11 +11,11 @@ import numpy as np
 
 from ocrtrain.arrays import Floats, Weights
 from ocrtrain.compiled.arena import Arena, floats
-from ocrtrain.compiled.fixed_point import empty_word_panels, multiply_words, put_cross_term
+from ocrtrain.compiled.fixed_point import exact_word_panels, multiply_words, put_excess, start_rows
 from ocrtrain.compiled.functions import clip
 from ocrtrain.compiled.jit import hot_kernel, inlined
 from ocrtrain.compiled.layouts import Matrix, Stack
-from ocrtrain.compiled.matmul import clear, fill_panels
+from ocrtrain.compiled.matmul import clear
 from ocrtrain.compiled.simd import (
     LANES,
     Vector,
@@ -29,7 +29,7 @@ from ocrtrain.compiled.simd import (
     unfused_product,
     where_greater,
 )
-from ocrtrain.compiled.words import store_pairs
+from ocrtrain.compiled.words import store_items
 from ocrtrain.engines.cpu.activations import logistic
 from ocrtrain.engines.cpu.grid import Grid
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
@@ -39,8 +39,6 @@ from ocrtrain.network.layers import CELL_LIMIT, Layer
 from ocrtrain.network.model import int_weights
 
 _POINTS, _POINTS_PER_UNIT = 4096, 256
-# The input that the bias meets. The second half meets zeros, and makes the word a normal float.
-_BIAS_WORD = np.array([127, 0x3F80], np.int16).view(np.float32)[0]
 
 
 class _Tables(NamedTuple):
@@ -71,13 +69,8 @@ def _in_vectors(matrix: Floats) -> Floats:
 
 
 def _word_panels(bias: Floats, weights: Sequence[Floats], scale: Floats) -> Floats:
-    """For rows that hold the input of each of `weights` in whole vectors, and then `_BIAS_WORD`."""
-    rows = np.vstack([*(_in_vectors(part.T).T for part in weights), bias, *[0 * bias] * 3])
-    pairs = rows.reshape(-1, 2, len(bias)).transpose(0, 2, 1).astype(np.int16, order="C")
-    panels = empty_word_panels(*rows.shape)
-    cross_terms = np.einsum("kjh,kjh->j", pairs[::2], pairs[1::2], dtype=np.int32).view(np.float32)
-    fill_panels(panels, np.vstack([pairs.view(np.float32)[..., 0], cross_terms, scale]))
-    return panels
+    """For rows that hold the bias's input and then that of each of `weights`, in whole vectors."""
+    return exact_word_panels(np.vstack([_in_vectors(part.T).T for part in (bias, *weights)]), scale)
 
 
 class IntegerOperations(CompiledOperations):
@@ -93,7 +86,7 @@ class IntegerOperations(CompiledOperations):
 
     def dense(self, name: str, weights: Floats) -> Dense:
         whole, scale = self._split(name, weights)
-        panels = _word_panels(whole[0], [whole[1:]], scale)
+        panels = _word_panels(whole[:1], [whole[1:]], scale)
 
         def run(values: Floats) -> tuple[Floats, Backward]:
             totals = self._scratch.empty(len(values), padded(len(scale)))
@@ -121,7 +114,7 @@ class IntegerOperations(CompiledOperations):
         states = weights.shape[1] // 4
         gates = _in_vectors(np.vstack([whole, scale]).reshape(-1, states))
         rows = gates.reshape(len(whole) + 1, -1)
-        panels = _word_panels(rows[0], [rows[1 : -1 - states], rows[-1 - states : -1]], rows[-1])
+        panels = _word_panels(rows[:1], [rows[1 : -1 - states], rows[-1 - states : -1]], rows[-1])
 
         def run(grid: Grid, sampled: bool) -> tuple[Grid, Backward]:
             plan, cells = plan_sequences(grid.cells, self._scratch.arena)
@@ -172,25 +165,17 @@ def _look_up_all(row: Matrix, table: Matrix, twice_at_zero: float) -> None:
 
 
 @inlined
-def _blank(words: Matrix) -> None:
-    """Zeros, then the bias's input, then a scale of 1."""
-    clear(words)
-    for row in range(len(words)):
-        words[row, -4], words[row, -1] = _BIAS_WORD, 1
-
-
-@inlined
 def _put_input(words: Matrix, to: int, values: Matrix, row: int) -> None:
     """It completes the row, so a hidden state must be there already."""
     for j in range(0, values.shape[1], LANES):
-        store_pairs(words, to, j, _to_int(load(values, row, j)))
-    put_cross_term(words, to)
+        store_items(words, to, LANES + j, _to_int(load(values, row, j)), True)
+    put_excess(words, to, True)
 
 
 @hot_kernel
 def _dense(values: Matrix, panels: Stack, totals: Matrix, arena: Arena) -> None:
     words = floats(arena, (len(values), panels.shape[1]))
-    _blank(words)
+    start_rows(words, 127.0, 1.0)
     for row in range(len(values)):
         _put_input(words, row, values, row)
     multiply_words(totals, words, panels, add=False, last_first=False)
@@ -205,7 +190,7 @@ def _lstm(
     gates, cell = floats(arena, (GROUP_SIZE, 4 * n)), floats(arena, (GROUP_SIZE, n))
     words = floats(arena, (GROUP_SIZE, panels.shape[1]))
     for group in range(len(groups) - 1):
-        _blank(words)
+        start_rows(words, 127.0, 1.0)
         clear(cell)
         for step in range(groups[group], groups[group + 1]):
             start, count = steps[step], steps[step + 1] - steps[step]
@@ -225,5 +210,5 @@ def _lstm(
                     store(gates, i, j, _look_up(load(cell, i, j), tables.tanh, 0.0))
                 for j in range(0, n, LANES):
                     h = _to_int(load(gates, i, j) * load(gates, i, 3 * n + j))
-                    store_pairs(words, i, inputs + j, h)
+                    store_items(words, i, LANES + inputs + j, h, True)
                     store(hidden, start + i, j, h / 127.0)

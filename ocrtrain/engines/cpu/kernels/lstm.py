@@ -18,7 +18,7 @@ from ocrtrain.compiled.fixed_point import (
     multiply_rounded,
     multiply_words,
     put_bounded,
-    put_cross_term,
+    put_excess,
     start_bounded_rows,
 )
 from ocrtrain.compiled.functions import clip, logistic, tanh
@@ -168,7 +168,7 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
             if rounded:
                 for i in range(count):
                     put_bounded(words, i, 1, values, plan.sources[start + i], factor)
-                    put_cross_term(words, i)
+                    put_excess(words, i, True)
                 multiply_words(totals, words[:count], panels.input, False, step & 1 == 1)
             elif before >= 0:
                 previous = hidden[before : before + count]

@@ -116,12 +116,12 @@ def _pack(weights: Matrix, packed: Packed, spare: Matrix) -> None:
     """`spare` has room for the rows of `weights` in words."""
     middle, rows = len(weights) - packed.states, weights
     if packed.rounded_onward:
-        round_columns(packed.onward.input, weights)
+        round_columns(packed.onward.input, weights, is_left=False)
     else:
         fill_panels(packed.onward.input, weights[:middle])
         fill_panels(packed.onward.hidden, weights[middle:])
     if packed.rounded_back:
-        round_rows(spare, weights)
+        round_rows(spare, weights, is_left=False)
         rows = spare
     fill_panels(packed.back.input, rows[1:middle].T)
     fill_panels(packed.back.hidden, rows[middle:].T)

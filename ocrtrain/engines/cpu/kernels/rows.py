@@ -22,7 +22,7 @@ class Lstm(NamedTuple):
 
 class Output(NamedTuple):
     onward: Stack  # the packed weights
-    rounded: bool  # whether those are in 16 bits
+    rounded: bool  # whether those are in the words of `fixed_point`
     back: Stack  # the weights, transposed and without the bias
     null: int
     # The threshold for sampling the steps, as a multiple of their gradients' mean size.
