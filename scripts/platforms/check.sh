@@ -5,8 +5,9 @@ cd "$(dirname "$0")/../.."
 there() { scripts/platforms/python.sh "$platform" "$@"; }
 
 kernels() {
-    there -m pytest -q tests/compiled/test_matmul.py tests/training/optim/test_muon.py \
-        tests/engines/test_cpu.py -k "matmul or muon or kernels_equal or ctc"
+    there -m pytest -q tests/compiled/test_matmul.py tests/compiled/test_fixed_point.py \
+        tests/training/optim/test_muon.py tests/engines/test_cpu.py \
+        -k "matmul or fixed_point or muon or kernels_equal or rounded_products or ctc"
 }
 
 exchange() {

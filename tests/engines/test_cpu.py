@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import ocrtrain
+from ocrtrain.compiled.words import ITEMS_ARE_BYTES
 from ocrtrain.data.corpus import load_corpus
 from ocrtrain.data.stream import Stream
 from ocrtrain.engines.choose import cpu_engine
@@ -14,7 +15,7 @@ from ocrtrain.engines.cpu import engine as engine_module
 from ocrtrain.engines.cpu import reference
 from ocrtrain.engines.cpu.activations import softmax
 from ocrtrain.engines.cpu.engine import CpuEngine
-from ocrtrain.engines.cpu.kernels import lstm_layer, scratch
+from ocrtrain.engines.cpu.kernels import chain, lstm_layer, scratch
 from ocrtrain.engines.cpu.kernels.chain import lstms_along
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.network import vgsl
@@ -75,7 +76,8 @@ def test_kernels_equal_the_reference(spec, workers):
 
 
 @pytest.mark.parametrize("spec", [LAYER_SPECS[1], *CHAIN_SPECS])
-def test_sixteen_bits_change_little(spec, workers, monkeypatch):
+def test_rounded_products_change_little(spec, workers, monkeypatch):
+    error = 3e-2 if ITEMS_ARE_BYTES else 1e-3
     monkeypatch.setattr(lstm_layer, "_SURE_FROM", 0.0)
     model = random_model(spec)
     engine, batch = cpu_engine(model, workers), ragged_batch(model, (23, 14, 31, 90, 15, 16, 17))
@@ -83,9 +85,9 @@ def test_sixteen_bits_change_little(spec, workers, monkeypatch):
         engine.load({name: change * matrix for name, matrix in model.weights.items()})
         found, expected = engine.gradients(batch, sampled=True), engine.gradients(batch)
         for name, gradient in expected.matrices.items():
-            assert distance(found.matrices[name], gradient) < 3e-3, name
+            assert distance(found.matrices[name], gradient) < 3 * error, name
         outputs = (engine.probabilities(batch, rounded) for rounded in (True, False))
-        assert max(map(distance, *outputs)) < 1e-3
+        assert max(map(distance, *outputs)) < error
 
 
 def test_networks_of_the_official_shape_run_as_a_chain():
@@ -163,13 +165,16 @@ def test_a_batch_over_the_budget_is_split_and_summed(workers, monkeypatch):
 
 @pytest.mark.parametrize("is_chain", [False, True])
 def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(
-    is_chain, learnt, training_lines, workers
+    is_chain, learnt, training_lines, workers, monkeypatch
 ):
     model = ocrtrain.load_model(BUILT_IN_FILE if is_chain else learnt.traineddata).as_float()
     stream = Stream(model.network, model.alphabet, 0, load_corpus(training_lines, workers))
     lines = [stream.example(number).sample for number in range(24)]
+    with monkeypatch.context() as every_row:  # The products are still rounded.
+        every_row.setattr(lstm_layer, "_SURE_FROM", 0.0)
+        every_row.setattr(chain, "_OUTPUT_SURE_FROM", 0.0)
+        exact = cpu_engine(model, workers).gradients(lines, sampled=True).matrices
     engine = cpu_engine(model, workers)
-    exact = engine.gradients(lines, sampled=False).matrices
     # The lots follow from the lines that share a pass, so each way to part them draws others.
     orders = (np.random.default_rng(seed).permutation(24).reshape(3, 8) for seed in range(16))
     parts = [
