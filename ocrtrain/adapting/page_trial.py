@@ -17,6 +17,7 @@ from typing import NamedTuple
 from ocrtrain.arrays import Pixels
 from ocrtrain.book.columns import has_columns
 from ocrtrain.book.reading import ReadBook
+from ocrtrain.book.segmenter import FoundPages
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.formats.tesseract.config import parse_config, with_config, with_settings
 from ocrtrain.layout.cropping import line_image, tesseract_box
@@ -65,6 +66,7 @@ class TrialResult(NamedTuple):
 class PageTrial:
     # By their names in the line folder.
     scans: Mapping[str, PageRef]
+    found: FoundPages
     book: ReadBook
     model: Model
     psm: int
@@ -115,15 +117,22 @@ class PageTrial:
                 texts[self.scans[read.line.page]].append(read.line.truth or read.draft.text)
         return texts
 
+    @functools.cached_property
+    def _sample(self) -> list[PageRef]:
+        """As far as they go, the pages that the line finder has searched already."""
+        count = min(max(round(_SAMPLE_SHARE * len(self._own_texts)), _LEAST_PAGES), _MOST_PAGES)
+        known = evenly_spread([page for page in self.found.pages if page in self._own_texts], count)
+        others = [page for page in self._own_texts if page not in known]
+        return known + evenly_spread(others, count - len(known))
+
     def _tried(self, settings: dict[str, str], stage: str, limit: float = math.inf) -> TrialResult:
         """It gives up as soon as the difference is sure to exceed `limit`."""
-        count = min(max(round(_SAMPLE_SHARE * len(self._own_texts)), _LEAST_PAGES), _MOST_PAGES)
-        pages, scores = evenly_spread(list(self._own_texts), count), {}
+        pages, scores = self._sample, {}
         config = with_settings(self.model.components.get("config", b""), settings)
         like = replace(self.model, components=with_config({}, config))
         characters = sum(score_page(self._own_texts[page], []).characters for page in pages)
         return_freed_memory()
-        with line_finder(self.psm, like) as finder:
+        with line_finder(self.psm, like, self.found.memory) as finder:
             cut = functools.partial(_word_groups, finder)
             results = side_by_side(cut, pages, self.workers.count, self.progress.stop)
             for page, groups in self.progress.counting(results, stage, len(pages), "pages"):

@@ -13,6 +13,7 @@ from ocrtrain.book.inputs import BookInputs
 from ocrtrain.book.lines import BookLine, lines_of_corpus, load_lines
 from ocrtrain.book.locating import DEFAULT_PSM
 from ocrtrain.book.opening import BookOpener, take_up_edits
+from ocrtrain.book.segmenter import FoundPages
 from ocrtrain.book.start_models import StartModels
 from ocrtrain.data.audit import describe_rejections, require_lines
 from ocrtrain.data.corpus import Corpus, load_corpus
@@ -54,6 +55,7 @@ class PreparedBook:
     record: BookInputs
     # The given pages that `tesseract` can read as they lie, by their names in the folder.
     upright_scans: Mapping[str, PageRef]
+    found: FoundPages
     # A message for each page that could not be read.
     failed_pages: tuple[str, ...]
     # Of all that the result depends on.
@@ -73,7 +75,9 @@ def prepare(inputs: AdaptInputs, workers: Workers, progress: StageReporter) -> P
     more = _true_lines(options, character_map, workers)
     opener = BookOpener(folder, inputs.scans, options.psm, workers, progress)
     start = opener.start_models(inputs.given, reference.letters_in_words if reference else None)
-    filling = _filled(opener, start)
+    count = max(_LEAST_FOUND_PAGES, round(_FOUND_SHARE * len(inputs.scans)))
+    found = FoundPages(evenly_spread(inputs.scans, count), memory={})
+    filling = _filled(opener, start, found)
     pages = [page.name for page in filling.pages] if inputs.scans else None
     lines = load_lines(folder, pages, character_map, workers) + (
         lines_of_corpus(more) if more else []
@@ -102,15 +106,15 @@ def prepare(inputs: AdaptInputs, workers: Workers, progress: StageReporter) -> P
         upright_scans={
             own.name: scan for own, scan in stored if own and not own.page.quarter_turns
         },
+        found=found,
         failed_pages=tuple(page.message for page in filling.failed),
         fingerprint=_fingerprint(options, start, lines, more, reference, record),
     )
 
 
-def _filled(opener: BookOpener, start: StartModels) -> Filling:
+def _filled(opener: BookOpener, start: StartModels, found: FoundPages) -> Filling:
     if opener.scans:
-        count = max(_LEAST_FOUND_PAGES, round(_FOUND_SHARE * len(opener.scans)))
-        return opener.fill(start, always_found=evenly_spread(opener.scans, count))
+        return opener.fill(start, found)
     take_up_edits(opener.folder)
     return Filling(stored={}, skipped=0, failed=())
 

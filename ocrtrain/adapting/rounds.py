@@ -80,9 +80,9 @@ class Rounds:
         models = [model] if number else self.book.start.models
         stage = f"{_title(state)}: reading" if number else "Reading with the start model"
         read, alignment = self.read(models, self._lines_of_round(number), stage, state)
-        if number:
-            return self._after_reading(model, state, read, alignment)
-        with meanwhile(lambda: self.book.folder.write_drafts(read.drafts())):
+        with meanwhile(lambda: self.store(alignment, None if number else read)):
+            if number:
+                return self._after_reading(model, state, read, alignment)
             state = _with_first_look(state, read, alignment)
             return self._after_reading(_main_model(models, read), state, read, alignment)
 
@@ -128,7 +128,6 @@ class Rounds:
     def read(
         self, models: Sequence[Model], lines: Sequence[BookLine], stage: str, state: AdaptState
     ) -> tuple[ReadBook, Alignment | None]:
-        """It stores the labels that the e-text gives, and then the record of this run's inputs."""
         book, alignment = self.book, None
         reader, doubt = BookReader(models, self.workers), state.weighing_doubt
         read = read_lines(lines, reader, self._other_text, self.progress, stage, doubt)
@@ -140,9 +139,16 @@ class Rounds:
             else:
                 alignment = align_book(read, book.reference, pages)
                 alignment = with_stored_labels_kept(alignment, book.folder)
+        return read, alignment
+
+    def store(self, alignment: Alignment | None, read: ReadBook | None) -> None:
+        """The labels that the e-text gives, then the record of this run's inputs, then drafts."""
+        book = self.book
+        if alignment:
             store_labels(book.folder, alignment)
         book.folder.index.write_inputs(book.record, book.reference.rows if book.reference else None)
-        return read, alignment
+        if read:
+            book.folder.write_drafts(read.drafts())
 
     @functools.cached_property
     def _other_text(self) -> OtherText:

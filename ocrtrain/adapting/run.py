@@ -1,6 +1,7 @@
 """`adapt` from end to end: choose a start, find the lines, learn in rounds, and write the model."""
 
 import contextlib
+import functools
 import logging
 import os
 import threading
@@ -167,7 +168,7 @@ def _finish(
     last, alignment = rounds.read(
         [model] if has_learnt else book.start.models, book.lines, "Reading all lines", state
     )
-    with meanwhile(lambda: book.folder.write_drafts(last.drafts())):
+    with meanwhile(functools.partial(rounds.store, alignment, last)):
         state = _with_page_trial(rounds, model if has_learnt else book.start.models[0], state, last)
     alignment = alignment and replace(
         alignment, conventions=tuple(Convention(*c) for c in state.conventions)
@@ -202,7 +203,15 @@ def _with_page_trial(rounds: Rounds, model: Model, state: AdaptState, last: Read
     scans = rounds.book.upright_scans
     if not scans or state.page_difference is not None or state.verdict == Verdict.TOO_POOR:
         return state
-    trial = PageTrial(scans, last, model, rounds.options.psm, rounds.workers, rounds.progress)
+    trial = PageTrial(
+        scans=scans,
+        found=rounds.book.found,
+        book=last,
+        model=model,
+        psm=rounds.options.psm,
+        workers=rounds.workers,
+        progress=rounds.progress,
+    )
     if state.verdict == Verdict.WORSE:
         return replace(state, page_difference=trial.with_given({}).difference)
     # The settings suit the scans and not the model, so an earlier run's choice stands.

@@ -13,7 +13,7 @@ from ocrtrain.book.folder import LineFolder
 from ocrtrain.book.locating import LineLocator
 from ocrtrain.book.migration import upgrade
 from ocrtrain.book.scan_files import note_scan_files
-from ocrtrain.book.segmenter import segmenter
+from ocrtrain.book.segmenter import FoundPages, segmenter
 from ocrtrain.book.start_models import StartModels, choose_start
 from ocrtrain.errors import OcrtrainError
 from ocrtrain.layout.cropping import line_image, straightened
@@ -49,10 +49,9 @@ class BookOpener:
             return start
         return choose_start(given, self._sample_lines(), words_of_text, self.workers)
 
-    def fill(self, start: StartModels, always_found: Sequence[PageRef]) -> Filling:
-        """The line finder runs on the pages `always_found`, and on others only if they need it."""
+    def fill(self, start: StartModels, found: FoundPages) -> Filling:
         take_up_edits(self.folder)
-        with segmenter(self.psm, start.models, {ref.source for ref in always_found}) as segment:
+        with segmenter(self.psm, start.models, found) as segment:
             locator = LineLocator(self.folder, self.psm, segment)
             filling = fill_folder(locator, self.scans, self.workers.count, self.progress)
         filling.require_lines(self.scans[0].path)

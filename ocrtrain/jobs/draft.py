@@ -12,6 +12,7 @@ from ocrtrain.book.inputs import BookInputs
 from ocrtrain.book.lines import load_lines
 from ocrtrain.book.opening import BookOpener
 from ocrtrain.book.reading import read_lines
+from ocrtrain.book.segmenter import FoundPages
 from ocrtrain.book.start_models import StartModels
 from ocrtrain.data.line import Line, LineRef
 from ocrtrain.data.writing import encode, write_lines
@@ -98,7 +99,7 @@ def _draft(
         opener.folder,
         opener.start_models(given, reference.letters_in_words if reference else None),
     )
-    filling = opener.fill(start, always_found=opener.scans)
+    filling = opener.fill(start, FoundPages(opener.scans))
     record = folder.index.inputs() or BookInputs()
     folder.index.write_inputs(
         record := replace(record, start_models=record.start_models or start.for_record())

@@ -106,7 +106,7 @@ def _without_wide_gaps(line: TextLine, crop: Box, width: int) -> Integers:
 
 def _ink_and_paper(grey: Pixels) -> tuple[int, int]:
     """Their grey levels. Paper is what most of the image shows, even if it is the darker."""
-    sample = np.sort(grey[::3, ::5], axis=None)
+    sample = np.sort(grey[::3, ::5], axis=None, kind="stable")  # That kind sorts bytes by counting.
     darkest, middle, lightest = sample[[len(sample) // 50, len(sample) // 2, -1]].tolist()
     is_negative = lightest - middle > 3 * (middle - darkest)
     return (lightest, middle) if is_negative else (darkest, int(sample[2 * len(sample) // 3]))
@@ -117,7 +117,7 @@ def _levelled(grey: Pixels, columns: Integers, tops: Integers, height: int, pape
     level = np.full((height, len(columns)), paper, np.uint8)
     changes = np.flatnonzero((np.diff(tops) != 0) | (np.diff(columns) != 1)) + 1
     for start, end in itertools.pairwise([0, *changes.tolist(), len(columns)]):
-        top, left = tops[start], columns[start]
+        top, left = tops.item(start), columns.item(start)
         piece = grey[max(0, top) : max(0, top + height), left : left + end - start]
         level[max(0, -top) :][: len(piece), start:end] = piece
     return level

@@ -80,7 +80,9 @@ class Boxes(NamedTuple):
 def runs_of(mask: Mask) -> Runs:
     """Row by row, from the left."""
     stride = mask.shape[1] + 2
-    flat = np.pad(mask, ((0, 0), (1, 1))).ravel()
+    framed = np.zeros((len(mask), stride), bool)
+    framed[:, 1:-1] = mask
+    flat = framed.ravel()
     changes = np.flatnonzero(flat[1:] != flat[:-1])
     y, left = np.divmod(changes[::2], stride)
     return Runs(y, left, changes[1::2] - y * stride)

@@ -43,13 +43,15 @@ def _keep_likeliest(
     for t in range(len(probabilities)):
         for place in range(last + 1):
             codes[t, place], chances[t, place] = null, -1
+        least_kept = chances[t, last]
         for code in range(probabilities.shape[1]):
             chance, place = probabilities[t, code], last
-            if chance > chances[t, last]:
+            if chance > least_kept:
                 while place and chance > chances[t, place - 1]:
                     codes[t, place], chances[t, place] = codes[t, place - 1], chances[t, place - 1]
                     place -= 1
                 codes[t, place], chances[t, place] = code, chance
+                least_kept = chances[t, last]
         codes[t, last + 1], chances[t, last + 1] = null, probabilities[t, null]
 
 

@@ -22,6 +22,11 @@ class LineFinder(Protocol):
         """The lines of the scan as it lies, without text. `name` is for error messages."""
 
 
-def line_finder(psm: int = 3, like: Model | None = None) -> LineFinder:
-    """`psm` is Tesseract's page segmentation mode. `like` is the model that will read the lines."""
-    return ChosenFinder(psm, like)
+def line_finder(
+    psm: int = 3, like: Model | None = None, memory: dict[object, Page] | None = None
+) -> LineFinder:
+    """`psm` is Tesseract's page segmentation mode. `like` is the model that will read the lines.
+
+    Finders that share a `memory` do not search the same pixels twice with the same settings.
+    """
+    return ChosenFinder(psm, like, memory)

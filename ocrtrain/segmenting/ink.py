@@ -153,10 +153,16 @@ def _dividers(faint: Mask, size: float) -> Mask:
 
 def _spread(image: Plane, pick: np.ufunc, down: int, across: int) -> Plane:
     """Each pixel becomes the greatest or the least of those that are so near."""
-    result = np.pad(image, ((down, down), (across, across)), mode="edge")
-    for reach in (down, across):
+    padded = np.pad(image, ((down, down), (across, across)), mode="edge")
+    # With the rows end to end, each step is one long run of bytes, between the same two arrays.
+    source, target = padded.ravel().view(np.uint8), np.empty(padded.size, np.uint8)
+    length = padded.size
+    for reach, stride in ((down, padded.shape[1]), (across, 1)):
         covered = 1
         while step := min(covered, 2 * reach + 1 - covered):
-            result, covered = pick(result[step:], result[:-step]), covered + step
-        result = result.T
+            shift = step * stride
+            length, covered = length - shift, covered + step
+            pick(source[:length], source[shift : shift + length], out=target[:length])
+            source, target = target, source
+    result: Plane = source.view(image.dtype).reshape(padded.shape)[: len(image), : image.shape[1]]
     return result

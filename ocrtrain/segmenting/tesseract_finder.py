@@ -4,6 +4,7 @@ It reports lines only after it has read them, and reading takes most of its time
 blank model, whose network has one tiny layer and reads the same letter in every image.
 """
 
+import hashlib
 from dataclasses import replace
 from typing import Self
 
@@ -32,7 +33,12 @@ _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}\p{Bidi_Class
 
 
 class TesseractFinder:
-    def __init__(self, psm: int = _AUTOMATIC_PSM, like: Model | None = None) -> None:
+    def __init__(
+        self,
+        psm: int = _AUTOMATIC_PSM,
+        like: Model | None = None,
+        memory: dict[object, Page] | None = None,
+    ) -> None:
         """It lays pages out as `tesseract` would with the model `like`."""
         right_to_left = like is not None and _is_right_to_left(like)
         self._flow = Flow.LEFTWARDS if right_to_left else Flow.RIGHTWARDS
@@ -42,6 +48,10 @@ class TesseractFinder:
         self.expects_one_column = psm in _ONE_COLUMN_PSMS
         # Tesseract takes the order of columns from the direction of the model's letters.
         self._tesseract = Tesseract(_blank_model("א" if right_to_left else "x", config), psm)
+        self._memory, self._settings = (
+            memory,
+            (right_to_left, psm, *sorted(parse_config(config).items())),
+        )
 
     def __enter__(self) -> Self:
         self._tesseract.__enter__()
@@ -53,9 +63,18 @@ class TesseractFinder:
     def find(self, scan: Scan, name: object) -> Page:
         height, width = scan.pixels.shape[:2]
         factor = max(1, max(height, width) // _LEAST_PAGE_SIDE)
-        found = self._tesseract.read(_reduced(scan, factor), name)
+        found = self._read(_reduced(scan, factor), name)
         page = found.with_each_line(lambda line: _enlarged(_unread(line, self._flow), factor))
         return replace(page, size=(width, height), resolution=scan.resolution)
+
+    def _read(self, scan: Scan, name: object) -> Page:
+        if self._memory is None:
+            return self._tesseract.read(scan, name)
+        digest = hashlib.sha256(scan.pixels.tobytes()).digest()
+        key = self._settings, scan.resolution, scan.pixels.shape, digest
+        if key not in self._memory:
+            self._memory[key] = self._tesseract.read(scan, name)
+        return self._memory[key]
 
 
 def _reduced(scan: Scan, factor: int) -> Scan:
