@@ -7,6 +7,8 @@ threads, but on one. That records every task, what it starts and waits for, and 
 the GIL. The record is then replayed by the rules of `Workers`, with one thread at a time in Python.
 All but compiled kernels and the summing of gradients counts as Python, numpy included. Caches and
 memory bandwidth are not modelled. As far as this machine has cores, the loop is timed too.
+So are as many runs of one thread at once, each in its own process. They share nothing, and so show
+what the cores can give at best: two that are halves of one real core give far less than double.
 """
 
 import argparse
@@ -14,6 +16,8 @@ import functools
 import gc
 import heapq
 import itertools
+import multiprocessing
+import statistics
 import sys
 import tempfile
 import threading
@@ -259,6 +263,21 @@ def plan_for(options: TrainOptions) -> RunPlan:
         return plan
 
 
+def run_apart(options: TrainOptions, all_are_ready: Any) -> float:
+    run_loop(plan_for(replace(options, max_iterations=64)), Workers(1))
+    plan = plan_for(options)
+    all_are_ready.wait()
+    return run_loop(plan, Workers(1))
+
+
+def seconds_apart(options: TrainOptions, count: int) -> float:
+    """For the work of one run, when `count` processes each do as much."""
+    context = multiprocessing.get_context("spawn")
+    with context.Manager() as manager, context.Pool(count) as pool:
+        seconds = pool.starmap(run_apart, [(options, manager.Barrier(count))] * count, 1)
+    return statistics.mean(seconds) / count
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=Path)
@@ -273,13 +292,22 @@ def main() -> None:
     )
     run_loop(plan_for(replace(options, max_iterations=64)), Workers())
     plan, first = plan_for(options), None
-    table("Threads", "CPU s", "In Python", "Predicted s", "Predicted speed", "Measured s")
+    table(
+        "Threads",
+        "CPU s",
+        "In Python",
+        "Predicted s",
+        "Predicted speed",
+        "Measured s",
+        "In separate processes, s",
+    )
     for cores, task in zip(given.cores, record(plan, given.cores), strict=True):
         spent, predicted = seconds_by_kind(task), Replay(task, cores).seconds
         first = first or predicted
         measured = f"{run_loop(plan, Workers(cores)):.1f}" if cores <= most_timed else ""
+        apart = f"{seconds_apart(options, cores):.1f}" if 1 < cores <= most_timed else ""
         figures = f"{spent.total():.1f}", f"{spent[PYTHON] / spent.total():.0%}", f"{predicted:.1f}"
-        row(cores, *figures, f"{first / predicted:.2f}", measured)
+        row(cores, *figures, f"{first / predicted:.2f}", measured, apart)
 
 
 if __name__ == "__main__":

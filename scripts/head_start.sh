@@ -70,9 +70,15 @@ ocrtrain train --train_listfile all.list --random_start --max_iterations 160000 
 ocrtrain export all.traineddata --int --output "$results/default.traineddata"
 
 # The tiny network is for codes, and has no room for more than that. It builds on the default's start.
-rm -f "$results/tiny.traineddata"
-with_print_fonts ocrtrain train --net_spec tiny --degradation photo --batch_size 8 \
-    --pattern '([A-Z0-9]{1,7}[-/.:<# ]){1,3}[A-Z0-9]{1,6}' --pattern '([A-Z0-9]{3,9} ?){2}' \
-    --pattern '[A-Za-z0-9]{9,18}' \
-    --max_iterations 120000 --eval_interval 20000 --model_output codes
+codes() {
+    with_print_fonts ocrtrain train --net_spec tiny --degradation photo --batch_size 8 \
+        --pattern '([A-Z0-9]{1,7}[-/.:<# ]){1,3}[A-Z0-9]{1,6}' --pattern '([A-Z0-9]{3,9} ?){2}' \
+        --pattern '[A-Za-z0-9]{9,18}' --max_iterations 120000 --eval_interval 20000 "$@"
+}
+rm -f "$results/tiny.traineddata" "$results/for_photos/tiny.traineddata"
+codes --model_output codes
 ocrtrain export codes.traineddata --int --output "$results/tiny.traineddata"
+
+# With --int the network takes its form for photos, and builds on the start that was just made.
+codes --int --model_output codes_in_colour
+ocrtrain export codes_in_colour.traineddata --int --output "$results/for_photos/tiny.traineddata"

@@ -13,9 +13,8 @@ import numpy as np
 from ocrtrain.arrays import Floats, Integers, Pixels
 from ocrtrain.images.cutting import PADDING
 from ocrtrain.images.loading import to_grey
-from ocrtrain.layout.grouping import greatest, least, spans
+from ocrtrain.layout.neighbours import paint_out_neighbours
 from ocrtrain.layout.page import Box, Points, TextLine
-from ocrtrain.layout.runs import runs_of, touching
 
 # In heights of the type. Wider gaps are narrowed to this.
 _WIDEST_GAP = 0.7
@@ -73,7 +72,7 @@ def straightened(image: Pixels, line: TextLine, crop: Box) -> Straightened:
         ink, paper = _ink_and_paper(grey)
         grey = _levelled(grey, columns, (levels - above).round().astype(int), above + below, paper)
         if paper > ink:
-            _paint_out_neighbours(grey, (round(above - 0.6 * line.ascent), above), ink, paper)
+            paint_out_neighbours(grey, (round(above - 0.6 * line.ascent), above), ink, paper)
     start, sign = {0: (crop.left, 1), 1: (crop.top, 1), -1: (crop.bottom, -1)}[turns]
     return Straightened(grey, start + sign * np.append(columns, columns[-1] + 1.0))
 
@@ -121,17 +120,3 @@ def _levelled(grey: Pixels, columns: Integers, tops: Integers, height: int, pape
         piece = grey[max(0, top) : max(0, top + height), left : left + end - start]
         level[max(0, -top) :][: len(piece), start:end] = piece
     return level
-
-
-def _paint_out_neighbours(level: Pixels, body: tuple[int, int], ink: int, paper: int) -> None:
-    """They are the blobs that come in from above or below, and miss the rows of the `body`."""
-    dark = level < round(0.55 * paper + 0.45 * ink)
-    dark[body[0] + 1 : body[1]] = False  # Most of the ink is there, and none of it matters.
-    runs = runs_of(dark)
-    blob, height = touching(runs), len(level)
-    top, bottom = least(blob, runs.y), greatest(blob, runs.y) + 1
-    is_foreign = ((top == 0) & (bottom < body[0])) | ((bottom == height) & (top > body[1]))
-    foreign, halo = runs.take(is_foreign[blob]), 1 + height // 50
-    run, x = spans((foreign.left - halo).clip(0), (foreign.right + halo).clip(0, level.shape[1]))
-    for shift in (-halo, 0, halo):
-        level[(foreign.y[run] + shift).clip(0, height - 1), x] = paper

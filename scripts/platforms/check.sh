@@ -38,7 +38,11 @@ for platform in "$@"; do
         there scripts/platforms/journey.py 3000
         python3 scripts/platforms/correct.py scripts/platforms/python.sh windows
         ;;
-    arm) kernels ;;
+    arm)
+        kernels
+        # LLVM takes the emulator for a processor without dot products, unless it is told.
+        (export NUMBA_CPU_NAME=neoverse-n1 && kernels)
+        ;;
     s390x) exchange ;;
     *) there -m pytest -q ;;
     esac

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 from ocrtrain.layout.page import Flow
 from ocrtrain.scans.pages import Scan
 from ocrtrain.segmenting.finder import line_finder
+from ocrtrain.tesseract.runner import Tesseract
 from tests.scans.making import OTHER_TEXTS, printed
 from tests.support import program, random_model
 
@@ -35,6 +37,24 @@ def test_the_lines_of_a_fine_colour_scan_are_in_its_own_pixels():
         page = finder.find(Scan(np.asarray(large), 1500), "page")
     baselines = [line.baseline[0, 1] for line in page.lines]
     assert (page.size, baselines) == (large.size, pytest.approx([390, 640, 890], abs=6))
+
+
+def test_finders_with_one_memory_search_again_only_for_other_pixels_or_settings(monkeypatch):
+    names, read, memory = [], Tesseract.read, {}
+    monkeypatch.setattr(Tesseract, "read", lambda *given: names.append(given[2]) or read(*given))
+    usual, other = (Scan(np.asarray(page), 300) for page in (printed(), printed(OTHER_TEXTS)))
+    sauvola = replace(random_model(), components={"config": b"thresholding_method 2\n"})
+    searches = {
+        "first": (usual, {}),
+        "again": (usual, {"like": random_model()}),
+        "pixels": (other, {}),
+        "psm": (usual, {"psm": 6}),
+        "config": (usual, {"like": sauvola}),
+    }
+    for name, (scan, options) in searches.items():
+        with line_finder(memory=memory, **options) as finder:
+            assert len(finder.find(scan, name).lines) == (2 if scan is other else 3)
+    assert names == ["first", "pixels", "psm", "config"]
 
 
 def test_a_right_to_left_model_sets_the_flow():

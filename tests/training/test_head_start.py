@@ -5,7 +5,10 @@ import pytest
 
 import ocrtrain
 from ocrtrain.network import vgsl
-from ocrtrain.training.setup.head_start import shared_layers
+from ocrtrain.network.layers import matrix_shapes
+from ocrtrain.text.recoding import alphabet_for
+from ocrtrain.training.setup.head_start import head_start, shared_layers
+from ocrtrain.training.setup.photo_network import photo_spec
 from tests.support import TINY_SPEC, run, tesseract_cer, train_briefly
 
 
@@ -54,6 +57,16 @@ def test_steps_shrink_only_after_the_default_head_start(training_lines, tmp_path
 )
 def test_only_layers_that_are_the_same_from_the_input_on_are_taken_over(spec, shared):
     assert shared_layers(vgsl.parse(spec, 10)) == shared
+
+
+@pytest.mark.parametrize("name", ["tiny", "default"])
+def test_the_form_for_photos_starts_from_trained_weights_or_from_two_copies_of_each_filter(name):
+    alphabet = alphabet_for("AB ")
+    network = vgsl.parse(photo_spec(vgsl.spelt_out(name)), alphabet.classes)
+    weights = head_start(network, alphabet)
+    assert {layer: matrix.shape for layer, matrix in weights.items()} == matrix_shapes(network)
+    biases = weights["1.1"][0]
+    assert np.array_equal(biases[:16], biases[16:]) == (name == "default")
 
 
 def test_named_networks_grow_in_order_and_resume_under_their_spec(lines, tmp_path):

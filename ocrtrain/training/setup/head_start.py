@@ -32,20 +32,27 @@ def head_start(network: Layer, alphabet: Alphabet) -> Weights:
 
 def knows_many_typefaces(network: Layer) -> bool:
     """Whether `network` takes over all of the default head start, which has seen many fonts."""
-    return _shares_all(network, _model("default"))
+    return _shares_all(network, _models(for_photos=False)["default"])
 
 
 @functools.cache
-def _model(name: str) -> Model:
-    """Only `tiny` has been trained in its form for photos."""
-    if name == "default_for_photos":
-        return as_photo_model(_model("default"))
-    return load_model(Path(__file__).with_name("head_starts") / f"{name}.traineddata").as_float()
+def _models(for_photos: bool) -> dict[str, Model]:
+    paths = sorted(Path(__file__).with_name("head_starts").glob("*.traineddata"))
+    return {path.stem: _photo_model(path) if for_photos else _load(path) for path in paths}
+
+
+def _photo_model(grey: Path) -> Model:
+    """The one that has been trained in that form or, without it, one made from the grey model."""
+    trained = grey.with_name("for_photos") / grey.name
+    return _load(trained) if trained.exists() else as_photo_model(_load(grey))
+
+
+def _load(path: Path) -> Model:
+    return load_model(path).as_float()
 
 
 def _nearest(network: Layer) -> Model:
-    names = ("default", "tiny")
-    models = (_model(f"{name}_for_photos" if is_photo_form(network) else name) for name in names)
+    models = _models(for_photos=is_photo_form(network)).values()
     return max(models, key=lambda model: len(_shared(network, model)))
 
 
