@@ -60,6 +60,8 @@ class TrialResult(NamedTuple):
     settings: dict[str, str]
     # The share of the characters in which the two readings differ, in percent.
     difference: float
+    # The edits that this takes on each page.
+    edits: Mapping[PageRef, int]
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class PageTrial:
             best = self._with_best_thresholding(usual)
         if best.difference > _WORTH_TRYING_GUTTERS and not has_columns(self.book.lines):
             limit = best.difference - _CLEAR_GAIN
-            other = self._tried(best.settings | _WIDE_GUTTERS, "Trying one column", limit)
+            other = self._tried(best.settings | _WIDE_GUTTERS, "Trying one column", best, limit)
             best = other if other.difference < limit else best
         if best.settings:
             log.info(
@@ -105,7 +107,8 @@ class PageTrial:
         best, limit = usual, usual.difference - _CLEAR_GAIN
         for method in sorted(_THRESHOLDINGS.keys() - {own}):
             stage = f"Trying thresholding method {method}"
-            if (other := self._tried(_THRESHOLDINGS[method], stage, limit)).difference < limit:
+            other = self._tried(_THRESHOLDINGS[method], stage, best, limit)
+            if other.difference < limit:
                 best, limit = other, other.difference
         return best
 
@@ -125,9 +128,20 @@ class PageTrial:
         others = [page for page in self._own_texts if page not in known]
         return known + evenly_spread(others, count - len(known))
 
-    def _tried(self, settings: dict[str, str], stage: str, limit: float = math.inf) -> TrialResult:
-        """It gives up as soon as the difference is sure to exceed `limit`."""
-        pages, scores = self._sample, {}
+    def _tried(
+        self,
+        settings: dict[str, str],
+        stage: str,
+        rival: TrialResult | None = None,
+        limit: float = math.inf,
+    ) -> TrialResult:
+        """It begins with the pages on which `rival` does worst.
+
+        If there is no hope of a difference under `limit`, it gives up with an infinite one.
+        """
+        pages, scores, edits = self._sample, {}, {}
+        if rival:
+            pages = sorted(pages, key=rival.edits.__getitem__, reverse=True)
         config = with_settings(self.model.components.get("config", b""), settings)
         like = replace(self.model, components=with_config({}, config))
         characters = sum(score_page(self._own_texts[page], []).characters for page in pages)
@@ -138,11 +152,13 @@ class PageTrial:
             for page, groups in self.progress.counting(results, stage, len(pages), "pages"):
                 texts = [] if isinstance(groups, OcrtrainError) else self._read(groups)
                 scores[page.source] = score_page(self._own_texts[page], texts)
-                if 100 * sum(score.edits for score in scores.values()) > limit * characters:
+                edits[page] = scores[page.source].edits
+                if rival and 100 * hoped_edits(edits, rival.edits) > limit * characters:
                     break
             results.close()  # Pages that are under way need the finder.
         self.progress.require_not_stopped()
-        return TrialResult(settings, PageEvaluation(scores).cer)
+        difference = PageEvaluation(scores).cer if len(edits) == len(pages) else math.inf
+        return TrialResult(settings, difference, edits)
 
     @functools.cached_property
     def _recogniser(self) -> Recogniser:
@@ -154,6 +170,15 @@ class PageTrial:
         readings = self._recogniser.read(image.copy for image in new.values())
         self._texts.update(zip(new, (each.text for each in readings), strict=True))
         return [self._texts[digest] for digest in digests]
+
+
+def hoped_edits(so_far: Mapping[PageRef, int], rivals: Mapping[PageRef, int]) -> int:
+    """On all pages. Any of the rival's errors may yet be mended, until its worse half is through.
+
+    The other pages have little to gain, and are expected to stay as they are.
+    """
+    is_early = 2 * len(so_far) < len(rivals)
+    return sum((so_far if is_early else {**rivals, **so_far}).values())
 
 
 def _word_groups(finder: LineFinder, ref: PageRef) -> list[Pixels]:

@@ -215,7 +215,7 @@ def _with_page_trial(rounds: Rounds, model: Model, state: AdaptState, last: Read
     if state.verdict == Verdict.WORSE:
         return replace(state, page_difference=trial.with_given({}).difference)
     # The settings suit the scans and not the model, so an earlier run's choice stands.
-    settings, difference = (
+    settings, difference, _ = (
         trial.with_best_settings() if state.settings is None else trial.with_given(state.settings)
     )
     return replace(state, settings=settings, page_difference=difference)

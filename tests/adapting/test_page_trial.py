@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 import ocrtrain
 from ocrtrain.adapting import preparing
+from ocrtrain.adapting.page_trial import hoped_edits
 from ocrtrain.book import segmenter
 from ocrtrain.book.columns import lines_beside_others
 from ocrtrain.formats.models import load_model
@@ -98,3 +99,10 @@ def test_adapt_runs_the_line_finder_on_only_some_plain_pages(tmp_path, monkeypat
     result = ocrtrain.adapt(pages, "print", tmp_path / "m", threads=2)
     assert len(searched) == 2
     assert len(list(result.folder.glob("*.png"))) == 4 * 12
+
+
+def test_a_method_must_gain_on_the_worse_half_of_the_pages():
+    rival = {"a": 50, "b": 30, "c": 10, "d": 8}
+    assert hoped_edits({"a": 48}, rival) == 48
+    assert hoped_edits({"a": 48, "b": 31}, rival) == 48 + 31 + 10 + 8
+    assert hoped_edits({"a": 5, "b": 3, "c": 90}, rival) == 5 + 3 + 90 + 8
