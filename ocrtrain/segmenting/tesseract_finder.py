@@ -48,10 +48,8 @@ class TesseractFinder:
         self.expects_one_column = psm in _ONE_COLUMN_PSMS
         # Tesseract takes the order of columns from the direction of the model's letters.
         self._tesseract = Tesseract(_blank_model("א" if right_to_left else "x", config), psm)
-        self._memory, self._settings = (
-            memory,
-            (right_to_left, psm, *sorted(parse_config(config).items())),
-        )
+        self._memory = memory
+        self._settings = right_to_left, psm, *sorted(parse_config(config).items())
 
     def __enter__(self) -> Self:
         self._tesseract.__enter__()

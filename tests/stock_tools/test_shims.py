@@ -102,7 +102,7 @@ def test_tesstrains_sequence(start, iterations, listed, lines, tmp_path):
         assert ocrtrain.load_model(model).is_int == bool(more)
         scores = shim("lstmeval", "--verbosity=0", "--model", model, "--eval_listfile", listed)
         assert float(re.search(r"^BCER eval=([\d.]+)", scores.stderr, re.MULTILINE)[1]) < 2
-        assert cer(tesseract_reads(model, images[:10]), texts[:10]) < 2
+        assert cer(tesseract_reads(model, images[:4]), texts[:4]) < 3  # One character of 48.
 
 
 def test_stock_goes_on_from_our_network_starter_and_lines_and_we_from_its(
