@@ -172,6 +172,16 @@ def ragged_batch(model, widths=(23, 14, 31), dtype=np.float32):
     ]
 
 
+def distance(found, expected):
+    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+
+
+def assert_same_figures(found, expected):
+    """Of two `Gradients`."""
+    for ours, theirs in zip(found.lines, expected.lines, strict=True):
+        assert (ours.loss, ours.rms) == pytest.approx((theirs.loss, theirs.rms), rel=1e-4)
+
+
 # Between them, every layer that can be trained.
 LAYER_SPECS = [
     "[1,6,0,1 Ct3,3,5 Mp3,3 Lfys7 Lfx6 Lrx5 O1c1]",

@@ -25,16 +25,21 @@ class ArenaFullError(Exception):
     """`used` is left at what would have been needed."""
 
 
-@intrinsic
-def floats_at(_: Any, address: Any, shape: Any) -> Any:
-    """The contiguous float32 array of this shape, a tuple, that starts at an address."""
-    kind = types.Array(types.float32, len(shape), "C")
+def _viewer(item: Any) -> Any:
+    def view(_: Any, address: Any, shape: Any) -> Any:
+        """The contiguous array of this shape, a tuple, that starts at an address."""
+        kind = types.Array(item, len(shape), "C")
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        data = builder.inttoptr(values[0], cgutils.voidptr_t)
-        return new_array(context, builder, kind, data, fields(builder, values[1]))
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            data = builder.inttoptr(values[0], cgutils.voidptr_t)
+            return new_array(context, builder, kind, data, fields(builder, values[1]))
 
-    return kind(types.intp, types.UniTuple(types.intp, len(shape))), generate
+        return kind(types.intp, types.UniTuple(types.intp, len(shape))), generate
+
+    return intrinsic(view)
+
+
+floats_at, bytes_at = _viewer(types.float32), _viewer(types.uint8)
 
 
 def _taker(item: Any) -> Any:

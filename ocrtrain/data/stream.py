@@ -6,14 +6,15 @@ Sample n depends only on the seed and on n, so a resumed run continues the same 
 import functools
 import itertools
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from ocrtrain.arrays import Integers, Pixels
+from ocrtrain.arrays import Floats, Integers, Pixels
+from ocrtrain.compiled.availability import compiled_or
 from ocrtrain.data.audit import input_form
 from ocrtrain.data.batch import Sample
 from ocrtrain.data.batching import Batching
@@ -27,9 +28,16 @@ from ocrtrain.runtime.workers import Task, Workers
 from ocrtrain.text.alphabet import Alphabet, steps_needed
 from ocrtrain.text.order import to_visual
 
+if TYPE_CHECKING:
+    from ocrtrain.images import augmentation
+else:  # Without numba, no stream augments.
+    augmentation = compiled_or("ocrtrain.images.augmentation", None)
+
 _AUGMENTED_SHARE, _PHOTOGRAPHED_SHARE = 0.85, 0.6
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
 _REMEMBERED_LINES = 20_000
+# More would take the GIL less often, but would not fit into the gap between two passes.
+_LINES_IN_A_TASK = 4
 
 
 class LineMaker(Protocol):
@@ -69,8 +77,18 @@ class _Truth(NamedTuple):
     number: int | None = None
 
     @staticmethod
-    def of(text: str, source: str, labels: list[int]) -> "_Truth":
-        return _Truth(text, source, np.array(labels, np.int64), steps_needed(labels))
+    def of(text: str, source: str, labels: list[int], **others: Any) -> "_Truth":
+        return _Truth(text, source, np.array(labels, np.int64), steps_needed(labels), **others)
+
+
+class _Drawn(NamedTuple):
+    """A line, and all that chance has decided about it."""
+
+    pixels: Pixels
+    truth: _Truth
+    # The seed for `augment`, or None.
+    variation: int | None
+    noise_seed: int
 
 
 @dataclass(frozen=True)
@@ -100,16 +118,19 @@ class Stream:
         def own(cuts: list[int]) -> list[range]:
             return [range(a + (rank - a) % ranks, b, ranks) for a, b in itertools.pairwise(cuts)]
 
-        def begin(positions: range) -> list[Task[Example]]:
-            return [workers.start_when_idle(self.example, number) for number in positions]
+        def begin(positions: range) -> list[Task[list[Example]]]:
+            starts = range(0, len(positions), _LINES_IN_A_TASK)
+            runs = (positions[at : at + _LINES_IN_A_TASK] for at in starts)
+            return [workers.start_when_idle(self.examples, run) for run in runs]
 
         # Whenever a part is handed out, one of the next window is begun. That spreads the work.
         coming = (part for cuts in batching.windows(start) for part in own(cuts))
-        begun: deque[list[Task[Example]]] = deque()
+        begun: deque[list[Task[list[Example]]]] = deque()
         for cuts in batching.windows(start):
             window = own(cuts)
             begun.extend(map(begin, itertools.islice(coming, max(0, len(window) - len(begun)))))
-            pool = [workers.result(task) for _ in window for task in begun.popleft()]
+            tasks = [task for _ in window for task in begun.popleft()]
+            pool = [example for task in tasks for example in workers.result(task)]
             # An LSTM step is fastest when all its lines are still running.
             pool.sort(key=lambda example: example.sample.image.shape[1])
             arrangement = self._random(_ARRANGE, cuts[0]).permutation(len(window))
@@ -119,25 +140,81 @@ class Stream:
                     begun.append(begin(next(coming)))
                     yield Part({n: dealt[n] for n in positions if n >= start}, end)
 
-    def example(self, number: int) -> Example:
+    def examples(self, numbers: Iterable[int]) -> list[Example]:
+        attempts = [self._attempts(number) for number in numbers]
+        examples = self._prepared([next(each) for each in attempts])
+        return [
+            example or self._first_with_room(others)
+            for example, others in zip(examples, attempts, strict=True)
+        ]
+
+    def _first_with_room(self, attempts: Iterator[_Drawn]) -> Example:
+        while not (example := self._prepared([next(attempts)])[0]):
+            pass
+        return example
+
+    def _attempts(self, number: int) -> Iterator[_Drawn]:
+        """One after another, until a line has room for its text. They end with an error."""
         # Rendered samples are spread evenly, so that passes over the real lines stay whole.
         rendered_before = int(number * self.rendered_share)
         if self.generator and (
             not self.corpus or int((number + 1) * self.rendered_share) > rendered_before
         ):
             return self._rendered(self.generator, number)
-        epoch, position = divmod(number - rendered_before, len(self._one_pass))
+        return self._stored(number - rendered_before, number)
+
+    def _stored(self, stored_before: int, number: int) -> Iterator[_Drawn]:
+        epoch, position = divmod(stored_before, len(self._one_pass))
         if self.shuffle:
-            position = _order(self.seed, epoch, len(self._one_pass))[position]
+            position = _order(self.seed, epoch, len(self._one_pass)).item(position)
         index = self._one_pass.item(position)
         truth, pixels = self._truth_of(index), self._real.pixels(index)
         if truth.light_on_dark:
             pixels = 255 - pixels
-        sample = self._sample(pixels, truth, number, self.augment)
+        yield self._draw(pixels, truth, number, self.augment)
         # The audit has shown that the unchanged image has room for its text.
-        sample = sample or self._sample(pixels, truth, number, augmented=False)
-        if not sample:
-            raise ValueError(f"{truth.source} passed the audit but has no room for its text")
+        yield self._draw(pixels, truth, number, augmented=False)
+        raise ValueError(f"{truth.source} passed the audit but has no room for its text")
+
+    def _rendered(self, generator: LineMaker, number: int) -> Iterator[_Drawn]:
+        random, augmented = self._random(_SAMPLE, number), self.augment and not self.photos
+        for _ in range(100):
+            pixels, text, font = generator.line(random)
+            if (labels := self.alphabet.encode(to_visual(text))) is not None:
+                key = None if self.generator_renders else f"{font}\n{text}"
+                yield self._draw(pixels, _Truth.of(text, font, labels, key=key), number, augmented)
+        raise DataError(
+            "Rendered lines have too few steps for their text: the network pools too hard, or is "
+            "too low. Use a --net_spec with less pooling across, such as Mp3,2."
+        )
+
+    def _draw(self, pixels: Pixels, truth: _Truth, number: int, augmented: bool) -> _Drawn:
+        # Python's generator is far quicker to seed than numpy's.
+        chance, variation = Random(self.seed << 64 | number), None
+        if augmented and self.photos and chance.random() < _PHOTOGRAPHED_SHARE:
+            pixels = augmentation.augment_as_photo(to_grey(pixels), self._random(_SAMPLE, number))
+        elif augmented and chance.random() < _AUGMENTED_SHARE:
+            variation = chance.getrandbits(32)
+        if self.rotate and chance.random() < 0.5:
+            pixels = pixels[::-1, ::-1]
+        return _Drawn(pixels, truth, variation, noise_seed=chance.getrandbits(31))
+
+    def _prepared(self, lines: Sequence[_Drawn]) -> list[Example | None]:
+        """None for a line that has no room for its text."""
+        form, pixels = self._form, [line.pixels for line in lines]
+        if self.augment:
+            images = augmentation.augment_and_prepare(pixels, [x.variation for x in lines], form)
+        else:
+            images = [prepare(each, form) for each in pixels]
+        return list(map(self._example, lines, images))
+
+    def _example(self, line: _Drawn, image: Floats) -> Example | None:
+        truth, (down, across) = line.truth, self._strides
+        # An empty text needs a step too: the kernels cannot take a line that has none.
+        if image.shape[1] // across < max(1, truth.steps_needed) or len(image) < down:
+            return None
+        image = quantise_pixels(image) if self.as_int else image
+        sample = Sample(image, line.noise_seed, truth.labels)
         return Example(sample, truth.text, truth.source, truth.key, truth.number)
 
     @functools.cached_property
@@ -158,43 +235,12 @@ class Stream:
         )
 
     @functools.cached_property
-    def _form_and_strides(self) -> tuple[InputForm, tuple[int, int]]:
-        return input_form(self.network), strides(self.network)
+    def _form(self) -> InputForm:
+        return input_form(self.network)
 
-    def _rendered(self, generator: LineMaker, number: int) -> Example:
-        random, augmented = self._random(_SAMPLE, number), self.augment and not self.photos
-        for _ in range(100):
-            pixels, text, font = generator.line(random)
-            if (labels := self.alphabet.encode(to_visual(text))) is not None:
-                truth = _Truth.of(text, font, labels)
-                if sample := self._sample(pixels, truth, number, augmented):
-                    key = None if self.generator_renders else f"{font}\n{text}"
-                    return Example(sample, text, font, key)
-        raise DataError(
-            "Rendered lines have too few steps for their text: the network pools too hard, or is "
-            "too low. Use a --net_spec with less pooling across, such as Mp3,2."
-        )
-
-    def _sample(self, pixels: Pixels, truth: _Truth, number: int, augmented: bool) -> Sample | None:
-        form, (down, across) = self._form_and_strides
-        # Python's generator is far quicker to seed than numpy's.
-        chance = Random(self.seed << 64 | number)
-        if augmented:
-            from ocrtrain.images.augmentation import augment, augment_as_photo  # need numba
-
-            if self.photos and chance.random() < _PHOTOGRAPHED_SHARE:
-                pixels = augment_as_photo(to_grey(pixels), self._random(_SAMPLE, number))
-            elif chance.random() < _AUGMENTED_SHARE:
-                height, seed = form.scaled_height(len(pixels)), chance.getrandbits(32)
-                pixels = augment(pixels if form.colour else to_grey(pixels), height, seed)
-        if self.rotate and chance.random() < 0.5:
-            pixels = pixels[::-1, ::-1]
-        image = prepare(pixels, form)
-        # An empty text needs a step too: the kernels cannot take a line that has none.
-        if image.shape[1] // across < max(1, truth.steps_needed) or len(image) < down:
-            return None
-        image = quantise_pixels(image) if self.as_int else image
-        return Sample(image, chance.getrandbits(31), truth.labels)
+    @functools.cached_property
+    def _strides(self) -> tuple[int, int]:
+        return strides(self.network)
 
     def _random(self, purpose: int, number: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, purpose, number])
@@ -202,9 +248,12 @@ class Stream:
 
 def _real_truth(corpus: Corpus, alphabet: Alphabet, index: int) -> _Truth:
     line, row = corpus.line(index), corpus.table[index]
-    return _Truth.of(line.text, line.source, alphabet.encode(line.visual()) or [])._replace(
+    return _Truth.of(
+        line.text,
+        line.source,
+        alphabet.encode(line.visual()) or [],
         light_on_dark=bool(row["light_on_dark"]),
-        key=f"{row['digest']:x}-{row['text_hash']:x}",
+        key=f"{int(row['digest']):x}-{int(row['text_hash']):x}",
         number=int(row["number"]),
     )
 

@@ -1,7 +1,6 @@
 """What the training loop and the recogniser need from an engine."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from ocrtrain.arrays import Floats, Integers
@@ -26,27 +25,12 @@ class LineResult(NamedTuple):
     delta: float
 
 
-@dataclass(frozen=True)
-class Gradients:
+class Gradients(NamedTuple):
     """What one pass forward and back over a batch yields."""
 
     # Of the summed loss, for every layer that is not frozen.
     matrices: dict[str, Array]
-    # The fields of each line's `LineResult`.
-    losses: list[float]
-    best_codes: list[Integers]
-    rms: list[float]
-    delta: list[float]
-
-    @staticmethod
-    def of_lines(matrices: dict[str, Array], lines: Sequence[LineResult]) -> "Gradients":
-        return Gradients(
-            matrices,
-            losses=[line.loss for line in lines],
-            best_codes=[line.best_codes for line in lines],
-            rms=[line.rms for line in lines],
-            delta=[line.delta for line in lines],
-        )
+    lines: list[LineResult]
 
 
 def ignore_line(index: int, probabilities: Floats) -> None:

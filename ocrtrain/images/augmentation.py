@@ -5,17 +5,24 @@ A line is redrawn on a canvas somewhat finer than the network's input, then prep
 
 import functools
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ocrtrain.arrays import Floats, Pixels
-from ocrtrain.compiled.jit import inlined, typed_kernel
-from ocrtrain.compiled.layouts import Greys, Indices, Matrix, NewGreys, Row, Stack
+from ocrtrain.compiled.arena import bytes_at
+from ocrtrain.compiled.jit import inlined, kernel, typed_kernel
+from ocrtrain.compiled.layouts import Greys, Indices, Matrix, NewGreys, Row, Stack, Table
 from ocrtrain.images import distortion
+from ocrtrain.images.kernels import scale_and_stretch
+from ocrtrain.images.loading import to_grey
 from ocrtrain.images.photo import photograph
+from ocrtrain.images.preparation import InputForm, as_cells, prepare, scale_and_prepare
 
 # Height of the canvas over that of the network's input. It is in Leptonica's area-mean range.
 _OVERSAMPLING = 1.5
+# In place of a seed.
+_UNCHANGED = -1
 _FACTOR, _TERM = 6364136223846793005, 1442695040888963407
 
 
@@ -23,6 +30,38 @@ def augment(pixels: Pixels, input_height: int, seed: int) -> Pixels:
     if pixels.ndim == 3:  # Every channel gets the same draws.
         return np.dstack([augment(pixels[..., c], input_height, seed) for c in range(3)])
     return _vary(np.ascontiguousarray(pixels), input_height, seed, _textures())
+
+
+def augment_and_prepare(
+    lines: Sequence[Pixels], seeds: Sequence[int | None], form: InputForm
+) -> list[Floats]:
+    """`augment` each line that has a seed, and `prepare` all.
+
+    For greys of a fixed height that is one call without the GIL, whatever the number of lines.
+    """
+    if form.depth == 3 or not form.height:
+        return [_one_by_one(pixels, seed, form) for pixels, seed in zip(lines, seeds, strict=True)]
+    # The kernel has only their addresses, so they are held here.
+    greys = [_greys(pixels, seed, form) for pixels, seed in zip(lines, seeds, strict=True)]
+    facts = [
+        (grey.ctypes.data, *grey.shape, _UNCHANGED if seed is None else seed)
+        for grey, seed in zip(greys, seeds, strict=True)
+    ]
+    images = _vary_and_scale(np.array(facts, np.int64), form.scaled_height(0), _textures())
+    return [as_cells(image, form) for image in images]
+
+
+def _greys(pixels: Pixels, seed: int | None, form: InputForm) -> Pixels:
+    if pixels.ndim == 3 and seed is None:
+        return scale_and_prepare(pixels, form)[0]  # Tesseract scales colours before it mixes them.
+    return np.ascontiguousarray(to_grey(pixels))
+
+
+def _one_by_one(pixels: Pixels, seed: int | None, form: InputForm) -> Floats:
+    if seed is not None:
+        height = form.scaled_height(len(pixels))
+        pixels = augment(pixels if form.colour else to_grey(pixels), height, seed)
+    return prepare(pixels, form)
 
 
 def augment_as_photo(grey: Pixels, random: np.random.Generator) -> Pixels:
@@ -134,6 +173,18 @@ def _vary(pixels: Greys, input_height: int, seed: int, tiles: Stack) -> NewGreys
     chance[0] = seed
     ink, paper = distortion.ink_and_paper(pixels)
     return _reink(chance, _reframe(chance, pixels, input_height, paper), ink, paper, tiles)
+
+
+@kernel
+def _vary_and_scale(lines: Table, input_height: int, tiles: Stack) -> list[Floats]:
+    """`lines` is (lines, 4): address, height, width, seed."""
+    images = []
+    for line in range(len(lines)):
+        greys, seed = bytes_at(lines[line, 0], (lines[line, 1], lines[line, 2])), lines[line, 3]
+        if seed != _UNCHANGED:
+            greys = _vary(greys, input_height, seed, tiles)
+        images.append(scale_and_stretch(greys, np.float32(input_height / len(greys)))[1])
+    return images
 
 
 @functools.cache

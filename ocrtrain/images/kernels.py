@@ -8,7 +8,17 @@ import numpy as np
 from ocrtrain.compiled.functions import to_byte
 from ocrtrain.compiled.jit import typed_kernel
 from ocrtrain.compiled.layouts import Greys, Matrix, NewGreys
-from ocrtrain.images.levels import Scaling, black_and_contrast, boxes
+from ocrtrain.images.levels import black_and_contrast, boxes, scaling
+
+
+@typed_kernel
+def halve(source: Greys) -> NewGreys:
+    result = np.empty((source.shape[0] >> 1, source.shape[1] >> 1), np.uint8)
+    for i in range(result.shape[0]):
+        upper, lower = source[2 * i], source[2 * i + 1]
+        for j in range(result.shape[1]):
+            result[i, j] = (upper[2 * j] + upper[2 * j + 1] + lower[2 * j] + lower[2 * j + 1]) >> 2
+    return result
 
 
 @typed_kernel
@@ -92,10 +102,12 @@ def sharpen(source: Greys, half: int, amount: float) -> NewGreys:
 
 
 @typed_kernel
-def scale_and_stretch(source: Greys, how: Scaling) -> tuple[Greys, Matrix]:
+def scale_and_stretch(source: Greys, factor: np.float32) -> tuple[Greys, Matrix]:
     """The scaled image; and that again, with its middle row's black at -1 and white at 1."""
-    greys = source
-    if how.height != source.shape[0] or how.width != source.shape[1]:
+    greys, how = source, scaling(source.shape[0], source.shape[1], factor)
+    for _ in range(how.halvings):
+        greys = halve(greys)
+    if how.height != greys.shape[0] or how.width != greys.shape[1]:
         if how.by_area:
             greys = area_mean(source, how.height, how.width)
         else:

@@ -7,18 +7,37 @@ import numpy as np
 from ocrtrain.arrays import Integers, Pixels
 from ocrtrain.compiled.availability import inlined_if_possible, kernel_if_possible
 
+_SHARPENED_FROM, _SHARPENED_UP_TO = np.float32(0.2), np.float32(1.4)
+
 
 class Scaling(NamedTuple):
     """Leptonica's steps for one factor."""
 
     height: int
     width: int
+    # How often both sides are halved first. That reaches the size, unless it is 0.
+    halvings: int
     # Or else bilinear, with `rounding` in 256ths of a grey.
     by_area: bool
-    rounding: int = 0
+    rounding: int
     # Unsharp masking, with a square of 2 `sharp_half` + 1 pixels, unless that is 0.
-    sharp_half: int = 0
-    sharp_amount: float = 0.0
+    sharp_half: int
+    sharp_amount: float
+
+
+@kernel_if_possible
+def scaling(rows: int, columns: int, factor: np.float32) -> Scaling:
+    height = max(1, int(np.float64(factor * np.float32(rows)) + 0.5))
+    width = max(1, int(np.float64(factor * np.float32(columns)) + 0.5))
+    if np.float64(factor) >= 0.7:
+        half = 2 if factor != 1 and factor <= _SHARPENED_UP_TO else 0
+        rounding = 0 if factor == 2 or factor == 4 else 128
+        return Scaling(height, width, 0, False, rounding, half, 0.4)
+    halvings = 0
+    for times in range(1, 5):
+        if factor * (1 << times) == 1 and min(rows, columns) >> times:
+            height, width, halvings = rows >> times, columns >> times, times
+    return Scaling(height, width, halvings, True, 0, int(factor >= _SHARPENED_FROM), 0.2)
 
 
 @kernel_if_possible

@@ -7,7 +7,7 @@ import numpy as np
 from ocrtrain.arrays import Floats, Pixels
 from ocrtrain.compiled.availability import compiled_or
 from ocrtrain.images import reference
-from ocrtrain.images.levels import Scaling
+from ocrtrain.images.levels import scaling
 from ocrtrain.images.loading import to_grey
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ else:
 
 # A network of variable height gets images as they are, up to this height.
 MAX_VARIABLE_HEIGHT = 48
-_SHARPENED_FROM, _SHARPENED_UP_TO = float(np.float32(0.2)), float(np.float32(1.4))
 
 
 class InputForm(NamedTuple):
@@ -31,7 +30,7 @@ class InputForm(NamedTuple):
         return fixed or min(image_height, MAX_VARIABLE_HEIGHT)
 
     def scaled_width(self, width: int, height: int) -> int:
-        return _scaled_size(width, self.factor(height))
+        return scaling(height, width, self.factor(height)).width
 
     def factor(self, image_height: int) -> np.float32:
         return np.float32(self.scaled_height(image_height) / image_height)
@@ -51,7 +50,7 @@ def scale_and_prepare(pixels: Pixels, form: InputForm) -> tuple[Pixels, Floats]:
     if pixels.ndim == 2:
         scaled, stretched = _scale_and_stretch(pixels, factor)
         if form.depth != 3:
-            return scaled, _as_cells(stretched, form)
+            return scaled, as_cells(stretched, form)
         scaled = np.dstack([scaled] * 3) if form.colour else scaled
     else:
         scaled = np.dstack([scale(pixels[..., channel], factor) for channel in range(3)])
@@ -72,32 +71,7 @@ def scale(grey: Pixels, factor: np.float32) -> Pixels:
 
 
 def _scale_and_stretch(grey: Pixels, factor: np.float32) -> tuple[Pixels, Floats]:
-    rows, columns = grey.shape
-    height, width = max(1, _scaled_size(rows, factor)), max(1, _scaled_size(columns, factor))
-    if (exact := float(factor)) >= 0.7:
-        half = 2 if exact != 1 and exact <= _SHARPENED_UP_TO else 0
-        rounding = 0 if exact in (2, 4) else 128
-        how = Scaling(
-            height, width, by_area=False, rounding=rounding, sharp_half=half, sharp_amount=0.4
-        )
-    else:
-        if _halves(columns, factor):
-            for _ in range(round(-np.log2(factor))):
-                even = grey[: len(grey) & ~1, : grey.shape[1] & ~1].astype(np.uint16)
-                pairs = even[::2] + even[1::2]
-                grey = ((pairs[:, ::2] + pairs[:, 1::2]) // 4).astype(np.uint8)
-            height, width = grey.shape
-        half = int(exact >= _SHARPENED_FROM)
-        how = Scaling(height, width, by_area=True, sharp_half=half, sharp_amount=0.2)
-    return resampling.scale_and_stretch(np.ascontiguousarray(grey), how)
-
-
-def _halves(size: int, factor: np.float32) -> bool:
-    return float(factor) in (1 / 2, 1 / 4, 1 / 8, 1 / 16) and size * float(factor) >= 1
-
-
-def _scaled_size(size: int, factor: np.float32) -> int:
-    return int(float(factor * np.float32(size)) + (0 if _halves(size, factor) else 0.5))
+    return resampling.scale_and_stretch(np.ascontiguousarray(grey), factor)
 
 
 def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
@@ -107,13 +81,12 @@ def normalise_contrast(scaled: Pixels, form: InputForm) -> Floats:
     here, even that of columns of three greys.
     """
     if form.depth == 3:
-        return _as_cells(scaled / np.float32(127.5) - 1, form)
-    return _as_cells(_scale_and_stretch(scaled, np.float32(1))[1], form)
+        return as_cells(scaled / np.float32(127.5) - 1, form)
+    return as_cells(_scale_and_stretch(scaled, np.float32(1))[1], form)
 
 
-def _as_cells(values: Floats, form: InputForm) -> Floats:
-    return (
-        np.ascontiguousarray(values.T)[None]
-        if form.height == 1
-        else values.reshape(*values.shape[:2], -1)
-    )
+def as_cells(values: Floats, form: InputForm) -> Floats:
+    """From (rows, columns), or colours of that shape, to the network's (height, width, depth)."""
+    if form.height == 1:
+        return np.ascontiguousarray(values.T)[None]
+    return values if values.ndim == 3 else values[:, :, None]

@@ -4,7 +4,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ocrtrain.arrays import Floats, Integers, Pixels
-from ocrtrain.images.levels import Scaling, black_and_contrast, boxes
+from ocrtrain.images.levels import black_and_contrast, boxes, scaling
+
+
+def halve(source: Pixels) -> Pixels:
+    even = source[: len(source) & ~1, : source.shape[1] & ~1].astype(np.uint16)
+    pairs = even[::2] + even[1::2]
+    result: Pixels = ((pairs[:, ::2] + pairs[:, 1::2]) // 4).astype(np.uint8)
+    return result
 
 
 def area_mean(source: Pixels, height: int, width: int) -> Pixels:
@@ -50,9 +57,11 @@ def sharpen(source: Pixels, half: int, amount: float) -> Pixels:
     return result
 
 
-def scale_and_stretch(source: Pixels, how: Scaling) -> tuple[Pixels, Floats]:
-    greys, size = source, (how.height, how.width)
-    if size != source.shape:
+def scale_and_stretch(source: Pixels, factor: np.float32) -> tuple[Pixels, Floats]:
+    greys, how = source, scaling(source.shape[0], source.shape[1], factor)
+    for _ in range(how.halvings):
+        greys = halve(greys)
+    if (size := (how.height, how.width)) != greys.shape:
         greys = area_mean(source, *size) if how.by_area else bilinear(source, *size, how.rounding)
     if how.sharp_half:
         greys = sharpen(greys, how.sharp_half, how.sharp_amount)

@@ -50,29 +50,8 @@ class TesseractDecoder:
         self.alphabet, self._tree = alphabet, CodeTree.of(alphabet)
 
     def decode(self, outputs: LineOutputs) -> list[Decoded]:
-        null = self.alphabet.null
-        path = _search(outputs.codes, outputs.chances, self._tree, null)
-        steps = np.flatnonzero(path[:, _CODE] != null)
-        is_second = outputs.codes[steps, 0] != path[steps, _CODE]
-        chances = outputs.chances[steps, is_second.astype(np.intp)].tolist()
-        result: list[Decoded] = []
-        peaks: list[float] = []  # of each code of the symbol in hand
-        first, symbol = 0, _NO_SYMBOL
-        for step, event, chance in zip(
-            steps.tolist(), path[steps, _SYMBOL].tolist(), chances, strict=True
-        ):
-            if event == _REPEAT:
-                peaks[-1] = max(peaks[-1], chance)
-                if symbol >= 0:
-                    result.pop()
-            else:
-                if symbol >= 0 or not peaks:
-                    first, peaks = step, []
-                peaks.append(chance)
-                symbol = event
-            if symbol >= 0:
-                result.append(Decoded(symbol, first, step, min(peaks)))
-        return result
+        found, peaks = _decode(outputs.codes, outputs.chances, self._tree, self.alphabet.null)
+        return list(map(Decoded, *found.tolist(), peaks.tolist()))
 
 
 @inlined_if_possible
@@ -139,9 +118,37 @@ def _extend(
     return count
 
 
+@inlined_if_possible
+def _read_off(
+    path: Integers, codes: NDArray[np.uint16], chances: Floats, found: Integers, peaks: Floats
+) -> int:
+    """Fills the results of `_decode` from the best path, (steps, 5), and counts the symbols.
+
+    A symbol's confidence is the least of the highest probabilities that its codes reach.
+    """
+    count, first, symbol, peak, earlier_peak = 0, -1, _NO_SYMBOL, 0.0, 1.0
+    for step in range(len(path)):
+        code, event = path[step, _CODE], path[step, _SYMBOL]
+        if code == codes[step, -1]:  # the null
+            continue
+        chance = float(chances[step, 0 if code == codes[step, 0] else 1])
+        if event == _REPEAT:
+            peak, count = max(peak, chance), count - (symbol >= 0)
+        elif symbol >= 0 or first < 0:
+            first, symbol, peak, earlier_peak = step, event, chance, math.inf
+        else:
+            symbol, peak, earlier_peak = event, chance, min(earlier_peak, peak)
+        if symbol >= 0:
+            found[0, count], found[1, count], found[2, count] = symbol, first, step
+            peaks[count], count = min(earlier_peak, peak), count + 1
+    return count
+
+
 @kernel_if_possible
-def _search(codes: NDArray[np.uint16], chances: Floats, tree: CodeTree, null: int) -> Integers:
-    """The best path, (steps, 5)."""
+def _decode(
+    codes: NDArray[np.uint16], chances: Floats, tree: CodeTree, null: int
+) -> tuple[Integers, Floats]:
+    """The first three fields of each `Decoded`, (3, symbols), and their confidences."""
     steps = len(codes)
     paths, scores = np.zeros((steps + 1, _BEAM, 5), np.int64), np.zeros((steps + 1, _BEAM))
     paths[0, 0, _CODE], alive = null, 1
@@ -157,9 +164,11 @@ def _search(codes: NDArray[np.uint16], chances: Floats, tree: CodeTree, null: in
         score = scores[steps, i] - (0.0 if finished else 1e6)
         if score > best_score:
             best, best_score = i, score
-    result = np.empty((steps, 5), np.int64)
+    path = np.empty((steps, 5), np.int64)
     for t in range(steps, 0, -1):
         for column in range(5):
-            result[t - 1, column] = paths[t, best, column]
+            path[t - 1, column] = paths[t, best, column]
         best = paths[t, best, _PARENT]
-    return result
+    found, peaks = np.empty((3, steps), np.int64), np.empty(steps, np.float32)
+    count = _read_off(path, codes, chances, found, peaks)
+    return found[:, :count], peaks[:count]

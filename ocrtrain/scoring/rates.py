@@ -25,6 +25,8 @@ def bag_word_error(truth: Sequence[Hashable], reading: Sequence[Hashable]) -> fl
 
 def _in_common(first: Sequence[Hashable], second: Sequence[Hashable]) -> int:
     """How many items both have, in any order: the longest common subsequence, once sorted."""
+    if first == second:
+        return len(first)
     return LCSseq.similarity(sorted(first, key=hash), sorted(second, key=hash))
 
 

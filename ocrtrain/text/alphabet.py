@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +32,7 @@ class Speller:
     def spell(self, text: str) -> list[int] | None:
         """Symbol ids, taking the shortest symbols that work as Tesseract does, or None."""
         try:
-            return [self.ids[character] for character in text]
+            return list(map(self.ids.__getitem__, text))
         except KeyError:
             pieces = self._split(text)
         if all(piece in self.ids for piece in pieces):
@@ -102,9 +103,9 @@ class Alphabet:
         return None if numbers is None else self.codes_of(numbers)
 
     def codes_of(self, numbers: Iterable[int]) -> list[int]:
-        return [part for number in numbers for part in self.codes[number]]
+        return list(itertools.chain.from_iterable(map(self.codes.__getitem__, numbers)))
 
 
 def steps_needed(labels: Sequence[int]) -> int:
     """CTC needs a step per code, and a null between equal neighbours."""
-    return len(labels) + sum(first == second for first, second in itertools.pairwise(labels))
+    return len(labels) + sum(map(operator.eq, labels, labels[1:]))

@@ -1,48 +1,52 @@
 """Learns from one batch after another: stream, engine and optimiser."""
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from ocrtrain.arrays import Floats, Integers
 from ocrtrain.data.stream import Example
 from ocrtrain.engines.choose import training_engine
-from ocrtrain.engines.interface import Array, Gradients
+from ocrtrain.engines.interface import Array, Gradients, LineResult
 from ocrtrain.network.model import Model
 from ocrtrain.recognition.decoding import spell_codes
 from ocrtrain.runtime.workers import Workers
+from ocrtrain.training.measures import BCER, collapse, measure
 from ocrtrain.training.optim.optimiser import Optimiser
 from ocrtrain.training.ranks import Ranks
 from ocrtrain.training.recipe import Recipe
 from ocrtrain.training.samples import Samples
 from ocrtrain.training.screening import Judged, Screen, mean_confidence
 from ocrtrain.training.state import StartingPoint
-from ocrtrain.training.tally import Measures, collapse, measure
 
 
 class LearntLine(NamedTuple):
     source: str
     truth: str
     codes_read: list[int]
-    measures: Measures
     judged: Judged
 
 
 class Update(NamedTuple):
-    # The lines that were trained on, by all ranks.
+    # The lines that were trained on, by all ranks, and a row of `Measures` for each.
     lines: list[LearntLine]
+    measures: Floats
     # False if loss or gradient was not finite, and nothing has changed.
     is_sound: bool
     # Some rank has been asked to stop.
     stopping: bool
 
 
-class _Learnt(NamedTuple):
-    examples: list[Example]
-    found: Gradients
+class _Report(NamedTuple):
+    """What one rank tells the others."""
+
+    lines: list[LearntLine]
+    measures: Floats
+    left_out: list[Judged]
+    wants_to_stop: bool
 
 
 class Learner:
@@ -58,7 +62,6 @@ class Learner:
     ) -> None:
         self._recipe, self._ranks, self._alphabet = recipe, ranks, model.alphabet
         self._screen, self._keeps_all = screen, recipe.keep_mismatches
-        self._workers = workers
         self.engine = training_engine(
             model.as_float(), workers, recipe.device, recipe.first_trained, recipe.bf16
         )
@@ -80,43 +83,45 @@ class Learner:
 
     def update(self, batch: range, step_share: float, *, wants_to_stop: bool) -> Update:
         """`batch` are the next positions in the stream."""
-        gradients, learnt, own_left_out = self._gradients(batch)
-        if not all(math.isfinite(loss) for _, found in learnt for loss in found.losses):
+        found, examples, own_left_out = self._gradients(batch)
+        gradients = found.matrices
+        if not math.isfinite(sum(line.loss for line in found.lines)):
             gradients = {name: math.nan * matrix for name, matrix in gradients.items()}
         self._ranks.add_up(gradients)
         is_sound = self.optimiser.step(gradients, len(batch), step_share * self._recipe.step_scale)
         # The optimiser has only queued its tasks, so the lines are measured while those run.
-        own_lines = list(itertools.chain.from_iterable(self._workers.map(self._results, learnt)))
-        reports = self._ranks.gather((own_lines, own_left_out, wants_to_stop))
-        lines = [line for some, _, _ in reports for line in some]
+        own = _Report(*self._results(examples, found.lines), own_left_out, wants_to_stop)
+        reports = self._ranks.gather(own)
+        lines = [line for report in reports for line in report.lines]
         if is_sound:
             self._screen.note(line.judged for line in lines)
-            self._screen.note(judged for _, left_out, _ in reports for judged in left_out)
-        return Update(lines, is_sound, stopping=any(stopping for _, _, stopping in reports))
+            self._screen.note(judged for report in reports for judged in report.left_out)
+        measures = np.concatenate([report.measures for report in reports])
+        return Update(lines, measures, is_sound, any(report.wants_to_stop for report in reports))
 
-    def _gradients(self, batch: range) -> tuple[dict[str, Array], list[_Learnt], list[Judged]]:
-        """The gradient summed over this rank's lines, how those fared, and the ones left out."""
+    def _gradients(self, batch: range) -> tuple[Gradients, list[Example], list[Judged]]:
+        """The gradient summed over this rank's lines, those lines, and the ones left out."""
         sampled = batch.start >= self._recipe.exact_lines
         total: dict[str, Array] = {}
-        learnt: list[_Learnt] = []
+        results: list[LineResult] = []
+        learnt: list[Example] = []
         left_out: list[Judged] = []
         for part in self._parts:
-            screened, mismatches = self._screened_pass(part.before(batch.stop), sampled)
+            found, kept, mismatches = self._screened_pass(part.before(batch.stop), sampled)
+            total |= {k: total[k] + v if total else v for k, v in found.matrices.items()}
+            results += found.lines
+            learnt += kept
             left_out += mismatches
-            if screened:
-                examples, found = screened
-                total = {k: total[k] + v if total else v for k, v in found.matrices.items()}
-                learnt.append(_Learnt(examples, replace(found, matrices={})))
             if part.end >= batch.stop:
                 break
-        return total or self.optimiser.zeros(), learnt, left_out
+        return Gradients(total or self.optimiser.zeros(), results), learnt, left_out
 
     def _screened_pass(
         self, examples: list[Example], sampled: bool
-    ) -> tuple[_Learnt | None, list[Judged]]:
-        """A pass forward and back over the examples whose text may be right; and the others."""
+    ) -> tuple[Gradients, list[Example], list[Judged]]:
+        """A pass forward and back over the examples whose text may be right; those; the others."""
         if self._keeps_all:
-            return self._pass(examples, sampled), []
+            return self._pass(examples, sampled), examples, []
         # Lines that were left out before are only read, which costs a third of a pass.
         suspects = list(filter(self._screen.was_left_out, examples))
         outputs = self.engine.probabilities([e.sample for e in suspects], sampled)
@@ -125,21 +130,18 @@ class Learner:
             for example, output in zip(suspects, outputs, strict=True)
         }
         kept = [example for example in examples if not verdicts.get(id(example))]
-        if learnt := self._pass(kept, sampled):
-            found = learnt.found
-            for example, loss, codes in zip(kept, found.losses, found.best_codes, strict=True):
-                if id(example) not in verdicts and self._screen.doubts(example, loss):
-                    verdicts[id(example)] = self._judge(example, codes)
-            # The engine gives only the sum of the gradients, so the pass is made again.
-            if len(sound := [e for e in kept if not verdicts.get(id(e))]) < len(kept):
-                learnt = self._pass(sound, sampled)
-        return learnt, list(filter(None, verdicts.values()))
+        found = self._pass(kept, sampled)
+        for example, line in zip(kept, found.lines, strict=True):
+            if self._screen.doubts(example, line.loss) and id(example) not in verdicts:
+                verdicts[id(example)] = self._judge(example, line.best_codes)
+        # The engine gives only the sum of the gradients, so the pass is made again.
+        if len(sound := [e for e in kept if not verdicts.get(id(e))]) < len(kept):
+            found = self._pass(sound, sampled)
+        return found, sound, list(filter(None, verdicts.values()))
 
-    def _pass(self, examples: Sequence[Example], sampled: bool) -> _Learnt | None:
-        if not examples:
-            return None
+    def _pass(self, examples: Sequence[Example], sampled: bool) -> Gradients:
         samples = [example.sample for example in examples]
-        return _Learnt(list(examples), self.engine.gradients(samples, sampled))
+        return self.engine.gradients(samples, sampled) if samples else Gradients({}, [])
 
     def _judge(
         self, example: Example, best_codes: Integers, output: Floats | None = None
@@ -153,17 +155,13 @@ class Learner:
             [output] = self.engine.probabilities([example.sample], rounded=True)
         return mean_confidence(output, self._alphabet.null)
 
-    def _results(self, learnt: _Learnt) -> list[LearntLine]:
-        return [self._result(e, learnt.found, number) for number, e in enumerate(learnt.examples)]
-
-    def _result(self, example: Example, found: Gradients, number: int) -> LearntLine:
-        read = collapse(found.best_codes[number], self._alphabet.null)
-        measures = measure(
-            example.sample.labels.tolist(),
-            read,
-            rms=found.rms[number],
-            delta=found.delta[number],
-            loss=found.losses[number],
-        )
-        judged = self._screen.trained_on(example, read, measures.bcer)
-        return LearntLine(example.source, example.text, read, measures, judged)
+    def _results(
+        self, examples: Sequence[Example], results: Sequence[LineResult]
+    ) -> tuple[list[LearntLine], Floats]:
+        labels = [example.sample.labels for example in examples]
+        readings, rows = measure(results, labels, self._alphabet.null, self._alphabet.classes)
+        lines = [
+            LearntLine(each.source, each.text, read, self._screen.trained_on(each, read, bcer))
+            for each, read, bcer in zip(examples, readings, rows[:, BCER].tolist(), strict=True)
+        ]
+        return lines, rows

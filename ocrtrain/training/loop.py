@@ -8,6 +8,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from ocrtrain.data.line import Rejection
 from ocrtrain.errors import DataError, TrainingError
 from ocrtrain.network.model import Model
@@ -17,6 +19,7 @@ from ocrtrain.scoring.evaluation import Evaluation
 from ocrtrain.training import events
 from ocrtrain.training.evaluator import Evaluator
 from ocrtrain.training.learner import Learner, LearntLine
+from ocrtrain.training.measures import DELTA
 from ocrtrain.training.ranks import Ranks
 from ocrtrain.training.recipe import Recipe
 from ocrtrain.training.samples import Samples
@@ -105,8 +108,8 @@ class Loop:
         update = self._learner.update(range(start, end), step_share, wants_to_stop=wants_to_stop)
         at.lines = end
         if update.is_sound:
-            self._tally.add(line.measures for line in update.lines)
-            at.imperfect_lines += sum(line.measures.delta > 0 for line in update.lines)
+            self._tally.add(update.measures)
+            at.imperfect_lines += int(np.count_nonzero(update.measures[:, DELTA]))
         else:
             self._roll_back("The loss is no longer finite")
         self._require_matching_lines()

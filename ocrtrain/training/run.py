@@ -108,7 +108,7 @@ def train(
 def _write_preview(path: Path, inputs: RunInputs, plan: RunPlan) -> None:
     require_not_input(path, [*plan.options.input_files(), *inputs.lines.input_files()])
     stream, form = plan.recipe.stream(plan.model, plan.lines), input_form(plan.model.network)
-    samples = (stream.example(number).sample for number in range(SHEET_LINES))
+    samples = (example.sample for example in stream.examples(range(SHEET_LINES)))
     write_contact_sheet(path, [as_greys(sample.image, form) for sample in samples])
     log.info("%s shows the first lines as the network sees them.", path)
 

@@ -154,12 +154,12 @@ class Screen:
             return False
         return pair.contradict(confidence=1) and pair.contradict(confidence())
 
-    def trained_on(self, example: Example, read: Iterable[int], bcer: float) -> Judged:
+    def trained_on(self, example: Example, read: Sequence[int], bcer: float) -> Judged:
         is_read_well = bcer <= _READ_WELL_BCER
-        new = set(read) - self._familiar if is_read_well else set()
-        if new:
-            new.intersection_update(example.sample.labels.tolist())
-        return Judged(example.key or "", None, is_read_well, tuple(new))
+        new: tuple[int, ...] = ()
+        if is_read_well and not self._familiar.issuperset(read):
+            new = tuple(set(read).intersection(example.sample.labels.tolist()) - self._familiar)
+        return Judged(example.key or "", None, is_read_well, new)
 
     def note(self, samples: Iterable[Judged]) -> None:
         state = self._state

@@ -22,5 +22,5 @@ def test_a_line_with_no_text_still_has_a_step():
         generator=Rules(),
         augment=False,
     )
-    widths = [stream.example(number).sample.image.shape[1] for number in range(30)]
+    widths = [example.sample.image.shape[1] for example in stream.examples(range(30))]
     assert min(widths) >= strides(model.network)[1]

@@ -20,7 +20,14 @@ from ocrtrain.engines.cpu.kernels.chain import lstms_along
 from ocrtrain.engines.cpu.kernels.operations import CompiledOperations
 from ocrtrain.network import vgsl
 from ocrtrain.tesseract.installed import BUILT_IN_FILE
-from tests.support import LAYER_SPECS, ROOT, ragged_batch, random_model
+from tests.support import (
+    LAYER_SPECS,
+    ROOT,
+    assert_same_figures,
+    distance,
+    ragged_batch,
+    random_model,
+)
 
 CHAIN_SPECS = [
     "[1,12,0,1 Ct3,3,16 Mp3,3 Lfys16 Lfx32 Lrx16 Lfx48 O1c1]",
@@ -39,10 +46,6 @@ def reference_engine(model, workers, **options):
     return engine
 
 
-def distance(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
-
-
 @pytest.mark.parametrize("spec", LAYER_SPECS)
 def test_reference_gradients_equal_finite_differences(spec, workers):
     model, chance = random_model(spec), np.random.default_rng(0)
@@ -53,7 +56,7 @@ def test_reference_gradients_equal_finite_differences(spec, workers):
         direction, losses = chance.standard_normal(matrix.shape), []
         for step in (1e-6, -1e-6, 0):
             engine.load({name: matrix + step * direction})
-            losses.append(sum(engine.gradients(batch).losses))
+            losses.append(sum(line.loss for line in engine.gradients(batch).lines))
         slope = (losses[0] - losses[1]) / 2e-6
         assert slope == pytest.approx((gradients[name] * direction).sum(), rel=1e-4), name
 
@@ -68,7 +71,7 @@ def test_kernels_equal_the_reference(spec, workers):
     batch = ragged_batch(model, (23, 14, 31, 90, 15, 16, 17))
     engines = cpu_engine(model, workers), reference_engine(model, workers)
     found, expected = (engine.gradients(batch) for engine in engines)
-    assert found.losses == pytest.approx(expected.losses, rel=1e-4)
+    assert_same_figures(found, expected)
     for name, gradient in expected.matrices.items():
         assert distance(found.matrices[name], gradient) < 1e-4, name
     for ours, theirs in zip(*(engine.probabilities(batch) for engine in engines), strict=True):
@@ -114,9 +117,10 @@ def test_a_chain_equals_the_reference_with_frozen_layers_and_either_noise(
     assert list(found.matrices) == [name for name in model.weights if int(name[0]) >= first_trained]
     for name, gradient in expected.matrices.items():
         assert distance(found.matrices[name], gradient) < 1e-4, name
-    assert found.rms == pytest.approx(expected.rms, rel=1e-4)
-    assert found.delta == pytest.approx(expected.delta)
-    assert list(map(list, found.best_codes)) == list(map(list, expected.best_codes))
+    assert_same_figures(found, expected)
+    for ours, theirs in zip(found.lines, expected.lines, strict=True):
+        assert ours.delta == pytest.approx(theirs.delta)
+        assert list(ours.best_codes) == list(theirs.best_codes)
 
 
 @pytest.mark.parametrize("spec", [LAYER_SPECS[0], CHAIN_SPECS[0]])
@@ -127,7 +131,7 @@ def test_a_pass_that_outgrows_its_memory_gives_the_same_result(spec, floats, wor
     roomy = cpu_engine(model, workers).gradients(batch, sampled=True)
     monkeypatch.setattr(scratch, "_FIRST_FLOATS", floats)
     cramped = cpu_engine(model, workers).gradients(batch, sampled=True)
-    assert cramped.losses == roomy.losses
+    assert [line.loss for line in cramped.lines] == [line.loss for line in roomy.lines]
     for name, gradient in roomy.matrices.items():
         assert np.array_equal(cramped.matrices[name], gradient), name
 
@@ -169,7 +173,7 @@ def test_sampled_gradients_are_near_the_exact_ones_and_unbiased(
 ):
     model = ocrtrain.load_model(BUILT_IN_FILE if is_chain else learnt.traineddata).as_float()
     stream = Stream(model.network, model.alphabet, 0, load_corpus(training_lines, workers))
-    lines = [stream.example(number).sample for number in range(24)]
+    lines = [example.sample for example in stream.examples(range(24))]
     with monkeypatch.context() as every_row:  # The products are still rounded.
         every_row.setattr(lstm_layer, "_SURE_FROM", 0.0)
         every_row.setattr(chain, "_OUTPUT_SURE_FROM", 0.0)

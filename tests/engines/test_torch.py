@@ -1,7 +1,6 @@
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 import ocrtrain
@@ -10,6 +9,8 @@ from ocrtrain.training.optim.optimiser import Optimiser
 from tests.support import (
     LAYER_SPECS,
     TINY_SPEC,
+    assert_same_figures,
+    distance,
     import_torch,
     ragged_batch,
     random_model,
@@ -35,18 +36,13 @@ def test_torch_asks_for_no_more_threads_than_openmp_will_give(workers, monkeypat
         assert torch.get_num_threads() == threads
 
 
-def distance(found, expected):
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
-
-
 @pytest.mark.parametrize("spec", LAYER_SPECS)
 def test_outputs_loss_and_gradients_match_the_cpu_engine(spec, device, workers):
     model = random_model(spec)
     batch = ragged_batch(model, (23, 14, 31, 60, 15))
     engines = training_engine(model, workers, device), cpu_engine(model, workers)
     found, expected = (engine.gradients(batch) for engine in engines)
-    assert found.losses == pytest.approx(expected.losses, rel=1e-4)
-    assert found.rms == pytest.approx(expected.rms, rel=1e-4)
+    assert_same_figures(found, expected)
     for name, gradient in expected.matrices.items():
         assert distance(engines[0].numpy(found.matrices[name]), gradient) < 1e-4, name
     for ours, theirs in zip(*(engine.probabilities(batch) for engine in engines), strict=True):

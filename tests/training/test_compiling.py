@@ -9,14 +9,14 @@ from tests.support import TINY_SPEC
 
 CHECK = """
 import sys, ocrtrain
-from ocrtrain.recognition.tesseract_decoder import _search
+from ocrtrain.recognition.tesseract_decoder import _decode
 from ocrtrain.training.compiling import compiling_tasks
 from ocrtrain.training.optim.adam import update_compiled
 from ocrtrain.training.optim.muon_kernel import _update
 
 for task in compiling_tasks():
     task()
-kernels = update_compiled, _search, _update
+kernels = update_compiled, _decode, _update
 print([len(kernel.signatures) for kernel in kernels])
 ocrtrain.train(sys.argv[1], sys.argv[2], net_spec=sys.argv[3], max_iterations=8)
 print([len(kernel.signatures) for kernel in kernels])

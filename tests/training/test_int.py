@@ -24,7 +24,7 @@ def test_training_sees_the_pixels_that_an_int_model_sees(learnt, lines, workers)
     samples = Samples(training=load_corpus(lines, workers))
     recipes = (usual_recipe(learnt.model, Origin(as_int=flag)) for flag in (False, True))
     streams = [recipe.stream(learnt.model, samples) for recipe in recipes]
-    plain, rounded = (np.hstack([s.example(n).sample.image for n in range(8)]) for s in streams)
+    plain, rounded = (np.hstack([e.sample.image for e in s.examples(range(8))]) for s in streams)
     assert np.abs(plain).max() > 1 == np.abs(rounded).max()
     assert np.allclose(127 * rounded, np.round(127 * rounded), atol=1e-4)
     assert np.allclose(rounded, plain.clip(-1, 1), atol=0.02)

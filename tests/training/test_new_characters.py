@@ -35,7 +35,7 @@ def test_lines_with_rare_new_characters_are_drawn_more_often(eval_lines, workers
     assert [counts[n] for n in (0, 29, 30, 499, 500)] == [3, 3, 2, 1, 3]
     corpus, model = load_corpus(eval_lines, workers), random_model(characters="abdehko0123")
     stream = Stream(model.network, model.alphabet, 0, corpus, repeats=np.array([3] + [1] * 23))
-    drawn = Counter(stream.example(number).source for number in range(26))
+    drawn = Counter(example.source for example in stream.examples(range(26)))
     assert (len(drawn), drawn[corpus.line(0).source]) == (24, 3)
 
 

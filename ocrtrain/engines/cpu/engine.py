@@ -132,7 +132,7 @@ class CpuEngine:
 
         # Shares are fixed and summed in order, so timing cannot change a single bit.
         self._workers.map(learn, zip(portions, parts, strict=True))
-        return Gradients.of_lines(self._add_up(parts), _unsorted(job.results(), order))
+        return Gradients(self._add_up(parts), _unsorted(job.results(), order))
 
     def _job(self, batch: Batch, sampled: bool) -> Job:
         order = Order(

@@ -99,7 +99,7 @@ class TorchEngine:
                 (loss, square, count), codes = row[:3].tolist(), row[3 : 3 + n].astype(np.int64)
                 results[index] = LineResult(loss, codes, rms=(square / n) ** 0.5, delta=count / n)
         matrices = {name: leaf.grad for name, leaf in leaves.items()}
-        return Gradients.of_lines(matrices, [results[index] for index in range(len(batch))])
+        return Gradients(matrices, [results[index] for index in range(len(batch))])
 
     def _ctc(self, scores: Tensor, steps: list[int], samples: Batch) -> Tensor:
         if self._device.type == "mps":  # which has neither CTC nor float64

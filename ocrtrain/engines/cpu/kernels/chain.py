@@ -123,7 +123,7 @@ class ChainJob:
 
 def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
     layers, prepared = order.network.children, order.prepared()
-    dense = prepared[str(len(layers) - 1)].layer
+    dense = prepared[str(len(layers) - 1)].layer.packed
     rounded = order.sampled and WORDS_ARE_FASTER
     return _Network(
         columns=columns.Weights(
@@ -140,7 +140,7 @@ def _network(order: Order, leftwards: dict[str, bool]) -> _Network:
             for name, turned in leftwards.items()
         ),
         output=rows.Output(
-            onward=dense.rounded() if rounded else dense.onward,
+            onward=dense.rounded if rounded else dense.onward,
             rounded=rounded,
             back=dense.back,
             null=order.null,

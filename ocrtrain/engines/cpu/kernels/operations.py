@@ -22,7 +22,9 @@ class CompiledOperations:
         self._denses: dict[str, CompiledDense] = {}
 
     def dense(self, name: str, weights: Floats) -> Dense:
-        self._denses[name] = CompiledDense(weights, self._scratch, self._denses.get(name))
+        if name not in self._denses:
+            self._denses[name] = CompiledDense(weights.shape, self._scratch)
+        self._denses[name].load(weights)
         return self._denses[name]
 
     def lstm(self, name: str, weights: Floats) -> Lstm:
