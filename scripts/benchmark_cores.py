@@ -1,12 +1,12 @@
 """Predicts how training scales to more cores than this machine has.
 
-    python scripts/benchmark_cores.py LINES [--max_iterations 5000] [--cores 1 2 4 8 16]
+    python scripts/benchmark_cores.py LINES [--cores 1 2 4 8 16] [--continue_from frk]
 
 For each number of cores, the training loop runs once with its work divided as for that many
 threads, but on one. That records every task, what it starts and waits for, and how long it holds
 the GIL. The record is then replayed by the rules of `Workers`, with one thread at a time in Python.
 All but compiled kernels and the summing of gradients counts as Python, numpy included. Caches and
-memory bandwidth are not modelled. As far as this machine has cores, the loop is timed too.
+memory bandwidth are not modelled. As far as this machine has cores, the loop is timed too, in turn.
 So are as many runs of one thread at once, each in its own process. They share nothing, and so show
 what the cores can give at best: two that are halves of one real core give far less than double.
 """
@@ -22,7 +22,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -284,14 +284,22 @@ def main() -> None:
     parser.add_argument("--max_iterations", type=int, default=5000)
     parser.add_argument("--batch_size", type=int)
     parser.add_argument("--cores", type=int, nargs="+", default=[1, 2, 4, 8, 16])
-    parser.add_argument("--predict_only", action="store_true")
+    parser.add_argument("--continue_from", help="Fine-tune this model.")
+    parser.add_argument("--repeats", type=int, default=3, help="Of the timed runs. It may be 0.")
     given = parser.parse_args()
-    most_timed = 0 if given.predict_only else usable_cpus()
     options = TrainOptions(
-        train_listfile=given.lines, max_iterations=given.max_iterations, batch_size=given.batch_size
+        train_listfile=given.lines,
+        continue_from=given.continue_from,
+        max_iterations=given.max_iterations,
+        batch_size=given.batch_size,
     )
     run_loop(plan_for(replace(options, max_iterations=64)), Workers())
     plan, first = plan_for(options), None
+    timings = together, apart = defaultdict(list), defaultdict(list)
+    for cores in given.repeats * [count for count in given.cores if count <= usable_cpus()]:
+        together[cores].append(run_loop(plan, Workers(cores)))
+        if cores > 1:
+            apart[cores].append(seconds_apart(options, cores))
     table(
         "Threads",
         "CPU s",
@@ -304,10 +312,9 @@ def main() -> None:
     for cores, task in zip(given.cores, record(plan, given.cores), strict=True):
         spent, predicted = seconds_by_kind(task), Replay(task, cores).seconds
         first = first or predicted
-        measured = f"{run_loop(plan, Workers(cores)):.1f}" if cores <= most_timed else ""
-        apart = f"{seconds_apart(options, cores):.1f}" if 1 < cores <= most_timed else ""
-        figures = f"{spent.total():.1f}", f"{spent[PYTHON] / spent.total():.0%}", f"{predicted:.1f}"
-        row(cores, *figures, f"{first / predicted:.2f}", measured, apart)
+        figures = f"{spent.total():.1f}", f"{spent[PYTHON] / spent.total():.0%}", f"{predicted:.2f}"
+        timed = (f"{statistics.mean(runs[cores]):.2f}" if runs[cores] else "" for runs in timings)
+        row(cores, *figures, f"{first / predicted:.2f}", *timed)
 
 
 if __name__ == "__main__":

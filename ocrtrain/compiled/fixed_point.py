@@ -100,7 +100,7 @@ def put_excess(words: Matrix, row: int, is_left: bool) -> None:
 @shared_kernel
 def _put_every_excess(words: Matrix) -> None:
     for row in range(len(words)):
-        put_excess(words, row, False)
+        put_excess(words, row, is_left=False)
 
 
 @inlined
@@ -125,7 +125,7 @@ def round_rows(words: Matrix, matrix: Matrix, is_left: bool) -> None:
         size = largest_magnitude(lanes) if ITEMS_ARE_BYTES else math.sqrt(sum_of_lanes(lanes))
         size += np.float32(_LEAST_SIZE)
         factor = np.float32(_SIZE) / size
-        words[i, last - 2] = 0
+        words[i, last - 2] = 0  # It may be there only to make the number of words even.
         for j in range(0, whole, LANES):
             store_items(words, i, j, load(matrix, i, j) * factor, is_left)
         if whole < count:
@@ -193,7 +193,7 @@ def round_columns(panels: Stack, matrix: Matrix, is_left: bool) -> None:
                 store(words, word + 1, j - left, odd)
                 if HALVES_MULTIPLICATIONS:
                     excess = add_word_products(even, odd, excess)
-                elif LEFT_OFFSET:
+                elif LEFT_OFFSET and not is_left:
                     excess = add_offset_products(odd, add_offset_products(even, excess))
             store(words, depth - 2, j - left, excess)
             store(words, depth - 1, j - left, size * (1 / _SIZE))

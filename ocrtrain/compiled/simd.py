@@ -78,10 +78,14 @@ def emit_broadcast(builder: Any, number: Any) -> Any:
     return builder.shuffle_vector(first, blank, ir.Constant(INT_VECTOR, None))
 
 
+def emit_instruction(builder: Any, name: str, result: Any, *operands: Any) -> Any:
+    """Calls the LLVM intrinsic of this name, whose result has the type `result`."""
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
+
+
 def emit_call(builder: Any, name: str, *vectors: Any) -> Any:
-    kind = ir.FunctionType(FLOAT_VECTOR, [FLOAT_VECTOR] * len(vectors))
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
-    return builder.call(function, vectors)
+    return emit_instruction(builder, f"llvm.{name}.v{LANES}f32", FLOAT_VECTOR, *vectors)
 
 
 def lanewise(emit: Callable[..., Any], *kinds: Any) -> Any:
@@ -150,9 +154,8 @@ def prefetch(_: Any, matrix: Any, row: Any, column: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = builder.bitcast(emit_address(context, builder, matrix, values), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, INT32, INT32, INT32])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, INT32(0), INT32(3), INT32(1)])
+        options = INT32(0), INT32(3), INT32(1)  # for reading, into the nearest cache, as data
+        emit_instruction(builder, "llvm.prefetch.p0", ir.VoidType(), address, *options)
 
     return types.void(matrix, types.intp, types.intp), generate
 
@@ -241,9 +244,8 @@ def largest_magnitude(_: Any, magnitudes: Any) -> Any:
     """Of the lanes of a result of `larger_magnitude`."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        kind, name = ir.FunctionType(INT32, [INT_VECTOR]), f"llvm.vector.reduce.smax.v{LANES}i32"
-        function = cgutils.get_or_insert_function(builder.module, kind, name)
-        largest = builder.call(function, [builder.bitcast(values[0], INT_VECTOR)])
+        bits = builder.bitcast(values[0], INT_VECTOR)
+        largest = emit_instruction(builder, f"llvm.vector.reduce.smax.v{LANES}i32", INT32, bits)
         return builder.bitcast(largest, ir.FloatType())
 
     return types.float32(VECTOR), generate

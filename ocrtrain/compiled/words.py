@@ -23,6 +23,7 @@ from ocrtrain.compiled.simd import (
     each,
     emit_address,
     emit_every_other,
+    emit_instruction,
     intrinsic,
     lanewise,
 )
@@ -82,46 +83,36 @@ def emit_word_sum(builder: Any, left: Any, right: Any) -> Any:
     return builder.add(builder.bitcast(left, _ITEMS), builder.bitcast(right, _ITEMS))
 
 
-def _emit_instruction(builder: Any, name: str, *operands: Any) -> Any:
-    kind = ir.FunctionType(INT_VECTOR, [operand.type for operand in operands])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), operands)
-
-
 def emit_word_products(builder: Any, left: Any, right: Any, total: Any) -> Any:
     """Adds to each 32-bit integer of `total` the inner product of the two words in its lane."""
     kind = INT_VECTOR if LEFT_OFFSET else _ITEMS
     factors = [builder.bitcast(words, kind) for words in (left, right)]
     if _FOR_BYTES:
-        return _emit_instruction(builder, _FOR_BYTES, total, *factors)
+        return emit_instruction(builder, _FOR_BYTES, INT_VECTOR, total, *factors)
     if _FOR_SHORTS:
-        return builder.add(total, _emit_instruction(builder, _FOR_SHORTS, *factors))
+        return builder.add(total, emit_instruction(builder, _FOR_SHORTS, INT_VECTOR, *factors))
     for half in (0, 1):
         a, b = (builder.sext(emit_every_other(builder, x, half), INT_VECTOR) for x in factors)
         total = builder.add(total, builder.mul(a, b))
     return total
 
 
+def _emit_as_floats(builder: Any, left: Any, right: Any, total: Any) -> Any:
+    total = emit_word_products(builder, left, right, builder.bitcast(total, INT_VECTOR))
+    return builder.bitcast(total, FLOAT_VECTOR)
+
+
 @intrinsic
 def add_word_products(_: Any, left: Any, right: Any, total: Any) -> Any:
     """`emit_word_products` for kernels. `total` and the result hold the bits of integers."""
-
-    def emit(builder: Any, left: Any, right: Any, total: Any) -> Any:
-        total = emit_word_products(builder, left, right, builder.bitcast(total, INT_VECTOR))
-        return builder.bitcast(total, FLOAT_VECTOR)
-
-    return lanewise(emit, left, right, total)
+    return lanewise(_emit_as_floats, left, right, total)
 
 
 @intrinsic
 def add_offset_products(_: Any, right: Any, total: Any) -> Any:
     """`add_word_products` for a left factor of zeros, which is all offset."""
-
-    def emit(builder: Any, right: Any, total: Any) -> Any:
-        left = _ITEMS([LEFT_OFFSET] * _ITEMS.count)
-        total = emit_word_products(builder, left, right, builder.bitcast(total, INT_VECTOR))
-        return builder.bitcast(total, FLOAT_VECTOR)
-
-    return lanewise(emit, right, total)
+    left = _ITEMS([LEFT_OFFSET] * _ITEMS.count)
+    return lanewise(lambda builder, *rest: _emit_as_floats(builder, left, *rest), right, total)
 
 
 def _sum_of_integers(stride: int) -> Any:

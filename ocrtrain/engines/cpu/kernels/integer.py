@@ -169,7 +169,7 @@ def _put_input(words: Matrix, to: int, values: Matrix, row: int) -> None:
     """It completes the row, so a hidden state must be there already."""
     for j in range(0, values.shape[1], LANES):
         store_items(words, to, LANES + j, _to_int(load(values, row, j)), True)
-    put_excess(words, to, True)
+    put_excess(words, to, is_left=True)
 
 
 @hot_kernel

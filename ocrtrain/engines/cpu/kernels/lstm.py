@@ -168,7 +168,7 @@ def forward(values: Matrix, plan: Plan, weights: Packed, trace: Trace, arena: Ar
             if rounded:
                 for i in range(count):
                     put_bounded(words, i, 1, values, plan.sources[start + i], factor)
-                    put_excess(words, i, True)
+                    put_excess(words, i, is_left=True)
                 multiply_words(totals, words[:count], panels.input, False, step & 1 == 1)
             elif before >= 0:
                 previous = hidden[before : before + count]
