@@ -72,7 +72,12 @@ class Conventions:
         self._pairs = {(ours, theirs) for ours, theirs, _ in steady}
         # For each character, what the model most often reads for it by convention.
         self.stand_ins = {ord(ours): theirs for ours, theirs, _ in steady[::-1] if len(ours) == 1}
-        found = [Convention(*each) for each in forms if reader.can_write(each[0])]
+        # A space that only one side has is more often the model's error than the text's habit.
+        found = [
+            Convention(ours, theirs, times)
+            for ours, theirs, times in forms
+            if reader.can_write(ours) and not (ours + theirs).isspace()
+        ]
         found += [Convention("s", "ſ", times) for _, _, times in long_s]
         self.of_the_text = tuple(each for each in found if each.times >= _LEAST_TIMES)
 

@@ -76,6 +76,12 @@ def test_the_texts_conventions_are_learnt_and_named(written, printed):
     assert f"it has {written} for {printed} (" in alignment.notices()[-1]
 
 
+def test_spaces_that_the_model_misses_are_no_convention_of_the_text():
+    alignment = aligned([line.replace(" ", "", 1) for line in LINES])
+    assert list(alignment.labelled.values()) == LINES
+    assert not alignment.conventions
+
+
 @pytest.mark.parametrize("written", ["s", "ſ"])
 def test_a_model_without_the_long_s_does_not_contradict_the_text(written):
     text = TEXT.replace("s", written)
