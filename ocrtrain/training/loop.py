@@ -30,6 +30,8 @@ from ocrtrain.training.tally import Tally
 
 _PROGRESS_LINES = 100
 _MOST_ROLLBACKS = 10
+# One line can make a gradient overflow. Only so many batches in a row mean ruined weights.
+_UNSOUND_IN_A_ROW = 3
 # An eval CER this many points above the best means that the weights are ruined.
 _DIVERGED = 50
 # A run is refused if it leaves out more than this share of its lines, once it has seen so many.
@@ -78,6 +80,7 @@ class Loop:
         # evaluation is not known until it is made again.
         self._chosen = model
         self._evaluation: Evaluation | None = None
+        self._unsound_in_a_row = 0
 
     def run(self, stop: threading.Event) -> events.Ended:
         self._emit(events.Started(self._at.lines, self._at.schedule.end, self._lines.kind.value))
@@ -107,9 +110,12 @@ class Loop:
         step_share *= self._recipe.step_share_at(self._tally.means().bcer)
         update = self._learner.update(range(start, end), step_share, wants_to_stop=wants_to_stop)
         at.lines = end
+        self._unsound_in_a_row = 0 if update.is_sound else self._unsound_in_a_row + 1
         if update.is_sound:
             self._tally.add(update.measures)
             at.imperfect_lines += int(np.count_nonzero(update.measures[:, DELTA]))
+        elif self._unsound_in_a_row < _UNSOUND_IN_A_ROW:
+            log.warning("The gradient at line %s is not finite. That batch is skipped.", f"{end:,}")
         else:
             self._roll_back("The loss is no longer finite")
         self._require_matching_lines()
@@ -184,7 +190,7 @@ class Loop:
 
     def _roll_back(self, cause: str) -> None:
         at = self._at
-        at.rollbacks += 1
+        at.rollbacks, self._unsound_in_a_row = at.rollbacks + 1, 0
         self._learner.optimiser.restart(self._chosen.weights)
         if at.rollbacks > _MOST_ROLLBACKS:
             raise TrainingError(

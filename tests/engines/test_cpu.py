@@ -228,3 +228,13 @@ def test_ctc_stays_precise_on_a_long_line():
     expected, labels = found.astype(np.float64), chance.integers(0, 29, 400)
     assert ctc(found, labels, 29) == pytest.approx(reference.ctc(expected, labels, 29), rel=1e-5)
     assert distance(found, expected) < 1e-3
+
+
+@pytest.mark.parametrize("states", [64, 70], ids=["chain", "layers"])
+def test_a_gradient_that_explodes_on_its_way_back_is_limited(states, workers):
+    model = random_model(f"[1,12,0,1 Ct3,3,16 Mp3,3 Lfys16 Lfx{states} O1c1]")
+    model.weights["4"][-states:] *= 8  # That makes it chaotic.
+    engine, batch = cpu_engine(model, workers), ragged_batch(model, [300])
+    exact, sampled = (engine.gradients(batch, sampled).matrices["4"] for sampled in (False, True))
+    assert np.abs(exact).max() > 1e6
+    assert 0 < np.abs(sampled).max() < 1e3

@@ -67,7 +67,7 @@ def test_a_jump_of_the_error_brings_back_the_best_weights_with_half_steps(
 
 def test_it_gives_up_after_ten_roll_backs(plan, workers, monkeypatch):
     monkeypatch.setattr(Optimiser, "step", lambda *_: False)
-    with pytest.raises(ocrtrain.TrainingError, match="at line 44, although the steps were halved"):
+    with pytest.raises(ocrtrain.TrainingError, match="at line 132, although the steps were halved"):
         run_loop(plan, workers, lambda event: None)
 
 

@@ -142,16 +142,27 @@ def test_another_runs_checkpoint_is_refused_with_the_difference(
         assert "another --model_output" in said
 
 
-def test_a_gradient_that_is_not_finite_rolls_back_and_lowers_the_rate(lines, tmp_path, monkeypatch):
+def spoil_gradients(monkeypatch, spoilt_calls):
     real, calls = CpuEngine.gradients, iter(range(10**6))
 
     def spoilt(*arguments):
         result = real(*arguments)
-        if next(calls) == 41:
+        if next(calls) in spoilt_calls:
             result.matrices["4"][0, 0] = np.nan
         return result
 
     monkeypatch.setattr(CpuEngine, "gradients", spoilt)
+
+
+def test_a_gradient_that_is_not_finite_costs_only_its_batch(lines, tmp_path, monkeypatch):
+    spoil_gradients(monkeypatch, {20, 21, 41})
+    said = train_briefly(lines, tmp_path / "m", "--max_iterations", 240).stderr
+    assert "at line 168 is not finite. That batch is skipped" in said
+    assert "Going back" not in said
+
+
+def test_three_such_gradients_in_a_row_roll_back_and_lower_the_rate(lines, tmp_path, monkeypatch):
+    spoil_gradients(monkeypatch, {39, 40, 41})
     said = train_briefly(
         lines, tmp_path / "m", "--max_iterations", 240, "--eval_interval", 100
     ).stderr

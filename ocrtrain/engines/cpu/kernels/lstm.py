@@ -34,7 +34,7 @@ from ocrtrain.compiled.simd import (
     sum_of_lanes,
     where_greater,
 )
-from ocrtrain.engines.cpu.kernels.sampling import first_lot, is_taken, next_lot, row_size
+from ocrtrain.engines.cpu.kernels.sampling import first_lot, is_taken, next_lot, row_size, scale_row
 from ocrtrain.engines.cpu.kernels.sequences import GROUP_SIZE, Plan
 from ocrtrain.network.layers import CELL_LIMIT
 
@@ -57,7 +57,9 @@ class Packed(NamedTuple):
     # vectors from -1 to 1. `onward.input` then has all the weights, for one product in each step.
     rounded_onward: bool
     rounded_back: bool
-    sure_from: float  # see `backward`
+    # For these two, see `backward`.
+    sure_from: float
+    row_limit: float
 
 
 class Trace(NamedTuple):
@@ -264,7 +266,7 @@ def backward(
 
     Only some rows of gate gradients go on, to the step before, the input and the weights: see
     sampling.py. The threshold is `sure_from` times the mean size of the given rows. The gradient of
-    the cells goes back through every step.
+    the cells goes back through every step. A row that is larger than `row_limit` is shrunk to that.
     """
     mark, steps, n, most = arena.used[0], plan.steps, weights.states, plan.steps[plan.groups[1]]
     carried = _Carried(floats(arena, (GROUP_SIZE, n)), floats(arena, (GROUP_SIZE, n)))
@@ -291,6 +293,9 @@ def backward(
                 size = _gate_gradients(
                     trace, gradients.hidden, carried, row, before, slot=slot, to=taken - 1
                 )
+                if size > weights.row_limit:
+                    scale_row(gates, taken - 1, weights.row_limit / size)
+                    size = weights.row_limit
                 if is_taken(gates, taken - 1, size, threshold, lot):
                     taken -= 1
                     rows.origins[taken - top], rows.befores[taken - top] = row, before

@@ -1,6 +1,7 @@
 """An LSTM's weights, packed for the kernels of lstm.py, and the layer that calls those."""
 
 import functools
+import math
 import threading
 
 import numpy as np
@@ -26,6 +27,10 @@ from ocrtrain.engines.cpu.operations import Backward
 # A sampled pass always takes a row that would feed back this multiple of the mean given gradient.
 # The noise of leaving out others is then still far below that of choosing a batch.
 _SURE_FROM = 1.6
+# On a line that it cannot read, an official model's gradient may grow with every step back, until
+# it drowns those of the other lines or overflows. So a sampled pass limits the norm of each step's
+# gate gradients. Ordinary errors seldom reach this, and a limit of 1 already slows the learning.
+_ROW_LIMIT = 4.0
 
 
 class CompiledLstm:
@@ -108,6 +113,7 @@ def _empty(inputs: int, n: int, sampled: bool, in_chain: bool) -> Packed:
         rounded_onward=rounded and in_chain,
         rounded_back=rounded,
         sure_from=0.0,
+        row_limit=_ROW_LIMIT if sampled else math.inf,
     )
 
 

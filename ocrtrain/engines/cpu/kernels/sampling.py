@@ -22,6 +22,12 @@ def row_size(matrix: Floats, row: int) -> float:
 
 
 @inlined
+def scale_row(matrix: Floats, row: int, factor: float) -> None:
+    for j in range(0, matrix.shape[1], LANES):
+        store(matrix, row, j, load(matrix, row, j) * factor)
+
+
+@inlined
 def first_lot(mean_size: float) -> int:
     """Any number serves as a seed, as long as it differs from call to call."""
     return 1 + int(math.log(mean_size + 1e-30) * 1e8) % (MODULUS - 1)
@@ -38,6 +44,5 @@ def is_taken(matrix: Floats, row: int, size: float, threshold: float, lot: int) 
     if size <= threshold * (lot / MODULUS):
         return False
     if size < threshold:
-        for j in range(0, matrix.shape[1], LANES):
-            store(matrix, row, j, load(matrix, row, j) * (threshold / size))
+        scale_row(matrix, row, threshold / size)
     return True
