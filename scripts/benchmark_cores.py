@@ -35,6 +35,7 @@ from numba.core.dispatcher import Dispatcher
 from ocrtrain.compiled.jit import TypedKernel
 from ocrtrain.engines.cpu import engine
 from ocrtrain.runtime.workers import CALLER_FILLS_GAPS_UP_TO, Workers, usable_cpus
+from ocrtrain.tesseract.installed import find_model
 from ocrtrain.training.events import Progress
 from ocrtrain.training.files import RunFiles
 from ocrtrain.training.fit import fit
@@ -289,7 +290,7 @@ def main() -> None:
     given = parser.parse_args()
     options = TrainOptions(
         train_listfile=given.lines,
-        continue_from=given.continue_from,
+        continue_from=given.continue_from and find_model(given.continue_from),
         max_iterations=given.max_iterations,
         batch_size=given.batch_size,
     )

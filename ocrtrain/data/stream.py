@@ -36,8 +36,8 @@ else:  # Without numba, no stream augments.
 _AUGMENTED_SHARE, _PHOTOGRAPHED_SHARE = 0.85, 0.6
 _SHUFFLE, _SAMPLE, _ARRANGE = range(3)
 _REMEMBERED_LINES = 20_000
-# More would take the GIL less often, but would not fit into the gap between two passes.
-_LINES_IN_A_TASK = 4
+# More would take the GIL less often, but would fill the gaps between passes less evenly.
+_LINES_IN_A_TASK = 2
 
 
 class LineMaker(Protocol):
