@@ -200,7 +200,7 @@ def test_without_the_index_all_truth_is_a_persons_and_is_reported_so(book, adapt
 
 def test_a_char_map_changes_what_the_model_writes(book, adapted, tmp_path):
     (tmp_path / "map.txt").write_text("ſ s", "utf-8")
-    rerun(book, adapted, "--char_map", tmp_path / "map.txt", "--max_iterations", 300)
+    rerun(book, adapted, "--char_map", tmp_path / "map.txt", "--max_iterations", 600)
     printed(unseen := page_texts(9)).save(page := tmp_path / "page.png")
     reading = tesseract_reads(adapted / "m.traineddata", [page], psm=3)
     assert cer(reading, [" ".join(unseen).replace("ſ", "s")]) < 1

@@ -67,7 +67,7 @@ def test_the_demo_learns_to_read_its_line_and_keeps_a_users_file(tmp_path, monke
 
     monkeypatch.setattr(demo, "prepare_demo", with_a_small_network)
     (tmp_path / "sample.png").write_bytes(b"mine")
-    done = run("demo", "--output", tmp_path, "--max_iterations", 1500, "--threads", 2)
+    done = run("demo", "--output", tmp_path, "--max_iterations", 2500, "--threads", 2)
     truth, reading = re.search(r"says: (.+)\nThe model reads: (.*)", done.stdout).groups()
     assert cer([reading], [truth]) < 15
     assert "Q" in ocrtrain.load_model(tmp_path / "demo.traineddata").alphabet.symbols

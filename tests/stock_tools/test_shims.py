@@ -71,7 +71,7 @@ def make_starter(tool, folder, unicharset):
     return folder / "M" / "M.traineddata"
 
 
-@pytest.mark.parametrize(("start", "iterations"), [(None, 1200), ("eng", 100)])
+@pytest.mark.parametrize(("start", "iterations"), [(None, 1200), ("eng", 200)])
 def test_tesstrains_sequence(start, iterations, listed, lines, tmp_path):
     unicharset, model = tmp_path / "unicharset", tmp_path / "M.traineddata"
     shim(
