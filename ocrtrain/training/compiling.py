@@ -54,7 +54,7 @@ def compiling_tasks() -> list[Callable[[], object]]:
 
     add_callees(inspect.unwrap(chain.run_pass))
     largest_first = sorted(sizes, key=sizes.__getitem__, reverse=True)
-    return [_decode, _optimise, *(kernel.compile for kernel in largest_first)]
+    return [_decode, _measure, _optimise, *(kernel.compile for kernel in largest_first)]
 
 
 def _decode() -> None:
@@ -67,6 +67,16 @@ def _decode() -> None:
     alphabet = alphabet_for("a")
     even = np.full((4, alphabet.classes), 1 / alphabet.classes, np.float32)
     TesseractDecoder(alphabet).decode(LineOutputs.of(even, alphabet.null, 1))
+
+
+def _measure() -> None:
+    import numpy as np
+
+    from ocrtrain.engines.interface import LineResult
+    from ocrtrain.training.measures import measure
+
+    codes = np.ones(1, np.int64)
+    measure([LineResult(0.0, codes, 0.0, 0.0)], [codes], null=2, classes=3)
 
 
 def _optimise() -> None:

@@ -11,12 +11,13 @@ CHECK = """
 import sys, ocrtrain
 from ocrtrain.recognition.tesseract_decoder import _decode
 from ocrtrain.training.compiling import compiling_tasks
+from ocrtrain.training.measures import _collapse_and_compare
 from ocrtrain.training.optim.adam import update_compiled
 from ocrtrain.training.optim.muon_kernel import _update
 
 for task in compiling_tasks():
     task()
-kernels = update_compiled, _decode, _update
+kernels = update_compiled, _decode, _update, _collapse_and_compare
 print([len(kernel.signatures) for kernel in kernels])
 ocrtrain.train(sys.argv[1], sys.argv[2], net_spec=sys.argv[3], max_iterations=8)
 print([len(kernel.signatures) for kernel in kernels])
@@ -25,7 +26,7 @@ print([len(kernel.signatures) for kernel in kernels])
 
 def test_the_helper_compiles_just_what_training_asks_for(lines, tmp_path):
     command = [sys.executable, "-c", CHECK, lines, tmp_path / "m", TINY_SPEC]
-    assert subprocess.check_output(command, text=True).splitlines() == ["[1, 1, 1]"] * 2
+    assert subprocess.check_output(command, text=True).splitlines() == ["[1, 1, 1, 1]"] * 2
 
 
 @pytest.mark.parametrize(
